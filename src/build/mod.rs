@@ -1,0 +1,1 @@
+//! Turns specs into output folders.

@@ -1,0 +1,1 @@
+//! Turns files, and a spec's data steps, into a typed table.

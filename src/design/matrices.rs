@@ -1,0 +1,85 @@
+//! The numbers of a design: all that fitting sees.
+
+use serde::Serialize;
+
+use crate::family::FamilyChoice;
+use crate::numeric::Matrix;
+
+/// A model's outcome, predictors and groups, as finite numbers with one entry a row.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Matrices {
+    /// The distribution of the outcome.
+    pub family: FamilyChoice,
+    /// The amount, the count, the number of events, or the category counted from 0.
+    pub outcome: Vec<f64>,
+    /// The binomial trials or the precision weights, all positive; 1 where absent.
+    pub sizes: Option<Vec<f64>>,
+    /// How many rows each row stands for, all positive; 1 where absent.
+    pub frequencies: Option<Vec<f64>>,
+    /// The sum of the offsets and the log of the exposure; 0 where absent.
+    pub offset: Option<Vec<f64>>,
+    /// The fixed columns, which every equation has. Aliased ones are kept: the fit finds them.
+    /// An ordinal model has no intercept here, since its thresholds take that part.
+    pub fixed: Matrix,
+    /// The columns of the predictor of excess zeros.
+    pub zero_inflation: Option<Matrix>,
+    /// The distinct groupings that the random terms use.
+    pub groupings: Vec<Grouping>,
+    /// The random terms, in the formula's order.
+    pub random: Vec<RandomTerm>,
+}
+
+/// A division of the rows into groups. A smooth has one of its own, with a single group.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Grouping {
+    /// The name in the results, such as `school` or `batch:cask`.
+    pub name: String,
+    /// The number of groups. A group may have no rows, and then its effects are zero.
+    pub n_levels: usize,
+    /// Each row's group. In new rows, [`Grouping::UNSEEN`] is one that the fit did not have.
+    pub codes: Vec<u32>,
+}
+
+impl Grouping {
+    /// The code of a group that was not among the fitted rows.
+    pub const UNSEEN: u32 = u32::MAX;
+}
+
+/// Coefficients that vary between groups, with one covariance matrix.
+///
+/// With several equations a group has these columns' effects in each, equation after equation.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct RandomTerm {
+    /// An index into [`Matrices::groupings`].
+    pub grouping: usize,
+    /// One column an effect.
+    pub columns: Matrix,
+    /// The form of the covariance matrix.
+    pub structure: Structure,
+}
+
+/// The form of a random term's covariance matrix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum Structure {
+    /// Any covariance: `(x | g)`.
+    Correlated,
+    /// A diagonal one: `(x || g)`.
+    Independent,
+    /// One variance an equation, shared by its columns: the penalised part of a smooth.
+    Shared,
+}
+
+impl Matrices {
+    /// The number of rows held.
+    pub fn n_rows(&self) -> usize {
+        self.outcome.len()
+    }
+
+    /// The number of observations: the rows, each counted as often as its frequency says.
+    pub fn n_obs(&self) -> f64 {
+        match &self.frequencies {
+            Some(frequencies) => frequencies.iter().sum(),
+            None => self.n_rows() as f64,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Checks whether a fitted model can be believed.

@@ -1,0 +1,137 @@
+//! The one error type: bad input, with its place, its cause and a suggested fix.
+//!
+//! The code that finds a fault seldom knows the spec's line. It names the key at fault with
+//! [`Error::about`], and the caller that holds the spec turns the key into a [`Place`].
+
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// A result whose failure is bad input.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why some input cannot be used.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Error(Box<Details>);
+
+/// What an [`Error`] knows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    /// The cause.
+    pub message: String,
+    /// What to change.
+    pub help: Option<String>,
+    /// The keys that lead to the value at fault, outermost first.
+    pub keys: Vec<String>,
+    /// The bytes at fault within that value, such as a name in a formula.
+    pub span: Option<Range<usize>>,
+    /// The lines to show: in the spec, in the data, or in both.
+    pub places: Vec<Place>,
+}
+
+/// A line of a file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// The file, as the user named it.
+    pub file: PathBuf,
+    /// Counted from 1.
+    pub line: usize,
+    /// The line's text and the bytes to underline, where the file is text that can be shown.
+    pub excerpt: Option<(String, Range<usize>)>,
+}
+
+impl Error {
+    /// An error with this cause.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            message: message.into(),
+            ..Details::default()
+        }))
+    }
+
+    /// Suggests the fix.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Suggests the candidate that `word` is likeliest to be a misspelling of, or else lists some.
+    #[must_use]
+    pub fn suggest<S: AsRef<str>>(
+        self,
+        word: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> Self {
+        const MOST_LISTED: usize = 20;
+        let candidates: Vec<S> = candidates.into_iter().collect();
+        let word = word.to_lowercase();
+        let likeness =
+            |name: &str| strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase());
+        let names = || candidates.iter().map(AsRef::as_ref);
+        match names()
+            .rev()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        {
+            None => self,
+            Some(nearest) if likeness(nearest) >= 0.6 => {
+                self.help(format!("did you mean `{nearest}`?"))
+            }
+            Some(_) => {
+                let listed: Vec<_> = names()
+                    .take(MOST_LISTED)
+                    .map(|name| format!("`{name}`"))
+                    .collect();
+                let more = if candidates.len() > MOST_LISTED {
+                    ", …"
+                } else {
+                    ""
+                };
+                self.help(format!("the choices are {}{more}", listed.join(", ")))
+            }
+        }
+    }
+
+    /// Puts the fault under this key. Each caller on the way out adds the key that it knows.
+    #[must_use]
+    pub fn about(mut self, key: impl Into<String>) -> Self {
+        self.0.keys.insert(0, key.into());
+        self
+    }
+
+    /// Points at these bytes of the value at fault, unless a narrower span is already known.
+    #[must_use]
+    pub fn spanning(mut self, span: Range<usize>) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    /// Adds a line to show.
+    #[must_use]
+    pub fn at(mut self, place: Place) -> Self {
+        self.0.places.push(place);
+        self
+    }
+
+    /// The cause, the fix and the place.
+    pub fn details(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for place in &self.0.places {
+            write!(out, "{}:{}: ", place.file.display(), place.line)?;
+        }
+        write!(out, "{}", self.0.message)?;
+        match &self.0.help {
+            Some(help) => write!(out, "; {help}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

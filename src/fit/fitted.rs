@@ -1,0 +1,206 @@
+//! A fitted model, and what it can give: predictions, a likelihood, and uncertainty.
+
+use serde::{Deserialize, Serialize};
+
+use super::bayes::Posterior;
+use super::tree::Tree;
+use crate::design::{Grouping, Matrices};
+use crate::numeric::{Matrix, Vector};
+use crate::spec::Method;
+
+/// The estimates of one model, in the units of its data. For a posterior they are its means.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fit {
+    /// The method used, which is never `auto`.
+    pub method: Method,
+    /// A sentence that says why it was used.
+    pub reason: String,
+    /// The quadrature nodes in each dimension.
+    pub nodes: Option<usize>,
+    /// The number of parameters estimated, of every kind.
+    pub n_params: usize,
+    /// Each equation's coefficients in turn, and then those of zero inflation. An aliased one is 0,
+    /// and an infinite one is large, so that predictions are right with either.
+    pub coefficients: Vec<f64>,
+    /// Whether each coefficient, and then each family parameter, has an estimate.
+    pub states: Vec<State>,
+    /// A combination of the coefficients and family parameters can be estimated only if it is
+    /// orthogonal to every one of these: see [`Fit::state_of`].
+    pub blind_spots: Vec<BlindSpot>,
+    /// The family's parameters, as [`crate::family::Shape::parameters`] lists them.
+    pub parameters: Vec<f64>,
+    /// The level-1 scale (a variance) that quasi-likelihood estimated. The uncertainty includes it.
+    pub dispersion: Option<f64>,
+    /// One entry for each random term.
+    pub random: Vec<RandomFit>,
+    /// Absent for quasi-likelihood, posteriors and trees.
+    pub likelihood: Option<Likelihood>,
+    /// How well the estimates are known.
+    pub uncertainty: Uncertainty,
+    /// How the optimiser fared.
+    pub search: Search,
+    /// The model itself, where it is a tree and has no coefficients.
+    pub tree: Option<Tree>,
+}
+
+/// Whether a coefficient, or a combination of them, has an estimate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum State {
+    /// It has.
+    Finite,
+    /// Its column repeats earlier ones, so that the data say nothing about it.
+    Aliased,
+    /// The likelihood rises without end along it. The sign is that of its stand-in value.
+    Infinite,
+}
+
+/// A direction, over the coefficients and family parameters, that the data do not pin down.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BlindSpot {
+    /// Why: [`State::Aliased`] or [`State::Infinite`].
+    pub state: State,
+    /// The direction, with exact zeros for what takes no part in it.
+    pub direction: Vec<f64>,
+}
+
+/// The estimates of one random term.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RandomFit {
+    /// The covariance matrix of a group's effects.
+    pub covariance: Matrix,
+    /// Whether that matrix is singular: a variance or correlation is on its boundary.
+    pub on_boundary: bool,
+    /// The conditional modes: one column a group.
+    pub effects: Matrix,
+    /// One column a group: the covariance matrix of its effects given the data and the other
+    /// estimates, column after column.
+    pub effect_covariances: Matrix,
+}
+
+/// A maximised log-likelihood, with every constant.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Likelihood {
+    /// Its value, by the fit's own method.
+    pub log_lik: f64,
+    /// Whether it is a restricted one, which compares only between equal fixed parts.
+    pub restricted: bool,
+}
+
+/// How well the estimates are known.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Uncertainty {
+    /// It is not known, as for a tree.
+    #[default]
+    None,
+    /// As a normal distribution around the estimates.
+    Normal(Normal),
+    /// As draws.
+    Draws(Posterior),
+}
+
+/// The estimates' joint covariance, held as a factor so that awkward units cost no digits.
+///
+/// The estimates vary as `estimate + factor × z`, for one vector `z` of independent standard
+/// normals. So the variance of a combination `c` is the squared length of `factorᵀ c`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Normal {
+    /// One row for each coefficient, and then each family parameter. Rows of aliased coefficients
+    /// are zero. In a linear model, the first columns are the coefficients' alone.
+    pub factor: Matrix,
+    /// For each random term, one row for each entry of its covariance matrix, column after column.
+    /// It is empty where the request wanted no uncertainty.
+    pub covariance_factors: Vec<Matrix>,
+    /// For Satterthwaite's degrees of freedom in a linear mixed model, and otherwise empty. With
+    /// `w` the first `rank` entries of `factorᵀ c`, the estimated variance `wᵀw` has the sampling
+    /// variance `Σₖ (wᵀ Sₖ w)²`, over these symmetric `rank × rank` matrices `Sₖ`.
+    pub sensitivities: Vec<Matrix>,
+}
+
+/// How an optimiser fared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// Whether the gradient is zero at the end, and the quadrature has settled.
+    pub converged: bool,
+    /// The number of steps taken.
+    pub iterations: usize,
+    /// The rise in the log-likelihood that one more step promises.
+    pub remaining_gain: f64,
+}
+
+/// Which group effects a prediction includes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Groups {
+    /// Those of each row's own groups, and zero for a group that the fit did not see.
+    Own,
+    /// None: the prediction is for a typical group. Smooths are still included.
+    Typical,
+}
+
+impl Fit {
+    /// The number of coefficients that are not aliased.
+    pub fn rank(&self) -> usize {
+        let states = &self.states[..self.coefficients.len()];
+        states
+            .iter()
+            .filter(|state| **state != State::Aliased)
+            .count()
+    }
+
+    /// Whether a combination of the coefficients, and then of the family parameters, has an
+    /// estimate. Missing weights at the end are zero.
+    pub fn state_of(&self, weights: &[f64]) -> State {
+        let sees = |spot: &&BlindSpot| {
+            let products = weights.iter().zip(&spot.direction).map(|(a, b)| a * b);
+            products.clone().sum::<f64>().abs() > 1e-6 * products.map(f64::abs).sum::<f64>()
+        };
+        self.blind_spots
+            .iter()
+            .find(sees)
+            .map_or(State::Finite, |spot| spot.state)
+    }
+
+    /// The linear predictors of these rows, offsets included: one column a row.
+    pub fn predictors(&self, rows: &Matrices, groups: Groups) -> Matrix {
+        let effects = self.random.iter().map(|term| &term.effects);
+        linear_predictors(rows, &self.coefficients, effects, groups)
+    }
+}
+
+/// The linear predictors that any coefficients and group effects give: one column a row.
+pub fn linear_predictors<'a>(
+    rows: &Matrices,
+    coefficients: &[f64],
+    effects: impl IntoIterator<Item = &'a Matrix>,
+    groups: Groups,
+) -> Matrix {
+    let shape = rows.family.build().shape();
+    let mut predictors = Matrix::zeros(shape.predictors, rows.fixed.nrows());
+    let mut rest = coefficients;
+    let parts = std::iter::repeat_n(&rows.fixed, shape.equations).chain(&rows.zero_inflation);
+    for (k, columns) in parts.enumerate() {
+        let (own, later) = rest.split_at(columns.ncols());
+        let mut values = columns * Vector::from_column_slice(own);
+        if let Some(offset) = rows.offset.as_ref().filter(|_| k < shape.equations) {
+            values += Vector::from_column_slice(offset);
+        }
+        predictors.row_mut(k).tr_copy_from(&values);
+        rest = later;
+    }
+    for (term, effects) in rows.random.iter().zip(effects) {
+        if groups == Groups::Typical && term.structure != crate::design::Structure::Shared {
+            continue;
+        }
+        let (codes, width) = (&rows.groupings[term.grouping].codes, term.columns.ncols());
+        for k in 0..shape.equations * width {
+            let column = term.columns.column(k % width);
+            for (row, &code) in codes
+                .iter()
+                .enumerate()
+                .filter(|(_, code)| **code != Grouping::UNSEEN)
+            {
+                predictors[(k / width, row)] += column[row] * effects[(k, code as usize)];
+            }
+        }
+    }
+    predictors
+}

@@ -1,0 +1,11 @@
+//! Turns a request into an immutable fit.
+
+pub mod bayes;
+mod executor;
+mod fitted;
+mod request;
+pub mod tree;
+
+pub use executor::{Executor, Job};
+pub use fitted::*;
+pub use request::{Request, Start};

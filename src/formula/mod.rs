@@ -1,0 +1,1 @@
+//! Turns text into a syntax tree of terms and expressions.

@@ -1,0 +1,1 @@
+//! Turns fits into intervals, tests and effects.

@@ -1,0 +1,3 @@
+//! The `tierfit` program.
+
+fn main() {}

@@ -1,0 +1,12 @@
+//! Mathematics that knows nothing of models.
+
+pub mod distributions;
+mod seed;
+
+pub use seed::{Digest, Seed};
+
+/// A dense matrix, stored column by column.
+pub type Matrix = nalgebra::DMatrix<f64>;
+
+/// A dense column vector.
+pub type Vector = nalgebra::DVector<f64>;

@@ -1,0 +1,1 @@
+//! Plain types: the summary that is `results.json`, and the data for figures.
