@@ -1,0 +1,174 @@
+//! The range and the ticks of an axis.
+
+use super::{Axis, AxisKind, Panel, Shape};
+use crate::report::number;
+
+/// An axis with its ends known, as logarithms if it is logarithmic.
+pub(super) struct Scale<'a> {
+    pub(super) axis: &'a Axis,
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+impl Panel {
+    /// Whether intervals and bars run along the horizontal axis.
+    pub(super) fn is_sideways(&self) -> bool {
+        matches!(self.y.kind, AxisKind::Categories(_))
+    }
+
+    /// The scales that hold every mark.
+    pub(super) fn scales(&self) -> (Scale<'_>, Scale<'_>) {
+        let (mut xs, mut ys) = (Vec::new(), Vec::new());
+        for mark in &self.marks {
+            let mut see = |x: f64, y: f64| {
+                xs.push(x);
+                ys.push(y);
+            };
+            let mut see_along = |at: f64, value: f64| match self.is_sideways() {
+                true => see(value, at),
+                false => see(at, value),
+            };
+            match &mark.shape {
+                Shape::Intervals(intervals) => {
+                    for i in intervals {
+                        [i.estimate, i.low, i.high]
+                            .into_iter()
+                            .for_each(|v| see_along(i.at, v));
+                    }
+                }
+                Shape::Bars(bars) => {
+                    let half = spacing(bars) / 2.0;
+                    for &(at, value) in bars {
+                        see_along(at - half, 0.0);
+                        see_along(at + half, value);
+                    }
+                }
+                Shape::Points(points) | Shape::Line(points) => {
+                    points.iter().for_each(|&(x, y)| see(x, y));
+                }
+                Shape::Band(points) => {
+                    for &(x, low, high) in points {
+                        see(x, low);
+                        see(x, high);
+                    }
+                }
+                Shape::Labels(labels) => labels.iter().for_each(|(x, y, _)| see(*x, *y)),
+                Shape::Horizontal(y) => see(f64::NAN, *y),
+                Shape::Vertical(x) => see(*x, f64::NAN),
+                Shape::Diagonal => {}
+            }
+        }
+        (Scale::over(&self.x, &xs), Scale::over(&self.y, &ys))
+    }
+}
+
+/// The least distance between bars.
+pub(super) fn spacing(bars: &[(f64, f64)]) -> f64 {
+    let gaps = bars.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs());
+    gaps.filter(|gap| *gap > 0.0)
+        .reduce(f64::min)
+        .unwrap_or(1.0)
+}
+
+impl<'a> Scale<'a> {
+    fn over(axis: &'a Axis, values: &[f64]) -> Self {
+        let mut scale = Self {
+            axis,
+            low: -0.5,
+            high: 0.5,
+        };
+        if let AxisKind::Categories(names) = &axis.kind {
+            scale.high = names.len().max(1) as f64 - 0.5;
+            return scale;
+        }
+        let ends = axis.range.map(|(low, high)| [low, high]);
+        let values = ends.as_ref().map_or(values, |ends| ends).iter();
+        let values = values
+            .map(|&v| scale.transformed(v))
+            .filter(|v| v.abs() < 1e300);
+        let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| {
+            (low.min(v), high.max(v))
+        });
+        if low <= high {
+            let margin = match high - low {
+                span if span <= 1e-12 * high.abs() => (0.1 * high.abs()).max(0.5),
+                _ if ends.is_some() => 0.0,
+                span => 0.04 * span,
+            };
+            (scale.low, scale.high) = (low - margin, high + margin);
+        }
+        scale
+    }
+
+    fn transformed(&self, value: f64) -> f64 {
+        match self.axis.kind {
+            AxisKind::Log => value.log10(),
+            _ => value,
+        }
+    }
+
+    /// How far along the axis a value lies, from 0 to 1.
+    pub(super) fn share(&self, value: f64) -> f64 {
+        (self.transformed(value) - self.low) / (self.high - self.low)
+    }
+
+    /// The values at its two ends.
+    pub(super) fn ends(&self) -> (f64, f64) {
+        match self.axis.kind {
+            AxisKind::Log => (10_f64.powf(self.low), 10_f64.powf(self.high)),
+            _ => (self.low, self.high),
+        }
+    }
+
+    /// Round values and their labels: at most `most` of them, unless they are categories.
+    pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+        let (low, high) = self.ends();
+        match &self.axis.kind {
+            AxisKind::Hidden => Vec::new(),
+            AxisKind::Categories(names) => (0..).map(f64::from).zip(names.clone()).collect(),
+            AxisKind::Log if high > 4.0 * low => self.log_ticks(most),
+            _ => even_ticks(low, high, most),
+        }
+    }
+
+    fn log_ticks(&self, most: usize) -> Vec<(f64, String)> {
+        let within = |multiples: &[f64], stride: usize| -> Vec<f64> {
+            let decades = self.low.floor() as i32..=self.high.ceil() as i32;
+            decades
+                .filter(|decade| decade % stride as i32 == 0)
+                .flat_map(|decade| multiples.iter().map(move |m| m * 10_f64.powi(decade)))
+                .filter(|&value| (0.0..=1.0).contains(&self.share(value)))
+                .collect()
+        };
+        let stride = ((self.high - self.low) / most as f64).ceil().max(1.0) as usize;
+        [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]]
+            .into_iter()
+            .map(|multiples| within(multiples, 1))
+            .find(|values| values.len() <= most)
+            .unwrap_or_else(|| within(&[1.0], stride))
+            .into_iter()
+            .map(|value| (value, number::short(value)))
+            .collect()
+    }
+}
+
+fn even_ticks(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
+    let power = 10_f64.powf(((high - low) / most as f64).log10().floor());
+    let multiples =
+        |step: f64| (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+    let step = [1.0, 2.0, 5.0, 10.0]
+        .into_iter()
+        .map(|multiple| multiple * power)
+        .find(|&step| multiples(step).nth(most).is_none())
+        .unwrap_or(20.0 * power);
+    let decimals = number::decimals_for(step, 1);
+    let label = |value: f64| match value.abs() {
+        0.0 => "0".into(),
+        size if size < 1e-4 && decimals > 5 || size >= 1e8 => number::scientific(value),
+        _ => number::fixed(value, decimals),
+    };
+    let values = multiples(step)
+        .take(most)
+        .map(|multiple| multiple as f64 * step);
+    values.map(|value| (value, label(value))).collect()
+}

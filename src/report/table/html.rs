@@ -1,0 +1,81 @@
+//! A table in HTML. `templates/style.css` draws its rules and lines up its numbers.
+
+use std::fmt::Write;
+
+use super::Table;
+use super::layout::{Alignment, Line, Shown};
+use crate::report::escape;
+
+impl Table {
+    /// The table and its notes, without the caption.
+    pub fn to_html(&self) -> String {
+        let layout = self.layout();
+        let mut out = String::from("<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>\n");
+        for (at, row) in layout.header.iter().enumerate() {
+            out += "<tr>";
+            for heading in row {
+                let attributes = if layout.is_span(at, heading) {
+                    format!(" class=\"span\" colspan=\"{}\"", heading.columns)
+                } else if layout.is_flush_left(heading) {
+                    " class=\"text\"".into()
+                } else {
+                    String::new()
+                };
+                let text = escape::html(&heading.text);
+                let _ = write!(out, "<th scope=\"col\"{attributes}>{text}</th>");
+            }
+            out += "</tr>\n";
+        }
+        out += "</thead>\n<tbody>\n";
+        for line in &layout.lines {
+            match line {
+                Line::Heading(text) => {
+                    let (span, text) = (self.columns.len(), escape::html(text));
+                    let _ = write!(
+                        out,
+                        "<tr class=\"group\"><th colspan=\"{span}\">{text}</th>"
+                    );
+                }
+                Line::Cells {
+                    cells,
+                    indented,
+                    after_gap,
+                } => {
+                    out += match (indented, after_gap) {
+                        (true, _) => "<tr class=\"in\">",
+                        (_, true) => "<tr class=\"gap\">",
+                        _ => "<tr>",
+                    };
+                    for (at, (shown, alignment)) in cells.iter().zip(&layout.columns).enumerate() {
+                        let content = content(shown, *alignment);
+                        let _ = match alignment {
+                            Alignment::Point { .. } => write!(out, "<td>{content}</td>"),
+                            _ if at == 0 => write!(out, "<th scope=\"row\">{content}</th>"),
+                            _ => write!(out, "<td class=\"text\">{content}</td>"),
+                        };
+                    }
+                }
+            }
+            out += "</tr>\n";
+        }
+        out += "</tbody>\n</table></div>\n";
+        if !layout.note.is_empty() {
+            let note = escape::html(&layout.note);
+            let _ = writeln!(out, "<p class=\"note\"><em>Note.</em> {note}</p>");
+        }
+        out
+    }
+}
+
+fn content(shown: &Shown, alignment: Alignment) -> String {
+    match (shown.halves(), alignment) {
+        (Some((head, tail)), Alignment::Point { before, after }) => format!(
+            "<span style=\"width:{before}ch\">{}</span><span style=\"width:{after}ch\">{}{}</span>",
+            escape::html(head),
+            escape::html(tail),
+            shown.star_text()
+        ),
+        _ if shown.is_code => format!("<code>{}</code>", escape::html(&shown.text)),
+        _ => escape::html(&shown.text),
+    }
+}
