@@ -4,9 +4,29 @@
 //! the row touches. Every method of fitting, every held-out loss and every simulated residual goes
 //! through [`Family`].
 
+mod binomial;
+mod gamma;
+mod gaussian;
+mod jet;
+mod link;
+mod multinomial;
+mod negative_binomial;
+mod ordinal;
+mod poisson;
+mod special;
+mod zero_inflated;
+
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use self::binomial::Binomial;
+use self::gamma::Gamma;
+use self::gaussian::Gaussian;
+use self::multinomial::Multinomial;
+use self::negative_binomial::NegativeBinomial;
+use self::ordinal::Ordinal;
+use self::poisson::Poisson;
+use self::zero_inflated::ZeroInflated;
 use crate::spec::{FamilyName, Link};
 
 /// A family with all that is needed to build it.
@@ -25,7 +45,22 @@ pub struct FamilyChoice {
 impl FamilyChoice {
     /// The family itself.
     pub fn build(&self) -> Box<dyn Family> {
-        unimplemented!("no family is written yet")
+        let Self {
+            link, n_categories, ..
+        } = *self;
+        match self.name {
+            FamilyName::Gaussian => Box::new(Gaussian),
+            FamilyName::Binomial | FamilyName::Hazard => Box::new(Binomial { link }),
+            FamilyName::Poisson if self.zero_inflated => Box::new(ZeroInflated(Poisson)),
+            FamilyName::Poisson => Box::new(Poisson),
+            FamilyName::NegativeBinomial if self.zero_inflated => {
+                Box::new(ZeroInflated(NegativeBinomial))
+            }
+            FamilyName::NegativeBinomial => Box::new(NegativeBinomial),
+            FamilyName::Gamma => Box::new(Gamma),
+            FamilyName::Ordinal => Box::new(Ordinal { link, n_categories }),
+            FamilyName::Multinomial => Box::new(Multinomial { n_categories }),
+        }
     }
 }
 
@@ -45,6 +80,16 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The shape of a family with one predictor, whose every row touches all its parameters.
+    fn with_parameters(parameters: usize) -> Self {
+        Self {
+            equations: 1,
+            predictors: 1,
+            parameters,
+            parameters_per_row: parameters,
+        }
+    }
+
     /// The number of arguments of one row's log-density.
     pub fn arguments(&self) -> usize {
         self.predictors + self.parameters_per_row
@@ -153,4 +198,14 @@ pub trait Family: Send + Sync {
         );
         log_density[0] + self.constant(outcome)
     }
+}
+
+/// The mean of `term(row)` over the rows, each counted by its weight.
+fn weighted_mean(weights: &[f64], term: impl Fn(usize) -> f64) -> f64 {
+    let total: f64 = weights
+        .iter()
+        .enumerate()
+        .map(|(row, weight)| weight * term(row))
+        .sum();
+    total / weights.iter().sum::<f64>()
 }

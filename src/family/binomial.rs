@@ -1,0 +1,127 @@
+//! A number of events in `size` trials. A period of a hazard model is one trial.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::jet::Jet;
+use super::special::{incomplete_beta, log_factorial, logistic};
+use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use crate::spec::Link;
+
+pub(super) struct Binomial {
+    pub(super) link: Link,
+}
+
+fn evaluate_logit(batch: Batch<'_>, mut out: Derivatives<'_>) {
+    let rows = || batch.values.iter().zip(batch.sizes).zip(batch.predictors);
+    for (log_density, ((events, trials), eta)) in
+        std::mem::take(&mut out.log_density).iter_mut().zip(rows())
+    {
+        let shared = trials * (-eta.abs()).exp().ln_1p();
+        *log_density = events * eta.min(0.0) - (trials - events) * eta.max(0.0) - shared;
+    }
+    if out.first.is_empty() {
+        return;
+    }
+    for (row, ((events, trials), &eta)) in rows().enumerate() {
+        let (p, q) = logistic(eta);
+        let weight = trials * p * q;
+        let curve = [
+            0.0,
+            events * q - (trials - events) * p,
+            -weight,
+            weight * (p - q),
+        ];
+        out.write(row, &Jet::along([1.0], curve));
+    }
+}
+
+impl Family for Binomial {
+    fn shape(&self) -> Shape {
+        Shape::with_parameters(0)
+    }
+
+    fn evaluate(&self, batch: Batch<'_>, mut out: Derivatives<'_>) {
+        if self.link == Link::Logit {
+            return evaluate_logit(batch, out);
+        }
+        for (row, &eta) in batch.predictors.iter().enumerate() {
+            let (events, others) = (batch.values[row], batch.sizes[row] - batch.values[row]);
+            let mut jet = Jet::flat(0.0);
+            if events > 0.0 {
+                jet = jet + Jet::along([1.0], self.link.log_probability(eta).map(|d| events * d));
+            }
+            if others > 0.0 {
+                jet = jet + Jet::along([1.0], self.link.log_complement(eta).map(|d| others * d));
+            }
+            out.write(row, &jet);
+        }
+    }
+
+    fn constant(&self, Outcome { value, size }: Outcome) -> f64 {
+        log_factorial(size) - log_factorial(value) - log_factorial(size - value)
+    }
+
+    fn start(
+        &self,
+        values: &[f64],
+        sizes: &[f64],
+        offsets: &[f64],
+        frequencies: &[f64],
+    ) -> Vec<f64> {
+        // Half an event and half a non-event keep the share away from 0 and 1.
+        let half = 0.5 / frequencies.iter().sum::<f64>();
+        let events = weighted_mean(frequencies, |row| values[row]) + half;
+        let trials = weighted_mean(frequencies, |row| sizes[row]) + 2.0 * half;
+        vec![
+            self.link.predictor_of(events / trials)
+                - weighted_mean(frequencies, |row| offsets[row]),
+        ]
+    }
+
+    fn information(&self, size: f64, predictors: &[f64], _parameters: &[f64]) -> f64 {
+        let eta = predictors[0];
+        if self.link == Link::Logit {
+            let (p, q) = logistic(eta);
+            return size * p * q;
+        }
+        -size * self.link.log_probability(eta)[1] * self.link.log_complement(eta)[1]
+    }
+
+    fn mean(&self, predictors: &[f64], _parameters: &[f64], out: &mut [f64]) {
+        out[0] = self.link.mean_of(predictors[0]);
+    }
+
+    fn variance(&self, size: f64, predictors: &[f64], _parameters: &[f64]) -> f64 {
+        size * self.link.mean_of(predictors[0]) * self.link.complement_of(predictors[0])
+    }
+
+    fn cumulative(&self, outcome: Outcome, predictors: &[f64], _parameters: &[f64]) -> (f64, f64) {
+        let (p, q) = (
+            self.link.mean_of(predictors[0]),
+            self.link.complement_of(predictors[0]),
+        );
+        let up_to = |events: f64| match events {
+            ..0.0 => 0.0,
+            _ if events >= outcome.size => 1.0,
+            _ if outcome.size == 1.0 => q,
+            _ => incomplete_beta(outcome.size - events, events + 1.0, q, p),
+        };
+        (up_to(outcome.value - 1.0), up_to(outcome.value))
+    }
+
+    fn draw(
+        &self,
+        size: f64,
+        predictors: &[f64],
+        _parameters: &[f64],
+        rng: &mut ChaCha8Rng,
+    ) -> f64 {
+        let probability = self.link.mean_of(predictors[0]);
+        if size == 1.0 {
+            return f64::from(rng.random::<f64>() < probability);
+        }
+        rand_distr::Binomial::new(size as u64, probability)
+            .map_or(f64::NAN, |events| rng.sample(events) as f64)
+    }
+}

@@ -1,0 +1,84 @@
+//! A normal outcome with variance `σ² / size`. The parameter is `log σ`.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+use super::jet::Jet;
+use super::special::{HALF_LOG_TWO_PI, bounded_exp};
+use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use crate::spec::Link;
+
+pub(super) struct Gaussian;
+
+impl Family for Gaussian {
+    fn shape(&self) -> Shape {
+        Shape::with_parameters(1)
+    }
+
+    fn evaluate(&self, batch: Batch<'_>, mut out: Derivatives<'_>) {
+        let log_sigma = batch.parameters[0];
+        let unit_precision = bounded_exp(-2.0 * log_sigma);
+        for (row, &predictor) in batch.predictors.iter().enumerate() {
+            let precision = batch.sizes[row] * unit_precision;
+            let residual = batch.values[row] - predictor;
+            let score = precision * residual;
+            let square = score * residual;
+            let jet = Jet {
+                value: -log_sigma - 0.5 * square,
+                first: [score, square - 1.0],
+                second: [[-precision, -2.0 * score], [-2.0 * score, -2.0 * square]],
+                third: [0.0, 2.0 * precision],
+            };
+            out.write(row, &jet);
+        }
+    }
+
+    fn constant(&self, outcome: Outcome) -> f64 {
+        0.5 * outcome.size.ln() - HALF_LOG_TWO_PI
+    }
+
+    fn start(
+        &self,
+        values: &[f64],
+        sizes: &[f64],
+        offsets: &[f64],
+        frequencies: &[f64],
+    ) -> Vec<f64> {
+        let net = |row: usize| values[row] - offsets[row];
+        let mean = weighted_mean(frequencies, |row| sizes[row] * net(row))
+            / weighted_mean(frequencies, |row| sizes[row]);
+        let variance = weighted_mean(frequencies, |row| sizes[row] * (net(row) - mean).powi(2));
+        vec![
+            mean,
+            if variance > 0.0 {
+                0.5 * variance.ln()
+            } else {
+                0.0
+            },
+        ]
+    }
+
+    fn information(&self, size: f64, predictors: &[f64], parameters: &[f64]) -> f64 {
+        self.variance(size, predictors, parameters).recip()
+    }
+
+    fn mean(&self, predictors: &[f64], _parameters: &[f64], out: &mut [f64]) {
+        out[0] = predictors[0];
+    }
+
+    fn variance(&self, size: f64, _predictors: &[f64], parameters: &[f64]) -> f64 {
+        (2.0 * parameters[0]).exp() / size
+    }
+
+    fn cumulative(&self, outcome: Outcome, predictors: &[f64], parameters: &[f64]) -> (f64, f64) {
+        let deviation = self.variance(outcome.size, predictors, parameters).sqrt();
+        let below = Link::Probit.mean_of((outcome.value - predictors[0]) / deviation);
+        (below, below)
+    }
+
+    fn draw(&self, size: f64, predictors: &[f64], parameters: &[f64], rng: &mut ChaCha8Rng) -> f64 {
+        let deviation = self.variance(size, predictors, parameters).sqrt();
+        predictors[0] + deviation * rng.sample::<f64, _>(StandardNormal)
+    }
+}

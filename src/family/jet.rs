@@ -1,0 +1,110 @@
+//! A value with its derivatives, and the chain rule that builds a log-density from simple parts.
+
+use std::array::from_fn;
+use std::ops::{Add, Sub};
+
+use super::Derivatives;
+
+/// A function of one variable at a point: its value, and then its first three derivatives.
+pub(super) type Curve = [f64; 4];
+
+/// A function of `A` arguments at a point. Argument 0 is the linear predictor.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Jet<const A: usize> {
+    pub(super) value: f64,
+    pub(super) first: [f64; A],
+    pub(super) second: [[f64; A]; A],
+    /// Twice by the linear predictor, and once by each argument.
+    pub(super) third: [f64; A],
+}
+
+impl<const A: usize> Jet<A> {
+    /// A function that no argument moves.
+    pub(super) fn flat(value: f64) -> Self {
+        Self {
+            value,
+            first: [0.0; A],
+            second: [[0.0; A]; A],
+            third: [0.0; A],
+        }
+    }
+
+    /// A curve of the sum of the arguments, each with its weight.
+    #[inline]
+    pub(super) fn along(weights: [f64; A], [value, d1, d2, d3]: Curve) -> Self {
+        Self {
+            value,
+            first: weights.map(|w| d1 * w),
+            second: weights.map(|v| weights.map(|w| d2 * v * w)),
+            third: weights.map(|w| d3 * weights[0] * weights[0] * w),
+        }
+    }
+
+    /// A curve of this function, given the curve at this function's value.
+    #[inline]
+    pub(super) fn through(&self, [value, d1, d2, d3]: Curve) -> Self {
+        let Self {
+            first,
+            second,
+            third,
+            ..
+        } = self;
+        Self {
+            value,
+            first: first.map(|slope| d1 * slope),
+            second: from_fn(|i| from_fn(|j| d2 * first[i] * first[j] + d1 * second[i][j])),
+            third: from_fn(|k| {
+                d3 * first[0] * first[0] * first[k]
+                    + d2 * (second[0][0] * first[k] + 2.0 * first[0] * second[0][k])
+                    + d1 * third[k]
+            }),
+        }
+    }
+
+    #[inline]
+    fn combine(self, other: Self, with: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            value: with(self.value, other.value),
+            first: from_fn(|i| with(self.first[i], other.first[i])),
+            second: from_fn(|i| from_fn(|j| with(self.second[i][j], other.second[i][j]))),
+            third: from_fn(|i| with(self.third[i], other.third[i])),
+        }
+    }
+}
+
+impl<const A: usize> Add for Jet<A> {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        self.combine(other, |a, b| a + b)
+    }
+}
+
+impl<const A: usize> Sub for Jet<A> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |a, b| a - b)
+    }
+}
+
+impl Derivatives<'_> {
+    /// Writes the wanted parts of one row's log-density, for a family with one equation.
+    #[inline]
+    pub(super) fn write<const A: usize>(&mut self, row: usize, jet: &Jet<A>) {
+        if !self.log_density.is_empty() {
+            self.log_density[row] = jet.value;
+        }
+        if !self.first.is_empty() {
+            self.first[row * A..][..A].copy_from_slice(&jet.first);
+        }
+        if !self.second.is_empty() {
+            self.second[row * A * A..][..A * A].copy_from_slice(jet.second.as_flattened());
+        }
+        if !self.third.is_empty() {
+            self.third[row * A..][..A].copy_from_slice(&jet.third);
+        }
+    }
+}

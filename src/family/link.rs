@@ -1,0 +1,125 @@
+//! The link functions, and the logs of the probabilities that they give.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use super::jet::Curve;
+use super::special::{HALF_LOG_TWO_PI, bounded_exp, log_one_less_exp, logistic, softplus};
+use crate::spec::Link;
+
+impl Link {
+    /// The linear predictor that gives this mean.
+    pub fn predictor_of(self, mean: f64) -> f64 {
+        match self {
+            Self::Identity => mean,
+            Self::Log => mean.ln(),
+            Self::Logit => mean.ln() - (-mean).ln_1p(),
+            Self::Probit if mean > 0.0 && mean < 1.0 => cdflib::special::dinvnr(mean, 1.0 - mean),
+            Self::Probit => Self::Logit.predictor_of(mean),
+            Self::Cloglog => (-(-mean).ln_1p()).ln(),
+        }
+    }
+
+    /// The mean that this linear predictor gives.
+    pub fn mean_of(self, predictor: f64) -> f64 {
+        match self {
+            Self::Identity => predictor,
+            Self::Log => predictor.exp(),
+            Self::Logit => logistic(predictor).0,
+            Self::Probit => 0.5 * libm::erfc(-predictor * FRAC_1_SQRT_2),
+            Self::Cloglog => -(-predictor.exp()).exp_m1(),
+        }
+    }
+
+    /// The derivative of [`Link::mean_of`].
+    pub fn slope_at(self, predictor: f64) -> f64 {
+        match self {
+            Self::Identity => 1.0,
+            Self::Log => predictor.exp(),
+            Self::Logit => softplus(predictor)[2],
+            Self::Probit => (-0.5 * predictor * predictor - HALF_LOG_TWO_PI).exp(),
+            Self::Cloglog => (predictor - predictor.exp()).exp(),
+        }
+    }
+
+    /// One less [`Link::mean_of`], with all its digits where the mean is near 1.
+    pub(super) fn complement_of(self, predictor: f64) -> f64 {
+        match self {
+            Self::Cloglog => (-predictor.exp()).exp(),
+            _ => self.mean_of(-predictor),
+        }
+    }
+
+    /// The log of the probability that this predictor gives, for the links of probabilities.
+    #[inline]
+    pub(super) fn log_probability(self, predictor: f64) -> Curve {
+        match self {
+            Self::Probit => log_normal_tail(predictor),
+            Self::Cloglog => log_extreme_value_tail(predictor),
+            _ => mirrored(softplus(-predictor)).map(|part| -part),
+        }
+    }
+
+    /// The log of one less that probability.
+    #[inline]
+    pub(super) fn log_complement(self, predictor: f64) -> Curve {
+        match self {
+            Self::Cloglog => [-bounded_exp(predictor); 4],
+            _ => mirrored(self.log_probability(-predictor)),
+        }
+    }
+}
+
+/// The curve of `f(-x)`, from that of `f` at `-x`.
+fn mirrored([value, d1, d2, d3]: Curve) -> Curve {
+    [value, -d1, d2, -d3]
+}
+
+/// `log Φ(x)`. Its first derivative is the ratio `φ(x) / Φ(x)`.
+fn log_normal_tail(x: f64) -> Curve {
+    let log_density = -0.5 * x * x - HALF_LOG_TWO_PI;
+    if x > -5.0 {
+        let tail = Link::Probit.mean_of(-x.abs());
+        let (probability, value) = if x > 0.0 {
+            (1.0 - tail, (-tail).ln_1p())
+        } else {
+            (tail, tail.ln())
+        };
+        let ratio = log_density.exp() / probability;
+        let excess = ratio + x;
+        return [
+            value,
+            ratio,
+            -ratio * excess,
+            ratio * (excess * (ratio + excess) - 1.0),
+        ];
+    }
+    // Laplace's continued fraction: the ratio is t + 1/(t + 2/(t + 3/(t + …))) at t = -x. Its inner
+    // levels are the differences that would otherwise cancel.
+    let third = (3..32)
+        .rev()
+        .fold(0.0, |inner, k| f64::from(k) / (inner - x));
+    let second = 2.0 / (third - x);
+    let excess = 1.0 / (second - x);
+    let ratio = excess - x;
+    [
+        log_density - ratio.ln(),
+        ratio,
+        -ratio * excess,
+        ratio * excess * excess * second * (third - second),
+    ]
+}
+
+/// `log(1 - exp(-m))`, where `m = exp(x)`. Its first derivative is the ratio `m / (exp(m) - 1)`.
+fn log_extreme_value_tail(x: f64) -> Curve {
+    let m = bounded_exp(x);
+    let (value, ratio, growth) = if m < 0.05 {
+        let square = m * m;
+        let growth = -m / 2.0 - square * (1.0 / 12.0 - square * (1.0 / 720.0 - square / 30_240.0));
+        (x - m - (-m - growth).ln_1p(), 1.0 - m - growth, growth)
+    } else {
+        let [value, odds, ..] = log_one_less_exp(m);
+        (value, m * odds, 1.0 - m - m * odds)
+    };
+    let bend = ratio * growth;
+    [value, ratio, bend, bend * growth - ratio * (m + bend)]
+}

@@ -1,0 +1,191 @@
+//! Unordered categories. Predictor `k` is the log-odds of category `k + 1` against category 0.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+
+pub(super) struct Multinomial {
+    pub(super) n_categories: usize,
+}
+
+/// Each category's share of the rows, with half a row added so that none is zero.
+pub(super) fn category_shares(
+    n_categories: usize,
+    values: &[f64],
+    frequencies: &[f64],
+) -> Vec<f64> {
+    let mut counts = vec![0.5; n_categories];
+    for (&category, frequency) in values.iter().zip(frequencies) {
+        counts[category as usize] += frequency;
+    }
+    let total: f64 = counts.iter().sum();
+    counts.iter().map(|count| count / total).collect()
+}
+
+/// The variance of a category's number, given the probability of each.
+pub(super) fn category_variance(probabilities: impl Iterator<Item = f64> + Clone) -> f64 {
+    let numbered = probabilities.zip((0..).map(f64::from));
+    let mean: f64 = numbered.clone().map(|(p, number)| p * number).sum();
+    numbered
+        .map(|(p, number)| p * (number - mean).powi(2))
+        .sum()
+}
+
+/// One row's probabilities, held relative to the likeliest category so that nothing overflows.
+#[derive(Clone, Copy)]
+struct Odds<'a> {
+    predictors: &'a [f64],
+    likeliest: usize,
+    /// The odds of all the other categories against the likeliest.
+    others: f64,
+}
+
+impl<'a> Odds<'a> {
+    fn new(predictors: &'a [f64]) -> Self {
+        let mut odds = Self {
+            predictors,
+            likeliest: 0,
+            others: 0.0,
+        };
+        for category in 1..=predictors.len() {
+            if odds.log_odds(category) > 0.0 {
+                odds.likeliest = category;
+            }
+        }
+        let others = (0..=predictors.len()).filter(|&category| category != odds.likeliest);
+        odds.others = others.map(|category| odds.log_odds(category).exp()).sum();
+        odds
+    }
+
+    fn log_odds(&self, category: usize) -> f64 {
+        let predictor =
+            |category: usize| category.checked_sub(1).map_or(0.0, |k| self.predictors[k]);
+        predictor(category) - predictor(self.likeliest)
+    }
+
+    /// A category's probability, and one less that.
+    fn probability(&self, category: usize) -> (f64, f64) {
+        let total = 1.0 + self.others;
+        if category == self.likeliest {
+            return (1.0 / total, self.others / total);
+        }
+        let probability = self.log_odds(category).exp() / total;
+        (probability, 1.0 - probability)
+    }
+
+    fn probabilities(self) -> impl Iterator<Item = f64> + Clone {
+        (0..=self.predictors.len()).map(move |category| self.probability(category).0)
+    }
+}
+
+impl Family for Multinomial {
+    fn shape(&self) -> Shape {
+        let equations = self.n_categories - 1;
+        Shape {
+            equations,
+            predictors: equations,
+            ..Shape::with_parameters(0)
+        }
+    }
+
+    fn evaluate(&self, batch: Batch<'_>, out: Derivatives<'_>) {
+        let n = self.n_categories - 1;
+        let mut shares = Vec::new();
+        for (row, predictors) in batch.predictors.chunks_exact(n).enumerate() {
+            let (odds, category) = (Odds::new(predictors), batch.values[row] as usize);
+            if !out.log_density.is_empty() {
+                out.log_density[row] = odds.log_odds(category) - odds.others.ln_1p();
+            }
+            if out.first.is_empty() {
+                continue;
+            }
+            shares.clear();
+            shares.extend((1..=n).map(|category| odds.probability(category)));
+            // The derivative of the log of one category's probability by predictor `k`.
+            let score = |of: usize, k: usize| {
+                if of == k + 1 {
+                    shares[k].1
+                } else {
+                    -shares[k].0
+                }
+            };
+            for k in 0..n {
+                out.first[row * n + k] = score(category, k);
+            }
+            if out.second.is_empty() {
+                continue;
+            }
+            for (i, j) in (0..n).flat_map(|i| (0..n).map(move |j| (i, j))) {
+                let (pair, p) = ((row * n + i) * n + j, shares[i].0);
+                out.second[pair] = -p * score(i + 1, j);
+                if !out.third.is_empty() {
+                    for k in 0..n {
+                        out.third[pair * n + k] =
+                            p * (shares[j].0 * score(j + 1, k) - score(i + 1, j) * score(i + 1, k));
+                    }
+                }
+            }
+        }
+    }
+
+    fn constant(&self, _outcome: Outcome) -> f64 {
+        0.0
+    }
+
+    fn start(
+        &self,
+        values: &[f64],
+        _sizes: &[f64],
+        offsets: &[f64],
+        frequencies: &[f64],
+    ) -> Vec<f64> {
+        let offset = weighted_mean(frequencies, |row| offsets[row]);
+        let shares = category_shares(self.n_categories, values, frequencies);
+        shares[1..]
+            .iter()
+            .map(|share| (share / shares[0]).ln() - offset)
+            .collect()
+    }
+
+    fn information(&self, _size: f64, predictors: &[f64], _parameters: &[f64]) -> f64 {
+        let (p, q) = Odds::new(predictors).probability(1);
+        p * q
+    }
+
+    fn mean(&self, predictors: &[f64], _parameters: &[f64], out: &mut [f64]) {
+        for (out, probability) in out.iter_mut().zip(Odds::new(predictors).probabilities()) {
+            *out = probability;
+        }
+    }
+
+    fn variance(&self, _size: f64, predictors: &[f64], _parameters: &[f64]) -> f64 {
+        category_variance(Odds::new(predictors).probabilities())
+    }
+
+    fn cumulative(&self, outcome: Outcome, predictors: &[f64], _parameters: &[f64]) -> (f64, f64) {
+        let (odds, category) = (Odds::new(predictors), outcome.value as usize);
+        let below: f64 = odds.probabilities().take(category).sum();
+        (
+            below.clamp(0.0, 1.0),
+            (below + odds.probability(category).0).min(1.0),
+        )
+    }
+
+    fn draw(
+        &self,
+        _size: f64,
+        predictors: &[f64],
+        _parameters: &[f64],
+        rng: &mut ChaCha8Rng,
+    ) -> f64 {
+        let mut left: f64 = rng.random();
+        let drawn = Odds::new(predictors)
+            .probabilities()
+            .position(|probability| {
+                left -= probability;
+                left < 0.0
+            });
+        drawn.unwrap_or(predictors.len()) as f64
+    }
+}

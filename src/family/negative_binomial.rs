@@ -1,0 +1,134 @@
+//! A count with mean `μ = exp(η)` and variance `μ + μ² / θ`. The parameter is `log θ`.
+//!
+//! The log-density is `R + y η - (y + θ) log(1 + μ / θ) - log y!`, where
+//! `R = Σ log(1 + j / θ)` over `j < y`. In this form it passes smoothly into the Poisson's as `θ`
+//! grows, where a difference of `log Γ` would be all rounding.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::gamma::draw_amount;
+use super::jet::Jet;
+use super::poisson::{Poisson, draw_count};
+use super::special::{
+    bounded_exp, incomplete_beta, log1p_less_x, logistic, softplus, stirling_error,
+};
+use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+
+pub(super) struct NegativeBinomial;
+
+/// `R`, and its first two derivatives by `log θ`.
+fn rising_product(count: f64, theta: f64) -> [f64; 3] {
+    if count <= 16.0 && theta > 1e-12 {
+        let (mut product_less_one, mut first, mut second) = (0.0, 0.0, 0.0);
+        for j in 1..count as u32 {
+            let ratio = f64::from(j) / theta;
+            let rest = 1.0 / (1.0 + ratio);
+            product_less_one += ratio + ratio * product_less_one;
+            first -= ratio * rest;
+            second += ratio * rest * rest;
+        }
+        return [f64::ln_1p(product_less_one), first, second];
+    }
+    let (far, near) = (stirling_error(theta + count), stirling_error(theta));
+    let (ratio, share) = (count / theta, count / (theta + count));
+    let curved = theta * log1p_less_x(ratio);
+    let shared = curved + theta * (far[1] - near[1]);
+    [
+        curved + (count - 0.5) * ratio.ln_1p() + far[0] - near[0],
+        shared + 0.5 * share,
+        shared + count * share - 0.5 * share / (1.0 + ratio) + theta * theta * (far[2] - near[2]),
+    ]
+}
+
+impl Family for NegativeBinomial {
+    fn shape(&self) -> Shape {
+        Shape::with_parameters(1)
+    }
+
+    fn evaluate(&self, batch: Batch<'_>, mut out: Derivatives<'_>) {
+        let log_theta = batch.parameters[0].clamp(-230.0, 230.0);
+        let theta = log_theta.exp();
+        for (row, (&count, &eta)) in batch.values.iter().zip(batch.predictors).enumerate() {
+            let rising = rising_product(count, theta);
+            let [log_ratio, p, pq, skew] = softplus(eta - log_theta);
+            let shortfall = theta
+                * if p < 0.5 {
+                    log1p_less_x(-p)
+                } else {
+                    p - log_ratio
+                };
+            let mixed = count * pq - theta * p * p;
+            let jet = Jet {
+                value: rising[0] + count * eta - (count + theta) * log_ratio,
+                first: [
+                    count - (count + theta) * p,
+                    rising[1] + count * p + shortfall,
+                ],
+                second: [
+                    [-(count + theta) * pq, mixed],
+                    [mixed, rising[2] + shortfall - mixed],
+                ],
+                third: [-(count + theta) * skew, count * skew - 2.0 * theta * pq * p],
+            };
+            out.write(row, &jet);
+        }
+    }
+
+    fn constant(&self, outcome: Outcome) -> f64 {
+        Poisson.constant(outcome)
+    }
+
+    fn start(
+        &self,
+        values: &[f64],
+        sizes: &[f64],
+        offsets: &[f64],
+        frequencies: &[f64],
+    ) -> Vec<f64> {
+        let eta = Poisson.start(values, sizes, offsets, frequencies)[0];
+        let mean = |row: usize| bounded_exp(eta + offsets[row]);
+        let excess = weighted_mean(frequencies, |row| {
+            (values[row] - mean(row)).powi(2) - mean(row)
+        });
+        let inverse_theta = excess / weighted_mean(frequencies, |row| mean(row).powi(2));
+        vec![eta, -inverse_theta.clamp(0.02, 10.0).ln()]
+    }
+
+    fn information(&self, _size: f64, predictors: &[f64], parameters: &[f64]) -> f64 {
+        bounded_exp(parameters[0]) * logistic(predictors[0] - parameters[0]).0
+    }
+
+    fn mean(&self, predictors: &[f64], _parameters: &[f64], out: &mut [f64]) {
+        Poisson.mean(predictors, &[], out);
+    }
+
+    fn variance(&self, _size: f64, predictors: &[f64], parameters: &[f64]) -> f64 {
+        bounded_exp(predictors[0]) * (1.0 + bounded_exp(predictors[0] - parameters[0]))
+    }
+
+    fn cumulative(&self, outcome: Outcome, predictors: &[f64], parameters: &[f64]) -> (f64, f64) {
+        let (theta, (p, q)) = (
+            bounded_exp(parameters[0]),
+            logistic(predictors[0] - parameters[0]),
+        );
+        let under = |count: f64| {
+            if count > 0.0 {
+                incomplete_beta(theta, count, q, p)
+            } else {
+                0.0
+            }
+        };
+        (under(outcome.value), under(outcome.value + 1.0))
+    }
+
+    fn draw(
+        &self,
+        _size: f64,
+        predictors: &[f64],
+        parameters: &[f64],
+        rng: &mut ChaCha8Rng,
+    ) -> f64 {
+        let rate = draw_amount(bounded_exp(predictors[0]), bounded_exp(parameters[0]), rng);
+        draw_count(rate, rng)
+    }
+}

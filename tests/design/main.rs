@@ -1,0 +1,3 @@
+//! Families and designs.
+
+mod families;
