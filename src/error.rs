@@ -5,7 +5,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,13 @@ impl Error {
             message: message.into(),
             ..Details::default()
         }))
+    }
+
+    /// A failure to `read`, `write` or otherwise use a file.
+    pub fn file(verb: &str, path: &Path, cause: &std::io::Error) -> Self {
+        let cause = cause.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or(&cause);
+        Self::new(format!("cannot {verb} `{}`: {cause}", path.display()))
     }
 
     /// Suggests the fix.
@@ -112,6 +119,13 @@ impl Error {
     #[must_use]
     pub fn at(mut self, place: Place) -> Self {
         self.0.places.push(place);
+        self
+    }
+
+    /// Adds a line to show before the others.
+    #[must_use]
+    pub fn first_at(mut self, place: Place) -> Self {
+        self.0.places.insert(0, place);
         self
     }
 

@@ -83,3 +83,79 @@ impl Method {
         }
     }
 }
+
+impl FamilyName {
+    /// The word that a spec uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gaussian => "gaussian",
+            Self::Binomial => "binomial",
+            Self::Poisson => "poisson",
+            Self::NegativeBinomial => "negative_binomial",
+            Self::Gamma => "gamma",
+            Self::Ordinal => "ordinal",
+            Self::Multinomial => "multinomial",
+            Self::Hazard => "hazard",
+        }
+    }
+
+    /// The links that it can have, the default first.
+    pub fn links(self) -> &'static [Link] {
+        match self {
+            Self::Gaussian => &[Link::Identity],
+            Self::Binomial | Self::Ordinal | Self::Hazard => {
+                &[Link::Logit, Link::Probit, Link::Cloglog]
+            }
+            Self::Poisson | Self::NegativeBinomial | Self::Gamma => &[Link::Log, Link::Identity],
+            Self::Multinomial => &[Link::Logit],
+        }
+    }
+}
+
+impl Link {
+    /// The word that a spec uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Log => "log",
+            Self::Logit => "logit",
+            Self::Probit => "probit",
+            Self::Cloglog => "cloglog",
+        }
+    }
+}
+
+/// The degrees of freedom of a linear mixed model's tests.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DfMethod {
+    /// Satterthwaite's, from the observed Hessian.
+    #[default]
+    Satterthwaite,
+    /// Kenward and Roger's, with their adjusted covariance.
+    KenwardRoger,
+}
+
+/// Where the coefficients' standard errors come from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StandardErrors {
+    /// The model's own covariance.
+    #[default]
+    Model,
+    /// A sandwich over the groups, corrected for few of them.
+    Robust,
+}
+
+/// How the intervals of variance components are found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum VarianceIntervals {
+    /// From the profile likelihood.
+    #[default]
+    Profile,
+    /// From the curvature at the optimum.
+    Wald,
+    /// From refits to data simulated from the model.
+    Bootstrap,
+}

@@ -1,0 +1,19 @@
+//! The `diagnostics` key.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Spec;
+use crate::Result;
+
+/// Which checks of the models are run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Diagnostics {}
+
+impl Diagnostics {
+    /// Refuses what is wrong whatever the data. The caller adds the keys that lead here.
+    pub(super) fn validate(&self, _spec: &Spec) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! One model, with the keys that it inherits and every default filled in.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::model_keys::two_sided;
+use super::{
+    DfMethod, FamilyName, Link, Method, Priors, Sampler, StandardErrors, VarianceIntervals,
+};
+use crate::Result;
+use crate::formula::{Expr, Formula};
+
+/// A model whose options are known to apply to it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// The outcome and the terms, with any `.` written out.
+    pub formula: Formula,
+    /// The id of the model that it took its other keys from.
+    pub extends: Option<String>,
+    /// Which rows it uses.
+    pub filter: Option<Expr>,
+    /// The distribution of the outcome.
+    pub family: FamilyName,
+    /// The link, which is the family's first unless another was chosen.
+    pub link: Link,
+    /// How to estimate it.
+    pub method: Method,
+    /// A fixed number of quadrature nodes in each dimension.
+    pub nodes: Option<usize>,
+    /// The modelled level of a binary outcome, as written.
+    pub event: Option<String>,
+    /// The baseline category of a multinomial outcome, as written.
+    pub reference: Option<String>,
+    /// The column of binomial trials.
+    pub trials: Option<String>,
+    /// The column that a count is a rate of.
+    pub exposure: Option<String>,
+    /// The columns of weights.
+    pub weights: Weights,
+    /// Whether a level-1 scale is estimated by quasi-likelihood.
+    pub overdispersion: bool,
+    /// The one-sided formula of the log-odds of an excess zero.
+    pub zero_inflation: Option<Formula>,
+    /// Whether each group's effects and influence go into the results.
+    pub group_effects: bool,
+    /// The degrees of freedom of a linear model's tests.
+    pub df: DfMethod,
+    /// Where the standard errors come from.
+    pub standard_errors: StandardErrors,
+    /// How the intervals of variance components are found.
+    pub variance_intervals: VarianceIntervals,
+    /// The number of refits behind bootstrap intervals, where the spec states it.
+    pub replicates: Option<usize>,
+    /// The id of the model against which the variance explained is measured.
+    pub baseline: Option<String>,
+    /// The priors of a posterior.
+    pub priors: Priors,
+    /// How long to sample a posterior.
+    pub sampler: Sampler,
+}
+
+/// The columns of weights, by what they mean.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[serde(
+    expecting = "`{precision: COLUMN}` for inverse variances, or `{frequency: COLUMN}` for counts of identical rows"
+)]
+pub struct Weights {
+    /// A column of inverse variances: a row of weight 2 has half the residual variance.
+    pub precision: Option<String>,
+    /// A column that says how many identical rows each row stands for.
+    pub frequency: Option<String>,
+}
+
+impl Model {
+    /// A model with every other key at its default.
+    pub fn new(formula: Formula, family: FamilyName) -> Self {
+        Self {
+            formula,
+            extends: None,
+            filter: None,
+            family,
+            link: family.links()[0],
+            method: Method::Auto,
+            nodes: None,
+            event: None,
+            reference: None,
+            trials: None,
+            exposure: None,
+            weights: Weights::default(),
+            overdispersion: false,
+            zero_inflation: None,
+            group_effects: false,
+            df: DfMethod::default(),
+            standard_errors: StandardErrors::default(),
+            variance_intervals: VarianceIntervals::default(),
+            replicates: None,
+            baseline: None,
+            priors: Priors::default(),
+            sampler: Sampler::default(),
+        }
+    }
+
+    /// Parses a formula, and leaves every other key at its default.
+    pub fn parse(formula: &str, family: FamilyName) -> Result<Self> {
+        let formula = Formula::parse(formula)
+            .and_then(two_sided)
+            .map_err(|error| error.about("formula"))?;
+        Ok(Self::new(formula, family))
+    }
+}

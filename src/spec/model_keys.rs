@@ -1,0 +1,150 @@
+//! A model's keys as they are written, and how they combine with those of the model it extends.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    DfMethod, FamilyName, Link, Method, Model, Priors, Sampler, StandardErrors, VarianceIntervals,
+    Weights, applies, as_written,
+};
+use crate::formula::{Expr, Formula};
+use crate::{Error, Result};
+
+/// One model. It needs a `formula`, or another model that it `extends`.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[serde(expecting = "a model's keys, such as `formula: y ~ x + (1 | group)`")]
+#[schemars(rename = "Model")]
+pub struct ModelKeys {
+    /// The outcome and the terms, as in lme4: `y ~ x + (x | group)`.
+    pub formula: Option<String>,
+    /// The id of a model whose keys this one takes. Its formula can then be `. ~ . + x`.
+    #[serde(deserialize_with = "as_written")]
+    pub extends: Option<String>,
+    /// A condition that chooses this model's rows, such as `sex == "Female"`.
+    pub filter: Option<String>,
+    /// The distribution of the outcome. The default is `gaussian`.
+    pub family: Option<FamilyName>,
+    /// The function of the mean that is linear in the predictors.
+    pub link: Option<Link>,
+    /// How to estimate the model. The default is the most accurate method that applies.
+    pub method: Option<Method>,
+    /// With `method: agq`, a fixed number of quadrature nodes in each dimension.
+    pub nodes: Option<usize>,
+    /// The modelled level of a binary outcome.
+    #[serde(deserialize_with = "as_written")]
+    #[schemars(with = "Option<super::Word>")]
+    pub event: Option<String>,
+    /// The baseline category of a multinomial outcome. The default is the first.
+    #[serde(deserialize_with = "as_written")]
+    #[schemars(with = "Option<super::Word>")]
+    pub reference: Option<String>,
+    /// The column of binomial trials.
+    pub trials: Option<String>,
+    /// The column that a count is a rate of, such as a population. Its log is an offset.
+    pub exposure: Option<String>,
+    /// The columns of weights.
+    pub weights: Option<Weights>,
+    /// Whether to estimate a level-1 scale by quasi-likelihood.
+    pub overdispersion: Option<bool>,
+    /// A one-sided formula for the log-odds of an excess zero, such as `~ 1`.
+    pub zero_inflation: Option<String>,
+    /// Whether to write each group's effects and influence into `results.json`.
+    pub group_effects: Option<bool>,
+    /// The degrees of freedom of a linear model's tests.
+    pub df: Option<DfMethod>,
+    /// Where the standard errors come from.
+    pub standard_errors: Option<StandardErrors>,
+    /// How the intervals of variance components are found.
+    pub variance_intervals: Option<VarianceIntervals>,
+    /// With `variance_intervals: bootstrap`, the number of refits.
+    pub replicates: Option<usize>,
+    /// The id of the model against which the variance explained at each level is measured.
+    #[serde(deserialize_with = "as_written")]
+    pub baseline: Option<String>,
+    /// With `method: bayes`, the priors.
+    pub priors: Option<Priors>,
+    /// With `method: bayes`, how long to sample.
+    pub sampler: Option<Sampler>,
+}
+
+impl ModelKeys {
+    /// The model that these keys describe, with those of `parent` where they are silent.
+    ///
+    /// `is_written` knows the keys that were left empty: such a key goes back to its default.
+    pub fn resolve(
+        self,
+        parent: Option<&Model>,
+        is_written: impl Fn(&str) -> bool,
+    ) -> Result<Model> {
+        let formula = match (&self.formula, parent) {
+            (Some(text), Some(parent)) => parent.formula.update(text),
+            (Some(text), None) => Formula::parse(text),
+            (None, Some(parent)) => Ok(parent.formula.clone()),
+            (None, None) => {
+                let error = Error::new("this model has no formula");
+                return Err(error.help("add one, such as `formula: y ~ x + (1 | group)`"));
+            }
+        };
+        let formula = formula
+            .and_then(two_sided)
+            .map_err(|error| error.about("formula"))?;
+        let inherited = parent
+            .filter(|_| !is_written("family"))
+            .map(|parent| parent.family);
+        let mut model = Model::new(formula, self.family.or(inherited).unwrap_or_default());
+
+        let filter = self.filter.as_deref().map(Expr::parse).transpose();
+        let filter = filter.map_err(|error| error.about("filter"))?;
+        let zeros = self.zero_inflation.as_deref().map(one_sided).transpose();
+        let zeros = zeros.map_err(|error| error.about("zero_inflation"))?;
+        // Another family has other links, and its own default.
+        let same_family = parent.filter(|parent| {
+            parent.link != parent.family.links()[0] || parent.family == model.family
+        });
+
+        let mut own = Vec::new();
+        macro_rules! take {
+            ($key:ident, $value:expr, $parent:expr) => {
+                if let Some(value) = $value {
+                    model.$key = value.into();
+                    own.push(stringify!($key));
+                } else if let Some(parent) = $parent.filter(|_| !is_written(stringify!($key))) {
+                    model.$key = parent.$key.clone();
+                }
+            };
+            ($($key:ident)*) => { $(take!($key, self.$key, parent);)* };
+        }
+        take!(filter, filter, parent);
+        take!(zero_inflation, zeros, parent);
+        take!(link, self.link, same_family);
+        take!(method nodes event reference trials exposure weights overdispersion group_effects);
+        take!(df standard_errors variance_intervals replicates baseline priors sampler);
+        model.extends = self.extends;
+        // An empty level would read as the text "", and means the default like any empty key.
+        for word in [&mut model.event, &mut model.reference, &mut model.baseline] {
+            word.take_if(|word| word.is_empty());
+        }
+        applies::settle(&mut model, &own)?;
+        Ok(model)
+    }
+}
+
+pub(super) fn two_sided(formula: Formula) -> Result<Formula> {
+    if formula.response.is_none() {
+        return Err(
+            Error::new("the formula has no outcome").help("write it before the `~`, as in `y ~ x`")
+        );
+    }
+    Ok(formula)
+}
+
+fn one_sided(text: &str) -> Result<Formula> {
+    let formula = Formula::parse(text)?;
+    match &formula.response {
+        Some(outcome) => Err(Error::new("this formula takes no outcome")
+            .help("begin it with `~`, as in `~ 1` or `~ x`")
+            .spanning(outcome.span.clone())),
+        None => Ok(formula),
+    }
+}
