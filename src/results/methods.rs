@@ -114,6 +114,8 @@ pub enum IntervalMethod {
     Profile,
     /// From the standard error.
     Wald,
+    /// From the chi-squared distribution, for `sigma` in a linear model without groups.
+    Exact,
     /// From the percentiles of a parametric bootstrap.
     Bootstrap,
     /// From the percentiles of the posterior.

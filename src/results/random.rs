@@ -28,6 +28,9 @@ pub struct Grouping {
     /// The median of the odds ratio between like members of two groups, the higher over the lower.
     #[serde(skip_serializing_if = "is_default")]
     pub median_odds_ratio: Option<f64>,
+    /// The same on any other [`super::RatioScale`], such as the median rate ratio.
+    #[serde(skip_serializing_if = "is_default")]
+    pub median_ratio: Option<f64>,
     /// The mean share of the variance of a group's own estimate that is true variance.
     #[serde(skip_serializing_if = "is_default")]
     pub reliability: IndexMap<String, f64>,
