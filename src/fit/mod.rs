@@ -6,6 +6,6 @@ mod fitted;
 mod request;
 pub mod tree;
 
-pub use executor::{Executor, Job};
+pub use executor::*;
 pub use fitted::*;
 pub use request::{Request, Start};
