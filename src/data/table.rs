@@ -1,0 +1,218 @@
+//! Named columns of equal length.
+
+use std::sync::Arc;
+
+use super::column::gather;
+use super::names::folded;
+use super::origin::Origin;
+use super::{Column, Factor};
+use crate::error::Place;
+use crate::{Error, Result};
+
+/// The data that models are fitted to. Copies share their values.
+///
+/// A name finds the column that is spelt the same, or else the only one that differs from it in
+/// letter case or in the coding of accents.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub(super) n_rows: usize,
+    pub(super) variables: Vec<Variable>,
+    /// The files' other columns, which nothing uses, for suggestions.
+    pub(super) unread: Arc<Vec<String>>,
+    pub(super) origin: Option<Arc<Origin>>,
+    /// Each row's row in the file; none while the two are the same.
+    pub(super) file_rows: Option<Arc<Vec<usize>>>,
+}
+
+/// A column, and what is known about it.
+#[derive(Debug, Clone)]
+pub(super) struct Variable {
+    pub(super) name: String,
+    pub(super) column: Column,
+    /// The cells as written, where numbers would lose their spelling and it may matter.
+    pub(super) spelling: Option<Factor>,
+    /// Why the values cannot be trusted. It is raised only if they are used as more than text.
+    pub(super) fault: Option<Error>,
+    pub(super) label: Option<String>,
+    /// The columns that it was derived from, directly or not.
+    pub(super) sources: Vec<String>,
+}
+
+impl Variable {
+    pub(super) fn new(name: impl Into<String>, column: impl Into<Column>) -> Self {
+        Self {
+            name: name.into(),
+            column: column.into(),
+            spelling: None,
+            fault: None,
+            label: None,
+            sources: Vec::new(),
+        }
+    }
+
+    /// The cells as categories, in which `1` and `01` differ.
+    pub(super) fn as_written(&self) -> Factor {
+        let spelling = self.spelling.clone();
+        spelling.unwrap_or_else(|| self.column.to_factor())
+    }
+
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            column: self.column.select(rows),
+            spelling: self.spelling.as_ref().map(|text| text.select(rows)),
+            ..self.clone()
+        }
+    }
+}
+
+impl Table {
+    /// A table with no columns yet.
+    pub fn new(n_rows: usize) -> Self {
+        Self {
+            n_rows,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a column, or replaces the one of exactly this name.
+    ///
+    /// # Panics
+    /// If the column's length is not the table's.
+    #[must_use]
+    pub fn with(mut self, name: impl Into<String>, column: impl Into<Column>) -> Self {
+        self.insert(Variable::new(name, column));
+        self
+    }
+
+    pub(super) fn insert(&mut self, variable: Variable) {
+        assert_eq!(variable.column.len(), self.n_rows, "{}", variable.name);
+        let mut present = self.variables.iter_mut();
+        match present.find(|old| old.name == variable.name) {
+            Some(old) => *old = variable,
+            None => self.variables.push(variable),
+        }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// The names of the columns that it holds, as the files spell them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|variable| variable.name.as_str())
+    }
+
+    /// A column, unless it is absent or its cells are in doubt, as with a typo among numbers.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let variable = self.variable(name)?;
+        variable.fault.clone().map_or(Ok(&variable.column), Err)
+    }
+
+    /// A column as groups, which keep their text: `1` and `01` differ, and `7b` is no typo.
+    pub fn grouping(&self, name: &str) -> Result<Factor> {
+        Ok(self.variable(name)?.as_written())
+    }
+
+    /// The label that an SPSS or Stata file gives a column.
+    pub fn label(&self, name: &str) -> Option<&str> {
+        self.variable(name).ok()?.label.as_deref()
+    }
+
+    /// The table's own spelling of a name.
+    pub fn resolve(&self, name: &str) -> Result<&str> {
+        Ok(&self.variable(name)?.name)
+    }
+
+    /// The columns that a derived one was calculated from, directly or not, as the table spells
+    /// them. Groups count: `mean(y, school)` comes from `y` and `school`.
+    pub fn derived_from(&self, name: &str) -> &[String] {
+        self.variable(name).map_or(&[], |found| &found.sources)
+    }
+
+    /// Where a row is in the data file; none in a table that was built by hand.
+    pub fn place(&self, row: usize) -> Option<Place> {
+        let row = self.file_rows.as_ref().map_or(row, |rows| rows[row]);
+        Some(self.origin.as_ref()?.at_row(row))
+    }
+
+    /// Adds a row's place to an error.
+    pub fn blame(&self, row: usize, error: Error) -> Error {
+        self.place(row).into_iter().fold(error, Error::at)
+    }
+
+    /// These rows, in this order. Factors keep all their levels.
+    #[must_use]
+    pub fn select(&self, rows: &[usize]) -> Self {
+        if rows.iter().copied().eq(0..self.n_rows) {
+            return self.clone();
+        }
+        Self {
+            n_rows: rows.len(),
+            variables: self
+                .variables
+                .iter()
+                .map(|each| each.select(rows))
+                .collect(),
+            unread: self.unread.clone(),
+            origin: self.origin.clone(),
+            file_rows: Some(match &self.file_rows {
+                Some(file_rows) => gather(file_rows, rows, 0),
+                None => Arc::new(rows.to_vec()),
+            }),
+        }
+    }
+
+    /// Only these columns, which makes a later [`Table::select`] cheaper.
+    #[must_use]
+    pub fn only<S: AsRef<str>>(&self, names: impl IntoIterator<Item = S>) -> Self {
+        let names: Vec<String> = names
+            .into_iter()
+            .map(|name| folded(name.as_ref()))
+            .collect();
+        let mut table = self.clone();
+        let is_named = |variable: &mut Variable| names.contains(&folded(&variable.name));
+        let left_out = table.variables.extract_if(.., |each| !is_named(each));
+        Arc::make_mut(&mut table.unread).extend(left_out.map(|variable| variable.name));
+        table
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Result<&Variable> {
+        Ok(&self.variables[self.position(name)?])
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<usize> {
+        let matching = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            let names = self.names().enumerate();
+            names
+                .filter(|each| matches(each.1))
+                .map(|each| each.0)
+                .collect()
+        };
+        let mut found = matching(&|other| other == name);
+        if found.is_empty() {
+            let key = folded(name);
+            found = matching(&|other| folded(other) == key);
+        }
+        match found[..] {
+            [position] => Ok(position),
+            [] => {
+                let all = self.names().chain(self.unread.iter().map(String::as_str));
+                let error = Error::new(format!("the data has no column `{name}`"));
+                Err(error.suggest(name, all.filter(|name| !name.is_empty())))
+            }
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|at| &self.variables[at].name);
+                Err(if first == second {
+                    Error::new(format!("the data has two columns named `{first}`"))
+                        .help("rename one of them in its file")
+                } else {
+                    Error::new(format!(
+                        "`{name}` could be the column `{first}` or `{second}`"
+                    ))
+                    .help("spell it exactly as the file does")
+                })
+            }
+        }
+    }
+}
