@@ -1,5 +1,185 @@
 //! Turns a formula and a table into matrices, groups and names, and the recipe to code new rows.
+//!
+//! 1. [`Rows`] finds the rows that the model can use, and `periods` expands a hazard model's.
+//! 2. [`Response`] reads the outcome, and refuses one that its family cannot have.
+//! 3. [`Recipe`] learns each [`Variable`] from those rows, and lays the terms out as columns.
 
+mod arguments;
+mod categories;
+mod groups;
+mod layout;
+mod learnt;
+pub mod limits;
 mod matrices;
+mod moments;
+mod numbers;
+mod periods;
+mod polynomial;
+mod recipe;
+mod refusals;
+mod response;
+mod rows;
+mod spline;
+mod subset;
+mod transform;
+mod variable;
 
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub use groups::Groups;
+pub use layout::{ColumnLayout, Contrasts, INTERCEPT, Layout, Part, TermLayout};
 pub use matrices::{Grouping, Matrices, RandomTerm, Structure};
+pub use moments::Moments;
+pub use periods::Periods;
+pub use recipe::{RandomLayout, Recipe};
+pub use response::Response;
+pub use rows::Rows;
+pub use transform::Transform;
+pub use variable::Variable;
+
+use crate::Result;
+use crate::data::Table;
+use crate::spec::{FamilyName, Model};
+
+/// A model's data as numbers, and what they stand for. It dereferences to its [`Recipe`].
+#[derive(Debug, Clone)]
+pub struct Design {
+    /// All that fitting sees.
+    pub matrices: Arc<Matrices>,
+    /// The table's rows that were used, and what became of the others.
+    pub rows: Rows,
+    /// The data behind the matrices, row for row. Its rows know their lines in the file.
+    pub frame: Table,
+    /// What the outcome's numbers stand for.
+    pub response: Response,
+    /// The person-periods of a hazard model.
+    pub periods: Option<Periods>,
+    recipe: Recipe,
+}
+
+impl Design {
+    /// The design of a model, on every row that it can use.
+    pub fn new(model: &Model, table: &Table) -> Result<Self> {
+        Self::on_rows(model, table, Rows::usable(model, table)?)
+    }
+
+    /// The design on some of the rows that the model can use: see [`Rows::keep_common`].
+    pub fn on_rows(model: &Model, table: &Table, rows: Rows) -> Result<Self> {
+        refusals::check_terms(model)?;
+        rows.require_some()?;
+        let mut frame = table.select(&rows.used);
+        let (response, mut observed) = Response::read(model, &frame)?;
+        let mut periods = None;
+        if model.family == FamilyName::Hazard {
+            periods = Some(Periods::expand(model, &mut frame, &mut observed)?);
+        }
+        let frequencies = observed.frequencies.as_deref();
+        let (recipe, matrices) = Recipe::learn(
+            model,
+            observed.family,
+            periods.as_ref(),
+            &frame,
+            frequencies,
+        )?;
+        let matrices = Arc::new(Matrices {
+            outcome: observed.outcome,
+            sizes: observed.sizes,
+            frequencies: observed.frequencies,
+            ..matrices
+        });
+        Ok(Self {
+            matrices,
+            rows,
+            frame,
+            response,
+            periods,
+            recipe,
+        })
+    }
+
+    /// Which of [`Rows::used`] a row of the matrices came from, by its position there.
+    pub fn unit_of(&self, row: usize) -> usize {
+        self.periods
+            .as_ref()
+            .map_or(row, |periods| periods.spell[row] as usize)
+    }
+
+    /// The row of the table that a row of the matrices came from.
+    pub fn table_row(&self, row: usize) -> usize {
+        self.rows.used[self.unit_of(row)]
+    }
+
+    /// The category of each equation of a multinomial model, and otherwise one `None`.
+    pub fn equations(&self) -> Vec<Option<&str>> {
+        match self.matrices.family.name {
+            FamilyName::Multinomial => self.response.categories[1..]
+                .iter()
+                .map(|name| Some(name.as_str()))
+                .collect(),
+            _ => vec![None],
+        }
+    }
+
+    /// The name of each column in each equation: `TERM`, or `CATEGORY:TERM` where there are several.
+    pub fn names_by_equation(&self, layout: &Layout) -> Vec<String> {
+        let name = |category: Option<&str>, column: &str| match category {
+            Some(category) => format!("{category}:{column}"),
+            None => column.to_owned(),
+        };
+        let equations = self.equations().into_iter();
+        equations
+            .flat_map(|category| layout.names().map(move |column| name(category, column)))
+            .collect()
+    }
+
+    /// The name of every coefficient, in a fit's order. Those of excess zeros come last, as
+    /// `zero_inflation:TERM`.
+    pub fn coefficient_names(&self) -> Vec<String> {
+        let mut names = self.names_by_equation(&self.fixed);
+        let zero_inflation = self.zero_inflation.iter().flat_map(Layout::names);
+        names.extend(zero_inflation.map(|name| format!("zero_inflation:{name}")));
+        names
+    }
+
+    /// The names of an ordinal model's thresholds, such as `1|2`.
+    pub fn threshold_names(&self) -> Vec<String> {
+        match self.matrices.family.name {
+            FamilyName::Ordinal => self
+                .response
+                .categories
+                .windows(2)
+                .map(|pair| pair.join("|"))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The matrices of every row, with `scale()`, `poly()`, means and knots learnt from the
+    /// `training` rows alone. Levels and groups keep their numbers.
+    pub fn learnt_on(&self, training: &[usize]) -> Result<Arc<Matrices>> {
+        if !self.learns_from_data() {
+            return Ok(self.matrices.clone());
+        }
+        let own = &self.matrices;
+        let frequencies: Option<Vec<f64>> = own
+            .frequencies
+            .as_ref()
+            .map(|all| training.iter().map(|&row| all[row]).collect());
+        let recipe = self.relearn(&self.frame.select(training), frequencies.as_deref())?;
+        Ok(Arc::new(Matrices {
+            outcome: own.outcome.clone(),
+            sizes: own.sizes.clone(),
+            frequencies: own.frequencies.clone(),
+            ..recipe.code(&self.frame)?
+        }))
+    }
+}
+
+impl Deref for Design {
+    type Target = Recipe;
+
+    fn deref(&self) -> &Recipe {
+        &self.recipe
+    }
+}

@@ -1,0 +1,162 @@
+//! The constants of calls such as `scale(x)` and `mean(x)`, kept so that new rows are coded alike.
+
+use super::arguments::matched;
+use super::moments::Moments;
+use super::numbers::Numbers;
+use super::transform::Step;
+use crate::data::{Column, Table};
+use crate::formula::{Expr, ExprKind};
+use crate::{Error, Result};
+
+/// Each call met so far, as a line through its first argument.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Learnt(Vec<(Expr, Line)>);
+
+/// `(x - centre) / scale`, or a constant.
+#[derive(Debug, Clone, Copy)]
+enum Line {
+    Standardised { centre: f64, scale: f64 },
+    Constant(f64),
+}
+
+/// The argument of a call that is learnt. Summaries within groups are not: they need `derive`.
+fn operand(call: &Expr) -> Result<Option<&Expr>> {
+    let ExprKind::Call(function, arguments) = &call.kind else {
+        return Ok(None);
+    };
+    let is_option = |value: &Expr| value.columns().is_empty();
+    Ok(match (function.as_str(), &arguments[..]) {
+        ("scale", [_, options @ ..]) if options.iter().all(|option| is_option(&option.value)) => {
+            Some(matched("scale", arguments, ["x"], ["center", "scale"])?.0[0])
+        }
+        ("center" | "mean" | "sd" | "min" | "max" | "median", [x, options @ ..])
+            if options
+                .iter()
+                .all(|option| option.to_string() == "na.rm = TRUE") =>
+        {
+            Some(&x.value)
+        }
+        _ => None,
+    })
+}
+
+impl Learnt {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The value of an expression. Calls that were not met before are learnt from this table.
+    pub(super) fn evaluate(
+        &mut self,
+        expr: &Expr,
+        table: &Table,
+        frequencies: Option<&[f64]>,
+    ) -> Result<Column> {
+        table.evaluate_with(expr, &mut |call| {
+            let Some(x) = operand(call)? else {
+                return Ok(None);
+            };
+            let known = self.find(call);
+            if let Some(Line::Constant(value)) = known {
+                return Ok(Some(vec![value; table.n_rows()].into()));
+            }
+            let values = Numbers::allowing_missing(&self.evaluate(x, table, frequencies)?, x)?;
+            let line = known.map_or_else(|| Line::learn(call, x, &values, frequencies), Ok)?;
+            if known.is_none() {
+                self.0.push((call.clone(), line));
+            }
+            Ok(Some(Column::from(match line {
+                Line::Constant(value) => vec![value; values.len()],
+                Line::Standardised { centre, scale } => {
+                    values.iter().map(|x| (x - centre) / scale).collect()
+                }
+            })))
+        })
+    }
+
+    fn find(&self, call: &Expr) -> Option<Line> {
+        self.0
+            .iter()
+            .find(|(met, _)| met == call)
+            .map(|(_, line)| *line)
+    }
+
+    /// What a call of `scale()` or `center()` does to its argument.
+    pub(super) fn line_of(&self, call: &Expr) -> Option<Step> {
+        match self.find(call)? {
+            Line::Standardised { centre, scale } => {
+                Some(Step::line(-centre / scale, scale.recip()))
+            }
+            Line::Constant(_) => None,
+        }
+    }
+}
+
+impl Line {
+    fn learn(call: &Expr, x: &Expr, values: &[f64], frequencies: Option<&[f64]>) -> Result<Self> {
+        let ExprKind::Call(function, arguments) = &call.kind else {
+            unreachable!("only calls have an operand");
+        };
+        let moments = Moments::of(values, frequencies);
+        let extreme = |pick| values.iter().copied().fold(f64::NAN, pick);
+        Ok(match function.as_str() {
+            "mean" => Self::Constant(moments.mean),
+            "sd" => Self::Constant(moments.deviation),
+            "min" => Self::Constant(extreme(f64::min as fn(f64, f64) -> f64)),
+            "max" => Self::Constant(extreme(f64::max)),
+            "median" => Self::Constant(median(values, frequencies, moments.count)),
+            "center" => Self::Standardised {
+                centre: moments.mean,
+                scale: 1.0,
+            },
+            _ => {
+                let (_, [centre, scale]) = matched("scale", arguments, ["x"], ["center", "scale"])?;
+                let centre = setting(centre, moments.mean, 0.0)?;
+                // As in R, the scale is the root mean square about whichever centre is used.
+                let off_centre =
+                    (moments.mean - centre) * (moments.count / (moments.count - 1.0)).sqrt();
+                let scale = setting(scale, moments.deviation.hypot(off_centre), 1.0)?;
+                if scale == 0.0 || !scale.is_finite() {
+                    return Err(Error::new(format!(
+                        "`{x}` does not vary in the rows used, so it has no scale"
+                    ))
+                    .help("remove it from the formula"));
+                }
+                Self::Standardised { centre, scale }
+            }
+        })
+    }
+}
+
+/// The value of `center` or `scale`, which is `TRUE`, `FALSE` or a number.
+fn setting(given: Option<&Expr>, if_true: f64, if_false: f64) -> Result<f64> {
+    let Some(given) = given else {
+        return Ok(if_true);
+    };
+    match given.kind {
+        ExprKind::Logical(on) => Ok(if on { if_true } else { if_false }),
+        _ => given.as_number().ok_or_else(|| {
+            Error::new("`center` and `scale` are `TRUE`, `FALSE` or a number")
+                .spanning(given.span.clone())
+        }),
+    }
+}
+
+fn median(values: &[f64], frequencies: Option<&[f64]>, count: f64) -> f64 {
+    let mut order: Vec<usize> = (0..values.len())
+        .filter(|&row| !values[row].is_nan())
+        .collect();
+    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let at_rank = |rank: f64| {
+        let mut passed = 0.0;
+        let reaches = |&&row: &&usize| {
+            passed += frequencies.map_or(1.0, |each| each[row]);
+            passed >= rank
+        };
+        order
+            .iter()
+            .find(reaches)
+            .map_or(f64::NAN, |&row| values[row])
+    };
+    at_rank(count / 2.0).midpoint(at_rank((count + 1.0) / 2.0))
+}

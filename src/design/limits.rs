@@ -1,0 +1,34 @@
+//! The largest design that is built. `docs/models.md` states these.
+
+use crate::{Error, Result};
+
+/// The most fixed columns.
+pub const MAX_COLUMNS: usize = 5_000;
+/// The most effects that one group has in one random term.
+pub const MAX_RANDOM_COLUMNS: usize = 100;
+/// The most numbers in all of a design's columns, which take 8 bytes each.
+pub const MAX_CELLS: usize = 500_000_000;
+/// The highest degree of `poly()`.
+pub const MAX_DEGREE: usize = 25;
+/// The most knots of a smooth.
+pub const MAX_KNOTS: usize = 100;
+/// The most categories of an ordinal outcome.
+pub const MAX_ORDERED_CATEGORIES: usize = 200;
+/// The most categories of a multinomial outcome.
+pub const MAX_UNORDERED_CATEGORIES: usize = 50;
+/// The last period of a hazard model.
+pub const MAX_PERIOD: usize = 1_000;
+/// The most rows that a hazard model expands into.
+pub const MAX_PERSON_PERIODS: usize = 20_000_000;
+/// The largest count, number of trials or frequency. Whole numbers are exact well past it.
+pub const MAX_COUNT: f64 = 1e15;
+
+pub(super) fn check_cells(n_rows: usize, n_columns: usize) -> Result<()> {
+    if n_rows.saturating_mul(n_columns) <= MAX_CELLS {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "this model has {n_columns} columns of {n_rows} rows, and the limit is {MAX_CELLS} cells"
+    ))
+    .help("write a factor with many levels as a grouping, such as `(1 | school)`"))
+}

@@ -1,0 +1,93 @@
+//! Formulas and columns that no design can be made of.
+
+use super::{Matrices, Recipe};
+use crate::data::Table;
+use crate::formula::{Formula, Terms};
+use crate::spec::{Method, Model};
+use crate::{Error, Result};
+
+/// The largest value in a column. Sums of squares of larger ones would overflow.
+const LARGEST_VALUE: f64 = 1e140;
+
+/// Refuses terms that stand where they have no meaning.
+pub(super) fn check_terms(model: &Model) -> Result<()> {
+    if let Some(formula) = &model.zero_inflation {
+        let help = "it takes fixed terms alone, as in `~ mined`";
+        check_plain(formula, "`zero_inflation`", help)
+            .map_err(|error| error.about("zero_inflation"))?;
+    }
+    if model.method == Method::Tree {
+        check_tree(model)?;
+    }
+    Ok(())
+}
+
+fn check_plain(formula: &Formula, subject: &str, help: &str) -> Result<()> {
+    let random = formula
+        .random
+        .iter()
+        .map(|term| ("a random term", term.group.span()));
+    let smooths = formula
+        .smooths
+        .iter()
+        .map(|smooth| ("a smooth", smooth.span.clone()));
+    let offsets = formula
+        .offsets
+        .iter()
+        .map(|offset| ("an offset", offset.span.clone()));
+    match random.chain(smooths).chain(offsets).next() {
+        Some((what, span)) => Err(Error::new(format!("{subject} cannot have {what}"))
+            .help(help)
+            .spanning(span)),
+        None => Ok(()),
+    }
+}
+
+fn check_tree(model: &Model) -> Result<()> {
+    let help = "list its predictors alone, as in `y ~ x + z`: a tree finds curves and interactions by itself";
+    let Terms { terms, .. } = &model.formula.fixed;
+    let interaction = terms.iter().find(|term| term.variables.len() > 1);
+    let checked = check_plain(&model.formula, "a tree", help).and(match interaction {
+        Some(term) => Err(Error::new("a tree cannot have an interaction")
+            .help(help)
+            .spanning(term.span())),
+        None => Ok(()),
+    });
+    checked.map_err(|error| error.about("formula"))?;
+    if model.zero_inflation.is_some() {
+        return Err(Error::new("a tree cannot have `zero_inflation`")
+            .help("remove it")
+            .about("zero_inflation"));
+    }
+    Ok(())
+}
+
+/// Refuses a column, such as a high power or a product, that is too large to compute with.
+pub(super) fn check_magnitudes(recipe: &Recipe, matrices: &Matrices, frame: &Table) -> Result<()> {
+    let random = recipe
+        .random
+        .iter()
+        .zip(&matrices.random)
+        .map(|(term, numbers)| (&term.layout, &numbers.columns));
+    let zero_inflation = recipe.zero_inflation.iter().zip(&matrices.zero_inflation);
+    for (layout, columns) in [(&recipe.fixed, &matrices.fixed)]
+        .into_iter()
+        .chain(zero_inflation)
+        .chain(random)
+    {
+        let is_usable = |value: &f64| value.abs() <= LARGEST_VALUE;
+        if let Some(cell) = columns
+            .as_slice()
+            .iter()
+            .position(|value| !is_usable(value))
+        {
+            let name = &layout.columns[cell / columns.nrows()].name;
+            let error = Error::new(format!(
+                "`{name}` is too large to compute with: the limit is 10^140"
+            ))
+            .help("divide it by a constant, or use `scale()`");
+            return Err(frame.blame(cell % columns.nrows(), error).about("formula"));
+        }
+    }
+    Ok(())
+}

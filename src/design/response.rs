@@ -1,0 +1,299 @@
+//! Reads a model's outcome and weights, and refuses those that its family cannot have.
+
+use super::categories::{Categories, never_varies};
+use super::learnt::Learnt;
+use super::numbers::{Numbers, keyed_column};
+use super::periods;
+use super::transform::Transform;
+use crate::data::{Column, Table};
+use crate::family::FamilyChoice;
+use crate::formula::Expr;
+use crate::spec::{FamilyName, Model};
+use crate::{Error, Result};
+
+/// What the numbers of an outcome stand for.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Response {
+    /// The left side of the formula, without backticks.
+    pub name: String,
+    /// The modelled level of a binary outcome.
+    pub event: Option<String>,
+    /// What each of the outcome's numbers from 0 stands for, where it is a category. The
+    /// multinomial reference is first, and so is the level that is not the event.
+    pub categories: Vec<String>,
+    /// Declared categories that no row has, and that the model therefore leaves out.
+    pub empty_categories: Vec<String>,
+    /// How a continuous outcome was transformed, if that can be undone.
+    pub transform: Option<Transform>,
+}
+
+/// The outcome and the weights, as [`super::Matrices`] holds them.
+pub(super) struct Observed {
+    pub(super) family: FamilyChoice,
+    pub(super) outcome: Vec<f64>,
+    pub(super) sizes: Option<Vec<f64>>,
+    pub(super) frequencies: Option<Vec<f64>>,
+}
+
+fn in_formula(error: Error) -> Error {
+    error.about("formula")
+}
+
+impl Response {
+    pub(super) fn read(model: &Model, frame: &Table) -> Result<(Self, Observed)> {
+        let expr = outcome_of(model).map_err(in_formula)?;
+        let frequencies = keyed_column(
+            model.weights.frequency.as_ref(),
+            &["weights", "frequency"],
+            frame,
+            |weights| {
+                weights.counts(
+                    "a frequency",
+                    "correct the data, or use `precision` for weights that are inverse variances",
+                )
+            },
+        )?;
+        let mut sizes = keyed_column(
+            model.weights.precision.as_ref(),
+            &["weights", "precision"],
+            frame,
+            |weights| {
+                weights.require(
+                    |weight| weight > 0.0,
+                    "a weight cannot be negative",
+                    "correct the data",
+                )
+            },
+        )?;
+        let mut response = Self {
+            name: expr.to_string(),
+            ..Self::default()
+        };
+        let mut n_categories = 0;
+        let outcome = match model.family {
+            FamilyName::Gaussian | FamilyName::Gamma => response
+                .amounts(model.family, expr, frame, frequencies.as_deref())
+                .map_err(in_formula)?,
+            FamilyName::Poisson | FamilyName::NegativeBinomial => {
+                counts(expr, frame).map_err(in_formula)?
+            }
+            FamilyName::Binomial if model.trials.is_some() || expr.as_call("cbind").is_some() => {
+                let (events, trials) = events_and_trials(model, expr, frame)?;
+                sizes = Some(trials);
+                events
+            }
+            FamilyName::Binomial => response.binary(model, expr, frame)?,
+            FamilyName::Hazard => response.binary(
+                model,
+                periods::Surv::of(expr).map_err(in_formula)?.status,
+                frame,
+            )?,
+            FamilyName::Ordinal | FamilyName::Multinomial => {
+                let mut categories = Categories::read(expr, frame).map_err(in_formula)?;
+                categories
+                    .check_several(model.family, expr)
+                    .map_err(in_formula)?;
+                let reference = categories.reference(model.reference.as_ref(), expr)?;
+                let values = categories.values(reference);
+                categories.names[..=reference].rotate_right(1);
+                n_categories = categories.names.len();
+                (response.categories, response.empty_categories) =
+                    (categories.names, categories.empty);
+                values
+            }
+        };
+        let family = FamilyChoice {
+            name: model.family,
+            link: model.link,
+            n_categories,
+            zero_inflated: model.zero_inflation.is_some(),
+        };
+        Ok((
+            response,
+            Observed {
+                family,
+                outcome,
+                sizes,
+                frequencies,
+            },
+        ))
+    }
+
+    fn amounts(
+        &mut self,
+        family: FamilyName,
+        expr: &Expr,
+        frame: &Table,
+        frequencies: Option<&[f64]>,
+    ) -> Result<Vec<f64>> {
+        let mut learnt = Learnt::default();
+        let column = learnt.evaluate(expr, frame, frequencies)?;
+        let is_categories = matches!(column, Column::Factor(_));
+        let mut amounts =
+            Numbers::of(column, expr, frame).map_err(|error| match is_categories {
+                true => {
+                    error.help("use `family: binomial`, `ordinal` or `multinomial` for categories")
+                }
+                false => error,
+            })?;
+        if family == FamilyName::Gamma {
+            let help = "leave such rows out with a `filter`, or use another family";
+            amounts = amounts.require(
+                |amount| amount > 0.0,
+                "a gamma outcome must be positive",
+                help,
+            )?;
+        }
+        let amounts = amounts.into_vec();
+        if amounts.iter().all(|&amount| amount == amounts[0]) {
+            return Err(never_varies(expr, &amounts[0]));
+        }
+        let evaluate = |inner: &Expr| {
+            let column = learnt.clone().evaluate(inner, frame, frequencies).ok()?;
+            Numbers::of(column, inner, frame)
+                .ok()
+                .map(Numbers::into_vec)
+        };
+        self.transform = Transform::of(expr, &|call| learnt.line_of(call), &evaluate);
+        Ok(amounts)
+    }
+
+    fn binary(&mut self, model: &Model, expr: &Expr, frame: &Table) -> Result<Vec<f64>> {
+        let categories = Categories::read(expr, frame).map_err(in_formula)?;
+        let (event, other, values) = categories.binary(model, expr, frame)?;
+        // People who all have the event still pass through periods without it.
+        if !values.contains(&1.0) || (other.is_none() && model.family != FamilyName::Hazard) {
+            return Err(in_formula(never_varies(expr, &categories.names[0])));
+        }
+        self.categories = vec![
+            other.unwrap_or_else(|| format!("not {event}")),
+            event.clone(),
+        ];
+        self.event = Some(event);
+        Ok(values)
+    }
+}
+
+/// The left side, if it has the form that the family takes.
+fn outcome_of(model: &Model) -> Result<&Expr> {
+    let Some(expr) = &model.formula.response else {
+        return Err(Error::new("this formula has no outcome")
+            .help("write it before the `~`, as in `y ~ x`"));
+    };
+    for (function, family) in [
+        ("cbind", FamilyName::Binomial),
+        ("Surv", FamilyName::Hazard),
+    ] {
+        if expr.as_call(function).is_some() && model.family != family {
+            return Err(Error::new(format!(
+                "`{function}()` is not an outcome of `family: {}`",
+                model.family.name()
+            ))
+            .help(format!("use `family: {}`", family.name()))
+            .spanning(expr.span.clone()));
+        }
+    }
+    if let Some(again) = model
+        .formula
+        .predictors()
+        .find(|predictor| *predictor == expr)
+    {
+        return Err(
+            Error::new(format!("`{expr}` is both the outcome and a predictor"))
+                .help("remove it from the right of the `~`")
+                .spanning(again.span.clone()),
+        );
+    }
+    Ok(expr)
+}
+
+fn counts(expr: &Expr, frame: &Table) -> Result<Vec<f64>> {
+    let help = "for a rate, give the count itself and `exposure: COLUMN`; for an amount, use `family: gamma` or `gaussian`";
+    let counts = Numbers::read(expr, frame)?
+        .counts("a count", help)?
+        .into_vec();
+    if counts.iter().all(|&count| count == 0.0) {
+        return Err(never_varies(expr, &0));
+    }
+    Ok(counts)
+}
+
+fn events_and_trials(model: &Model, expr: &Expr, frame: &Table) -> Result<(Vec<f64>, Vec<f64>)> {
+    if model.event.is_some() {
+        return Err(Error::new(
+            "`event` applies only to an outcome with two levels, and this one counts events",
+        )
+        .help("remove `event`")
+        .about("event"));
+    }
+    let read = |expr: &Expr, what: &str, help: &str| {
+        Numbers::read(expr, frame)
+            .and_then(|numbers| numbers.counts(what, help))
+            .map(Numbers::into_vec)
+            .map_err(in_formula)
+    };
+    let read_events = |expr| {
+        read(
+            expr,
+            "a number of events",
+            "give the events themselves, and not their share of the trials",
+        )
+    };
+    let stated = keyed_column(model.trials.as_ref(), &["trials"], frame, |trials| {
+        trials.counts("a number of trials", "correct the data")
+    })?;
+    let (events, trials) = match (expr.as_call("cbind"), stated) {
+        (None, Some(trials)) => (read_events(expr)?, trials),
+        (Some([events, others]), None) => {
+            let events = read_events(&events.value)?;
+            let others = read(
+                &others.value,
+                "a number of non-events",
+                "write `cbind(events, trials - events)`, and check that no row has more events than trials",
+            )?;
+            let trials = events
+                .iter()
+                .zip(others)
+                .map(|(events, others)| events + others)
+                .collect();
+            (events, trials)
+        }
+        (_, Some(_)) => {
+            return Err(Error::new("`cbind()` already gives the trials")
+                .help("remove `trials`")
+                .about("trials"));
+        }
+        (_, None) => {
+            return Err(in_formula(
+                Error::new("`cbind()` takes two columns")
+                    .help("write `cbind(events, trials - events)`")
+                    .spanning(expr.span.clone()),
+            ));
+        }
+    };
+    if let Some(row) = (0..events.len()).find(|&row| events[row] > trials[row]) {
+        let error = Error::new(format!(
+            "a row has more events than trials: `{expr}` is {} and `{}` is {}",
+            events[row],
+            model.trials.as_deref().unwrap_or_default(),
+            trials[row]
+        ));
+        return Err(frame
+            .blame(
+                row,
+                error.help("the outcome counts the events, and `trials` all the trials"),
+            )
+            .about("trials"));
+    }
+    if events == trials || events.iter().all(|&count| count == 0.0) {
+        let which = if events == trials { "every" } else { "no" };
+        return Err(in_formula(
+            Error::new(format!(
+                "{which} trial that this model uses is an event, so there is nothing to explain"
+            ))
+            .help("check the outcome's columns, and any `filter`")
+            .spanning(expr.span.clone()),
+        ));
+    }
+    Ok((events, trials))
+}

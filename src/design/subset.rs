@@ -1,0 +1,115 @@
+//! Parts of a design's matrices, for refits.
+
+use super::{Grouping, Matrices, RandomTerm};
+use crate::numeric::Matrix;
+
+fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}
+
+fn pick_rows(matrix: &Matrix, rows: &[usize]) -> Matrix {
+    let mut cells = Vec::with_capacity(rows.len() * matrix.ncols());
+    for column in matrix.as_slice().chunks_exact(matrix.nrows().max(1)) {
+        cells.extend(rows.iter().map(|&row| column[row]));
+    }
+    Matrix::from_vec(rows.len(), matrix.ncols(), cells)
+}
+
+impl Matrices {
+    /// These rows, which may repeat. Columns and groups keep their numbers, even if left empty.
+    #[must_use]
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        let pick_any = |values: &Option<Vec<f64>>| values.as_ref().map(|values| pick(values, rows));
+        let grouping = |grouping: &Grouping| Grouping {
+            name: grouping.name.clone(),
+            n_levels: grouping.n_levels,
+            codes: pick(&grouping.codes, rows),
+        };
+        let term = |term: &RandomTerm| RandomTerm {
+            columns: pick_rows(&term.columns, rows),
+            ..*term
+        };
+        Self {
+            family: self.family,
+            outcome: pick(&self.outcome, rows),
+            sizes: pick_any(&self.sizes),
+            frequencies: pick_any(&self.frequencies),
+            offset: pick_any(&self.offset),
+            fixed: pick_rows(&self.fixed, rows),
+            zero_inflation: self
+                .zero_inflation
+                .as_ref()
+                .map(|columns| pick_rows(columns, rows)),
+            groupings: self.groupings.iter().map(grouping).collect(),
+            random: self.random.iter().map(term).collect(),
+        }
+    }
+
+    /// The same model with only these fixed columns.
+    #[must_use]
+    pub fn select_columns(&self, columns: &[usize]) -> Self {
+        self.with_fixed(self.fixed.select_columns(columns))
+    }
+
+    /// The same model with other fixed columns.
+    #[must_use]
+    pub fn with_fixed(&self, fixed: Matrix) -> Self {
+        Self {
+            family: self.family,
+            outcome: self.outcome.clone(),
+            sizes: self.sizes.clone(),
+            frequencies: self.frequencies.clone(),
+            offset: self.offset.clone(),
+            fixed,
+            zero_inflation: self.zero_inflation.clone(),
+            groupings: self.groupings.clone(),
+            random: self.random.clone(),
+        }
+    }
+
+    /// The same model with only these random terms, and the groupings that they use.
+    #[must_use]
+    pub fn keeping_random(mut self, keep: impl Fn(usize) -> bool) -> Self {
+        let terms = std::mem::take(&mut self.random).into_iter().enumerate();
+        self.random = terms
+            .filter(|(index, _)| keep(*index))
+            .map(|(_, term)| term)
+            .collect();
+        for grouping in (0..self.groupings.len()).rev() {
+            if self.random.iter().all(|term| term.grouping != grouping) {
+                self.groupings.remove(grouping);
+                self.random
+                    .iter_mut()
+                    .for_each(|term| term.grouping -= usize::from(term.grouping > grouping));
+            }
+        }
+        self
+    }
+
+    /// The same model with another outcome, such as a simulated one.
+    ///
+    /// A row with a frequency stands for several, which each need their own draw: simulate from
+    /// [`Matrices::unfolded`].
+    #[must_use]
+    pub fn with_outcome(&self, outcome: Vec<f64>) -> Self {
+        Self {
+            outcome,
+            ..self.clone()
+        }
+    }
+
+    /// The same data with no frequencies: each row is repeated instead.
+    #[must_use]
+    pub fn unfolded(&self) -> Self {
+        let Some(frequencies) = &self.frequencies else {
+            return self.clone();
+        };
+        let repeats =
+            |(row, &frequency): (usize, &f64)| std::iter::repeat_n(row, frequency as usize);
+        let rows: Vec<usize> = frequencies.iter().enumerate().flat_map(repeats).collect();
+        Self {
+            frequencies: None,
+            ..self.select_rows(&rows)
+        }
+    }
+}
