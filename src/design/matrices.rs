@@ -1,5 +1,7 @@
 //! The numbers of a design: all that fitting sees.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::family::FamilyChoice;
@@ -21,6 +23,8 @@ pub struct Matrices {
     /// The fixed columns, which every equation has. Aliased ones are kept: the fit finds them.
     /// An ordinal model has no intercept here, since its thresholds take that part.
     pub fixed: Matrix,
+    /// For a tree, the runs of fixed columns that indicate the levels of one factor.
+    pub factors: Vec<Range<usize>>,
     /// The columns of the predictor of excess zeros.
     pub zero_inflation: Option<Matrix>,
     /// The distinct groupings that the random terms use.

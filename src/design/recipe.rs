@@ -335,7 +335,7 @@ impl Recipe {
                 structure: term.structure,
             }
         });
-        let _factors = self.fixed.terms.iter().filter(|term| {
+        let factors = self.fixed.terms.iter().filter(|term| {
             self.is_tree
                 && matches!(term.variables[..], [only] if self.variables[only].levels().is_some())
         });
@@ -346,6 +346,7 @@ impl Recipe {
             frequencies: None,
             offset: self.offset(values, table)?,
             fixed: fill(&self.fixed),
+            factors: factors.map(|term| term.columns.clone()).collect(),
             zero_inflation: self.zero_inflation.as_ref().map(fill),
             groupings,
             random: random.collect(),

@@ -193,17 +193,6 @@ fn outcome_of(model: &Model) -> Result<&Expr> {
             .spanning(expr.span.clone()));
         }
     }
-    if let Some(again) = model
-        .formula
-        .predictors()
-        .find(|predictor| *predictor == expr)
-    {
-        return Err(
-            Error::new(format!("`{expr}` is both the outcome and a predictor"))
-                .help("remove it from the right of the `~`")
-                .spanning(again.span.clone()),
-        );
-    }
     Ok(expr)
 }
 

@@ -36,6 +36,7 @@ impl Matrices {
             frequencies: pick_any(&self.frequencies),
             offset: pick_any(&self.offset),
             fixed: pick_rows(&self.fixed, rows),
+            factors: self.factors.clone(),
             zero_inflation: self
                 .zero_inflation
                 .as_ref()
@@ -61,6 +62,7 @@ impl Matrices {
             frequencies: self.frequencies.clone(),
             offset: self.offset.clone(),
             fixed,
+            factors: Vec::new(),
             zero_inflation: self.zero_inflation.clone(),
             groupings: self.groupings.clone(),
             random: self.random.clone(),
