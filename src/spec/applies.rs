@@ -20,17 +20,7 @@ pub(super) fn settle(model: &mut Model, own: &[&str]) -> Result<()> {
         let message = format!("`nodes` must be from 1 to {MOST_NODES}");
         return Err(Error::new(message).about("nodes"));
     }
-    if model
-        .replicates
-        .is_some_and(|count| !REPLICATES.contains(&count))
-    {
-        let message = format!(
-            "`replicates` must be from {} to {}",
-            REPLICATES.start(),
-            REPLICATES.end()
-        );
-        return Err(Error::new(message).about("replicates"));
-    }
+    check_replicates(model.replicates)?;
     if model.df == DfMethod::KenwardRoger {
         let refuse = |message: &str, help: &str| Err(Error::new(message).help(help).about("df"));
         if model.standard_errors == StandardErrors::Robust {
@@ -43,6 +33,18 @@ pub(super) fn settle(model: &mut Model, own: &[&str]) -> Result<()> {
                 "remove `df` or `method: ml`",
             );
         }
+    }
+    Ok(())
+}
+
+pub(super) fn check_replicates(replicates: Option<usize>) -> Result<()> {
+    if replicates.is_some_and(|count| !REPLICATES.contains(&count)) {
+        let message = format!(
+            "`replicates` must be from {} to {}",
+            REPLICATES.start(),
+            REPLICATES.end()
+        );
+        return Err(Error::new(message).about("replicates"));
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ pub use model_keys::ModelKeys;
 pub use report::*;
 pub use selection::*;
 pub use source::{MOST_SPEC_BYTES, Source};
-pub use typed::as_written;
+pub use typed::{as_written, choice};
 
 use crate::{Error, Result};
 

@@ -101,6 +101,27 @@ impl Model {
         }
     }
 
+    /// The columns that its keys name: trials, exposure and weights.
+    pub fn keyed_columns(&self) -> impl Iterator<Item = &str> {
+        let keys = [
+            &self.trials,
+            &self.exposure,
+            &self.weights.precision,
+            &self.weights.frequency,
+        ];
+        keys.into_iter().filter_map(Option::as_deref)
+    }
+
+    /// Every column that it uses, its filter's too, with repeats.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        let formulas = [&self.formula].into_iter().chain(&self.zero_inflation);
+        let filter = self.filter.iter().flat_map(Expr::columns);
+        formulas
+            .flat_map(|formula| formula.columns())
+            .chain(filter)
+            .chain(self.keyed_columns())
+    }
+
     /// Parses a formula, and leaves every other key at its default.
     pub fn parse(formula: &str, family: FamilyName) -> Result<Self> {
         let formula = Formula::parse(formula)

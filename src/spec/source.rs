@@ -105,11 +105,17 @@ impl Source {
     fn span_as_written(&self, value: &Node, span: Range<usize>) -> Option<Range<usize>> {
         let word = value.word.as_ref()?;
         let (written, piece) = (self.text.get(value.bytes.clone())?, word.get(span.clone())?);
-        let quote = usize::from(written.starts_with(['"', '\'']));
+        let opening = match written.chars().next()? {
+            '"' | '\'' => 1,
+            '>' | '|' => written.find('\n')?,
+            _ => 0,
+        };
         let is_ink = |letter: &char| !letter.is_whitespace();
         let ink_before = word[..span.start].chars().filter(is_ink).count();
-        let mut ink = written.char_indices().filter(|(_, letter)| is_ink(letter));
-        let start = ink.nth(quote + ink_before)?.0;
+        let mut ink = written[opening..]
+            .char_indices()
+            .filter(|(_, letter)| is_ink(letter));
+        let start = opening + ink.nth(ink_before)?.0;
         let at = value.bytes.start + start;
         written[start..]
             .starts_with(piece)

@@ -14,6 +14,15 @@ pub fn as_written<'de, D: Deserializer<'de>>(
     String::deserialize(input).map(Some)
 }
 
+/// Reads one of a fixed set of words, such as a family's name, from outside a spec.
+pub fn choice<T: DeserializeOwned>(word: &str) -> Result<T> {
+    let input = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(word);
+    T::deserialize(input).map_err(|error| {
+        let message = error.to_string();
+        Error::new("there is no such choice").suggest(word, word_and_choices(&message).1)
+    })
+}
+
 pub(super) fn read<T: DeserializeOwned>(source: &Source) -> Result<T> {
     serde_yaml::from_str(source.text()).map_err(|error| {
         let message = error.to_string();
@@ -26,7 +35,7 @@ pub(super) fn read<T: DeserializeOwned>(source: &Source) -> Result<T> {
 }
 
 /// Serde gives its faults only as sentences: `PATH: unknown field `x`, expected one of `a`, `b``.
-pub(super) fn reword(message: &str) -> Error {
+fn reword(message: &str) -> Error {
     let after = |start: &str| message.split_once(start).map(|parts| parts.1);
     let key = match message.split_once(": ") {
         Some((path, _)) if !path.starts_with("invalid ") => {
