@@ -4,9 +4,75 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::Factor;
-use super::names::tidy;
-use crate::Error;
+use super::names::{folded, tidy};
+use super::{Column, Factor, Table};
+use crate::spec::{Data, Step, Words};
+use crate::{Error, Result};
+
+/// The `factors` of a spec, on their way through the steps.
+///
+/// Each takes effect once its column has its last definition, so that later steps see its order.
+/// Values outside its levels are refused only at the end, since a filter may remove them.
+pub(super) struct Declarations<'a> {
+    data: &'a Data,
+    waiting: Vec<(&'a String, &'a Words)>,
+    /// The folded names of the columns that are still to be derived, the next one last.
+    to_derive: Vec<String>,
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn of(data: &'a Data) -> Self {
+        let derived = data.steps.iter().filter_map(|step| match step {
+            Step::Derive(columns) => Some(columns.keys()),
+            _ => None,
+        });
+        Self {
+            data,
+            waiting: data.factors.iter().collect(),
+            to_derive: derived.flatten().rev().map(|name| folded(name)).collect(),
+        }
+    }
+
+    pub(super) fn derived_one(&mut self) {
+        self.to_derive.pop();
+    }
+
+    pub(super) fn apply(&mut self, table: &mut Table) {
+        self.waiting.retain(|(name, levels)| {
+            let is_final = !self.to_derive.contains(&folded(name));
+            let Some(position) = table.position(name).ok().filter(|_| is_final) else {
+                return true;
+            };
+            let variable = &mut table.variables[position];
+            let written = variable.as_written();
+            variable.column = match levels.is_empty() {
+                true => written.into(),
+                false => declared(&written, levels).into(),
+            };
+            (variable.spelling, variable.fault) = (None, None);
+            false
+        });
+    }
+
+    pub(super) fn finish(mut self, table: &mut Table) -> Result<()> {
+        self.apply(table);
+        for (name, levels) in &self.data.factors {
+            let under_key = |error: Error| error.about(name).about("factors");
+            let position = table.position(name).map_err(under_key)?;
+            if let Column::Factor(factor) = &table.variables[position].column
+                && !levels.is_empty()
+            {
+                let n_listed = levels.len().min(factor.levels.len());
+                if let Some((row, error)) = stray_level(name, factor, n_listed) {
+                    return Err(under_key(table.blame(row, error)));
+                }
+                table.variables[position].column =
+                    factor.with_levels(&Vec::from_iter(0..n_listed)).into();
+            }
+        }
+        Ok(())
+    }
+}
 
 /// The factor with these levels first, in this order. Its other levels follow them, so that no
 /// value is lost: see [`stray_level`].

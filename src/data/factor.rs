@@ -133,6 +133,19 @@ impl Factor {
         self.with_levels(&order)
     }
 
+    /// Gives each level the number that it stands for, and sorts the levels by it.
+    pub(super) fn in_order_of(mut self, numbers: Vec<f64>) -> Self {
+        let mut order: Vec<usize> = (0..self.levels.len()).collect();
+        let by_text = |a: usize, b: usize| self.levels[a].cmp(&self.levels[b]);
+        order.sort_unstable_by(|&a, &b| {
+            numbers[a]
+                .total_cmp(&numbers[b])
+                .then_with(|| by_text(a, b))
+        });
+        self.numbers = Some(Arc::new(numbers));
+        self.with_levels(&order)
+    }
+
     /// Gives each level a new name, or none. Levels that get the same name become one.
     pub(super) fn renamed(&self, names: impl IntoIterator<Item = Option<String>>) -> Self {
         let mut levels = IndexSet::new();

@@ -20,6 +20,10 @@ pub(super) enum Token {
 
 const KEYWORDS: [&str; 4] = ["TRUE", "FALSE", "NA", "."];
 
+const RESERVED_IN_R: [&str; 11] = [
+    "if", "else", "for", "while", "repeat", "function", "in", "next", "break", "NULL", "NaN",
+];
+
 /// A symbol comes before any other that it starts with.
 const SYMBOLS: [&str; 26] = [
     "%in%", "%/%", "%%", "**", "||", "&&", "==", "!=", "<=", ">=", "~", "+", "-", "*", "/", "^",
@@ -37,12 +41,14 @@ fn starts_number(text: &str) -> bool {
     digits.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Whether a name can be written without backticks.
+/// Whether a name can be written without backticks, here and in R.
 pub(super) fn is_plain_name(name: &str) -> bool {
     !name.is_empty()
         && name.chars().all(continues_name)
         && !starts_number(name)
+        && !name.starts_with('_')
         && !KEYWORDS.contains(&name)
+        && !RESERVED_IN_R.contains(&name)
 }
 
 fn name_length(text: &str) -> usize {

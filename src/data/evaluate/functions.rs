@@ -54,7 +54,7 @@ const OTHERS: [&str; 18] = [
 
 /// Matches arguments to parameters as R does: by name, and then the rest in order.
 /// The first `R` parameters are required, and the other `O` are optional.
-pub(super) fn matched<'a, const R: usize, const O: usize>(
+pub fn matched<'a, const R: usize, const O: usize>(
     function: &str,
     arguments: &'a [Argument],
     required: [&str; R],

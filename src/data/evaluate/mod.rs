@@ -10,6 +10,8 @@ mod summaries;
 
 use std::sync::Arc;
 
+pub use functions::matched;
+pub(super) use summaries::crossed;
 pub use summaries::is_summary;
 
 use super::names::tidy;
@@ -243,6 +245,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         function: impl Fn([f64; N]) -> f64,
     ) -> Result<Vec<f64>> {
         let mut results = Vec::with_capacity(self.table.n_rows);
+        let (mut first_undefined, mut n_undefined) = (None, 0);
         for row in 0..self.table.n_rows {
             let inputs = operands.map(|values| values[row]);
             let is_missing = inputs.iter().any(|input| input.is_nan());
@@ -252,11 +255,17 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                 function(inputs)
             };
             if !result.is_finite() && !is_missing && self.is_live(row) {
-                return Err(self.table.blame(row, undefined(whole, &inputs)));
+                first_undefined.get_or_insert((row, inputs));
+                n_undefined += 1;
             }
             results.push(if result.is_finite() { result } else { f64::NAN });
         }
-        Ok(results)
+        match first_undefined {
+            Some((row, inputs)) => Err(self
+                .table
+                .blame(row, undefined(whole, &inputs, n_undefined))),
+            None => Ok(results),
+        }
     }
 }
 
@@ -272,15 +281,16 @@ fn numbers_of(column: &Column, expr: &Expr) -> Result<Arc<Vec<f64>>> {
     })
 }
 
-fn undefined(whole: &Expr, inputs: &[f64]) -> Error {
+fn undefined(whole: &Expr, inputs: &[f64], n_rows: usize) -> Error {
     let operands = whole.children().into_iter().zip(inputs);
     let causes: Vec<String> = operands
         .filter(|(operand, _)| operand.as_number().is_none())
         .map(|(operand, value)| format!("`{operand}` is {}", number_text(*value)))
         .collect();
-    let place = match causes.is_empty() {
-        true => String::new(),
-        false => format!(" where {}", causes.join(" and ")),
+    let place = match (n_rows, causes.join(" and ")) {
+        (_, causes) if causes.is_empty() => String::new(),
+        (1, causes) => format!(" in the row where {causes}"),
+        (_, causes) => format!(" in {n_rows} rows; in the first, {causes}"),
     };
     let help = match (whole.as_call("log"), inputs) {
         (Some([only]), [0.0]) => format!(

@@ -94,7 +94,12 @@ impl Evaluator<'_, '_> {
                     error.help("write `factor(x, levels = c(1, 2), labels = c(\"a\", \"b\"))`")
                 );
             }
-            return Ok(self.value(x)?.to_factor().into());
+            // Ids too long for a number to hold would run together.
+            let is_rounded = |value: &f64| value.abs() >= 1e15;
+            return Ok(match self.value(x)? {
+                Column::Numeric(values) if values.iter().any(is_rounded) => self.groups(x)?.into(),
+                column => column.to_factor().into(),
+            });
         };
         let levels = words(levels)?;
         if IndexSet::<&String>::from_iter(&levels).len() < levels.len() {

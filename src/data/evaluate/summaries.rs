@@ -10,8 +10,17 @@ use crate::data::{Column, Factor};
 use crate::formula::{Argument, Expr, ExprKind};
 use crate::{Error, Result};
 
-pub(super) const SUMMARIES: [&str; 9] = [
-    "mean", "center", "scale", "sd", "sum", "min", "max", "median", "count",
+pub(super) const SUMMARIES: [&str; 10] = [
+    "mean",
+    "center",
+    "scale",
+    "sd",
+    "sum",
+    "min",
+    "max",
+    "median",
+    "count",
+    "row_number",
 ];
 
 /// Whether this is a call whose value in one row depends on the other rows.
@@ -93,6 +102,9 @@ impl Evaluator<'_, '_> {
             ))
             .help("make it a column with a `derive` step under `data`"));
         }
+        if function == "row_number" {
+            return self.row_numbers(arguments);
+        }
         let is_default = |argument: &&Argument| {
             argument.name.as_deref() == Some("na.rm")
                 && argument.value.kind == ExprKind::Logical(true)
@@ -156,6 +168,22 @@ impl Evaluator<'_, '_> {
         )
     }
 
+    fn group_codes<'e>(&mut self, groups: impl Iterator<Item = &'e Argument>) -> Result<Vec<u32>> {
+        let mut codes: Option<Vec<u32>> = None;
+        for group in groups {
+            let inner = self.groups(&group.value)?.codes;
+            codes = Some(codes.map_or_else(|| inner.to_vec(), |outer| crossed(&outer, &inner)));
+        }
+        Ok(codes.unwrap_or_else(|| vec![0; self.table.n_rows]))
+    }
+
+    /// Each row's place within its group, from 1.
+    fn row_numbers(&mut self, groups: &[Argument]) -> Result<Column> {
+        let mut counts: HashMap<u32, f64> = HashMap::from([(Factor::MISSING, f64::NAN)]);
+        let next = |group| *counts.entry(group).and_modify(|n| *n += 1.0).or_insert(1.0);
+        Ok(Vec::from_iter(self.group_codes(groups.iter())?.into_iter().map(next)).into())
+    }
+
     /// The values, each row's group, and whether the values are dates.
     fn operands(
         &mut self,
@@ -167,12 +195,7 @@ impl Evaluator<'_, '_> {
             "count" => Column::Numeric(super::compare::positions(&self.groups(x)?)),
             _ => self.value(x)?,
         };
-        let mut codes: Option<Vec<u32>> = None;
-        for group in groups {
-            let inner = self.groups(&group.value)?.codes;
-            codes = Some(codes.map_or_else(|| inner.to_vec(), |outer| crossed(&outer, &inner)));
-        }
-        let codes = codes.unwrap_or_else(|| vec![0; column.len()]);
+        let codes = self.group_codes(groups.iter().copied())?;
         Ok((
             numbers_of(&column, x)?,
             codes,

@@ -1,0 +1,112 @@
+//! A file's bytes, unpacked and within the limits, and their text.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use flate2::bufread::MultiGzDecoder;
+use sha2::{Digest, Sha256};
+
+use crate::data::{MAX_FILE_BYTES, MAX_UNPACKED_BYTES};
+use crate::{Error, Result};
+
+/// How much of a file that is not UTF-8 the detector sees, from its first line beyond ASCII.
+const DETECTOR_SAMPLE: usize = 1 << 18;
+
+pub(super) struct Contents {
+    pub(super) bytes: Vec<u8>,
+    pub(super) sha256: Option<String>,
+    pub(super) was_gzip: bool,
+}
+
+pub(super) fn too_large(path: &Path, limit: u64, state: &str) -> Error {
+    let (path, gigabytes) = (path.display(), limit as f64 / f64::from(1 << 30));
+    Error::new(format!(
+        "`{path}` is over the limit of {gigabytes} GB {state}"
+    ))
+    .help("save only the columns that the analysis uses, as plain CSV")
+}
+
+pub(super) fn read(path: &Path, digest: bool) -> Result<Contents> {
+    let failed = |cause| Error::file("read", path, &cause);
+    let file = File::open(path).map_err(|cause| suggest_neighbour(failed(cause), path))?;
+    let about = file.metadata().map_err(failed)?;
+    let limit = if about.is_file() {
+        MAX_FILE_BYTES
+    } else {
+        MAX_UNPACKED_BYTES
+    };
+    let mut bytes = Vec::new();
+    if about.len() <= limit {
+        bytes
+            .try_reserve_exact(about.len() as usize)
+            .map_err(|cause| failed(cause.into()))?;
+        file.take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(failed)?;
+    }
+    if about.len().max(bytes.len() as u64) > limit {
+        return Err(too_large(path, limit, "for a data file"));
+    }
+    let hex = |byte: &u8| format!("{byte:02x}");
+    let sha256 = digest.then(|| Sha256::digest(&bytes).iter().map(hex).collect());
+    let was_gzip = bytes.starts_with(&[0x1F, 0x8B]);
+    if was_gzip {
+        let packed = std::mem::take(&mut bytes);
+        let mut unpacking = MultiGzDecoder::new(&packed[..]).take(MAX_UNPACKED_BYTES + 1);
+        unpacking
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Error::file("unpack", path, &cause))?;
+        if unpacking.limit() == 0 {
+            return Err(too_large(path, MAX_UNPACKED_BYTES, "when unpacked"));
+        }
+    }
+    Ok(Contents {
+        bytes,
+        sha256,
+        was_gzip,
+    })
+}
+
+fn suggest_neighbour(error: Error, path: &Path) -> Error {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let Ok(entries) = std::fs::read_dir(folder.unwrap_or(Path::new("."))) else {
+        return error.help("a path in a spec starts from the spec's own folder");
+    };
+    let mut names: Vec<String> = entries
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into())
+        .collect();
+    names.sort();
+    match path.file_name().filter(|_| !path.exists()) {
+        Some(name) => error.suggest(&name.to_string_lossy(), names),
+        None => error,
+    }
+}
+
+/// The text, the encoding that it had, and whether some bytes were not valid in it.
+/// A byte-order mark outranks both the stated encoding and the detected one.
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
+    stated: Option<&'static Encoding>,
+) -> (Cow<'a, str>, &'static Encoding, bool) {
+    let detect = || {
+        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            return UTF_8;
+        }
+        let ascii = &bytes[..Encoding::ascii_valid_up_to(bytes)];
+        let rest = &bytes[ascii.len().saturating_sub(100)..];
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(
+            &rest[..rest.len().min(DETECTOR_SAMPLE)],
+            rest.len() <= DETECTOR_SAMPLE,
+        );
+        detector.guess(None, Utf8Detection::Allow)
+    };
+    stated.unwrap_or_else(detect).decode(bytes)
+}

@@ -1,0 +1,238 @@
+//! Reads delimited text.
+//!
+//! One pass parses the columns of plain numbers, and collects the cells of those that start with
+//! anything else. A column that turns out not to be plain is collected in a second pass.
+
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
+
+use super::body::Body;
+use super::header::{self, Header};
+use super::records::count_line_ends;
+use super::{Format, Request, bytes};
+use crate::data::cells::{self, Evidence, Rules, Texts, number, plain, without_hints};
+use crate::data::names::tidy;
+use crate::data::table::Variable;
+use crate::data::{MAX_ROWS, Table, check_rows};
+use crate::spec::{DecimalMark, Delimiter};
+use crate::{Error, Result};
+
+pub(super) fn read(request: &Request<'_>, bytes: &[u8], gzip: bool) -> Result<(Table, Format)> {
+    let (text, encoding, is_damaged) = bytes::decode(bytes, request.keys.stated_encoding()?);
+    if is_damaged {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("");
+        return Err(
+            Error::new(format!("this line is not valid {} text", encoding.name()))
+                .help("save the file as UTF-8, or state its `encoding` beside its `path`")
+                .at(request.at_line(count_line_ends(before) + 1)),
+        );
+    }
+    // DOS ended its files with this character.
+    let text = text.trim_end_matches('\u{1a}');
+    if text.len() > MAX_ROWS {
+        check_rows(count_line_ends(text).saturating_sub(1))?;
+    }
+    let keys = request.keys;
+    let header = header::find(text, keys.delimiter, request.needs, &keys.skip_lines);
+    if header.as_ref().is_none_or(|header| header.n_named == 0)
+        && text.bytes().take(1000).any(|byte| byte == 0)
+    {
+        return Err(request.fault("is not text in any encoding that can be detected")
+            .help("if it is UTF-16 with no byte-order mark, write `encoding: utf-16le` or `utf-16be` beside its `path`"));
+    }
+    let header = header.ok_or_else(|| {
+        request
+            .fault("has no header")
+            .help("its first row should name the columns")
+    })?;
+    let (table, decimal) = table(request, &header, Source::Text)?;
+    let format = Format::Text {
+        delimiter: header.body.delimiter,
+        decimal,
+        encoding: encoding.name(),
+        header_line: header.line,
+        gzip,
+    };
+    Ok((table, format))
+}
+
+/// Where the text came from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Text,
+    /// A workbook's true numbers say nothing about the decimal mark of its text.
+    Workbook,
+}
+
+/// The table under a header, and its decimal mark.
+pub(super) fn table(
+    request: &Request<'_>,
+    header: &Header<'_>,
+    source: Source,
+) -> Result<(Table, DecimalMark)> {
+    let body = Body::new(request, header);
+    let wanted = header
+        .names
+        .iter()
+        .enumerate()
+        .filter(|(_, name)| request.needs.wants(name));
+    let mut columns: Vec<Collector<'_>> = wanted
+        .map(|(at, name)| Collector::new(at, request.rules(name)))
+        .collect();
+    let origin =
+        body.each_row(|fields| columns.iter_mut().for_each(|column| column.push(fields)))?;
+
+    let in_file = OnceCell::new();
+    let settle = |own: Option<DecimalMark>, cell: &str| match source {
+        Source::Workbook if cell.contains(',') => own.filter(|&mark| mark == DecimalMark::Comma),
+        Source::Workbook => own.or(without_hints(cell)),
+        Source::Text => own.or_else(|| {
+            let in_file = *in_file.get_or_init(|| evidence(&body));
+            settled(cell, in_file, header.body.delimiter)
+        }),
+    };
+    let mut unread = Vec::new();
+    for column in &mut columns {
+        let is_in_doubt = column.rules.decimal.is_none() && column.could_be_thousands == Some(true);
+        if matches!(column.cells, Cells::Lost)
+            || (is_in_doubt && settle(None, "1.234") != Some(DecimalMark::Point))
+        {
+            column.cells = Cells::Texts(Texts::default());
+            unread.push(column);
+        }
+    }
+    if !unread.is_empty() {
+        body.each_row(|fields| unread.iter_mut().for_each(|column| column.push(fields)))?;
+    }
+
+    let decimal = Cell::new(request.keys.decimal.unwrap_or(DecimalMark::Point));
+    let variable = |column: Collector<'_>| {
+        let name = &header.names[column.position];
+        let text = match column.cells {
+            Cells::Numbers(values) => return Variable::new(name, values),
+            Cells::Texts(texts) => texts.finish(&column.rules.marks),
+            Cells::Lost => unreachable!("the second pass collected it"),
+        };
+        let rules = Rules {
+            settle: Some(&settle),
+            ..column.rules
+        };
+        let (variable, mark) = cells::interpret(name, &text, &rules, &|row, error| {
+            error.at(origin.at_row(row))
+        });
+        if mark == Some(DecimalMark::Comma) {
+            decimal.set(DecimalMark::Comma);
+        }
+        variable
+    };
+    let variables = columns.into_iter().map(variable).collect();
+    Ok((
+        request.table(header.names.iter().cloned(), variables, origin),
+        decimal.get(),
+    ))
+}
+
+/// The decimal mark that the first rows show, in all their columns.
+fn evidence(body: &Body<'_, '_>) -> Option<DecimalMark> {
+    let mut evidence = Evidence::default();
+    body.sample(|field| {
+        evidence.weigh(&tidy(field));
+    });
+    evidence.unanimous()
+}
+
+/// The mark of a column whose own cells, such as `1.234` or `1,234`, leave it open.
+///
+/// Other columns can make the mark in `cell` a decimal one. They make it a mark between thousands
+/// only if the delimiter agrees, since semicolons go with decimal commas.
+fn settled(cell: &str, in_file: Option<DecimalMark>, delimiter: Delimiter) -> Option<DecimalMark> {
+    let as_decimal = if cell.contains('.') {
+        DecimalMark::Point
+    } else {
+        DecimalMark::Comma
+    };
+    let usual = if delimiter == Delimiter::Semicolon {
+        DecimalMark::Comma
+    } else {
+        DecimalMark::Point
+    };
+    match in_file {
+        Some(mark) => (mark == as_decimal || mark == usual).then_some(mark),
+        None => without_hints(cell).filter(|&mark| mark == usual),
+    }
+}
+
+enum Cells<'a> {
+    Numbers(Vec<f64>),
+    Texts(Texts<'a>),
+    /// It began with numbers, whose text was not kept, and went on with something else.
+    Lost,
+}
+
+/// Gathers one column.
+struct Collector<'a> {
+    position: usize,
+    rules: Rules<'static>,
+    cells: Cells<'a>,
+    /// Whether every number with a point is one such as `1.234`; none until one has a point.
+    could_be_thousands: Option<bool>,
+}
+
+impl<'a> Collector<'a> {
+    fn new(position: usize, rules: Rules<'static>) -> Self {
+        Self {
+            position,
+            cells: match rules.decimal {
+                Some(DecimalMark::Comma) => Cells::Texts(Texts::default()),
+                _ => Cells::Numbers(Vec::new()),
+            },
+            rules,
+            could_be_thousands: None,
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, fields: &[Cow<'a, str>]) {
+        let field = &fields[self.position];
+        let value = match self.cells {
+            Cells::Numbers(_) => self.value(field),
+            _ => None,
+        };
+        match (&mut self.cells, value) {
+            (Cells::Numbers(values), Some(value)) => values.push(value),
+            (Cells::Numbers(values), None) if values.is_empty() => {
+                let mut texts = Texts::default();
+                texts.push(field.clone());
+                (self.cells, self.could_be_thousands) = (Cells::Texts(texts), None);
+            }
+            (Cells::Texts(texts), _) => texts.push(field.clone()),
+            _ => self.cells = Cells::Lost,
+        }
+    }
+
+    /// A cell's value, unless its text is needed to understand it or to spell it again.
+    #[inline]
+    fn value(&mut self, field: &str) -> Option<f64> {
+        let field = field.trim_ascii_end();
+        let (value, has_point) = match plain(field) {
+            Some(plain) if !self.rules.keeps_text => (plain.value, plain.decimals > 0),
+            Some(plain)
+                if plain.decimals == 0
+                    && (field == "0" || !field.trim_start_matches('-').starts_with('0')) =>
+            {
+                (plain.value, false)
+            }
+            _ if self.rules.marks.has_text(field) => return Some(f64::NAN),
+            _ if self.rules.keeps_text || field.contains(',') => return None,
+            _ => (number(field, DecimalMark::Point)?, field.contains('.')),
+        };
+        if has_point && self.could_be_thousands != Some(false) {
+            self.could_be_thousands = Some(Evidence::default().weigh(field));
+        }
+        Some(if self.rules.marks.has_number(value) {
+            f64::NAN
+        } else {
+            value + 0.0
+        })
+    }
+}

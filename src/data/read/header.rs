@@ -1,0 +1,134 @@
+//! Finds the header: the first row that names the most of the columns in use.
+//!
+//! That row also shows the delimiter, so a title or a decimal comma cannot mislead. Only where no
+//! row names any column, as when there is no spec yet, is the delimiter sniffed.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::records::{Records, is_blank};
+use crate::data::Needs;
+use crate::data::names::{folded, tidy};
+use crate::spec::Delimiter;
+
+/// How many rows may stand above the header.
+const MOST_ABOVE: usize = 100;
+/// How much text the sniffer sees.
+const SNIFFER_SAMPLE: usize = 1 << 16;
+
+#[derive(Clone)]
+pub(super) struct Header<'a> {
+    pub(super) names: Vec<String>,
+    pub(super) line: usize,
+    /// How many of the columns in use it names.
+    pub(super) n_named: usize,
+    /// The records below it.
+    pub(super) body: Records<'a>,
+}
+
+type Row<'a> = (usize, Vec<Cow<'a, str>>, Records<'a>);
+
+/// The first rows that hold anything, each with its line and the records below it.
+fn first_rows<'a>(mut records: Records<'a>, skipped: &[usize]) -> impl Iterator<Item = Row<'a>> {
+    let rows = std::iter::from_fn(move || {
+        let mut fields = Vec::new();
+        loop {
+            let (line, start) = (records.line(), records.clone());
+            match records.next(&mut fields) {
+                Ok(false) => return None,
+                Ok(true) if fields.iter().all(|field| is_blank(field)) => {}
+                Ok(true) if !skipped.contains(&line) => {
+                    return Some((line, fields, records.clone()));
+                }
+                _ => {
+                    records = start;
+                    records.skip_line();
+                    return Some((line, Vec::new(), records.clone()));
+                }
+            }
+        }
+    });
+    rows.take(MOST_ABOVE + 1)
+}
+
+fn header((line, fields, body): Row<'_>, n_named: usize) -> Header<'_> {
+    Header {
+        names: fields.iter().map(|field| tidy(field).into()).collect(),
+        line,
+        n_named,
+        body,
+    }
+}
+
+pub(super) fn find<'a>(
+    text: &'a str,
+    stated: Option<Delimiter>,
+    needs: &Needs,
+    skipped: &[usize],
+) -> Option<Header<'a>> {
+    let mut best: Option<Header<'a>> = None;
+    let candidates = Delimiter::ALL
+        .into_iter()
+        .filter(|each| stated.is_none_or(|stated| stated == *each));
+    for delimiter in candidates {
+        for row in first_rows(Records::new(text, delimiter), skipped) {
+            let named = row.1.iter().filter(|field| needs.names(field));
+            let n_named = BTreeSet::from_iter(named.map(|field| folded(field))).len();
+            if n_named > best.as_ref().map_or(0, |best| best.n_named) && !is_prose(&row, skipped) {
+                best = Some(header(row, n_named));
+                if Some(n_named) == needs.n_names() {
+                    return best;
+                }
+            }
+        }
+    }
+    best.or_else(|| {
+        widest(
+            Records::new(text, stated.unwrap_or_else(|| sniff(text))),
+            skipped,
+        )
+    })
+}
+
+/// Cut at its spaces, a title such as "Reaction by Days" names columns too, but no table follows.
+fn is_prose((_, fields, below): &Row<'_>, skipped: &[usize]) -> bool {
+    let fits = |row: Row<'_>| (fields.len()..=fields.len() + 1).contains(&row.1.len());
+    below.delimiter == Delimiter::Spaces
+        && first_rows(below.clone(), skipped)
+            .take(5)
+            .filter(|row| fits(row.clone()))
+            .count()
+            * 2
+            < first_rows(below.clone(), skipped).take(5).count()
+}
+
+fn sniff(text: &str) -> Delimiter {
+    let sample = &text[..text.floor_char_boundary(SNIFFER_SAMPLE)];
+    let found = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes());
+    let byte = found.map_or(b',', |found| found.dialect.delimiter);
+    Delimiter::ALL
+        .into_iter()
+        .find(|each| each.byte() == byte)
+        .unwrap_or(Delimiter::Comma)
+}
+
+/// The first row that is nearly as full as the usual row, which a title or a comment is not.
+fn widest<'a>(records: Records<'a>, skipped: &[usize]) -> Option<Header<'a>> {
+    let is_comment = |row: &Row<'_>| {
+        row.1.first().is_none_or(|first| {
+            first.starts_with("# ") || (first == "#" && row.2.delimiter == Delimiter::Spaces)
+        })
+    };
+    let rows: Vec<Row<'a>> = first_rows(records, skipped)
+        .filter(|row| !is_comment(row))
+        .collect();
+    let n_filled = |row: &Row<'_>| row.1.iter().filter(|field| !is_blank(field)).count();
+    let mut widths: Vec<usize> = rows.iter().map(n_filled).collect();
+    widths.sort_unstable();
+    let usual = *widths.get(widths.len() / 2)?;
+    // R and pandas leave the column of row names without a name.
+    let is_full = |row: &Row<'_>| {
+        n_filled(row) >= usual || (n_filled(row) + 1 == usual && (usual > 3 || row.1[0].is_empty()))
+    };
+    rows.into_iter().find(is_full).map(|row| header(row, 0))
+}

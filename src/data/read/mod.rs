@@ -1,0 +1,230 @@
+//! Reads one file into a table. Its first bytes say what kind of file it is, whatever its name.
+
+mod body;
+mod bytes;
+mod coded;
+mod delimited;
+mod header;
+mod records;
+mod stata;
+mod workbook;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::cells::{Marks, Rules};
+use super::names::folded;
+use super::origin::Origin;
+use super::table::Variable;
+use super::{Needs, Table};
+use crate::error::Place;
+use crate::spec::{DataFile, DecimalMark, Delimiter};
+use crate::{Error, Result};
+
+/// A file that was read, and how.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FileRead {
+    /// As the spec writes it.
+    pub path: String,
+    /// In hexadecimal, of the bytes on disk, if [`Needs::digests`] asked for it.
+    pub sha256: Option<String>,
+    /// What it turned out to be.
+    pub format: Format,
+}
+
+/// A kind of file, and what was stated or found about its layout.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Format {
+    /// Delimited text.
+    Text {
+        /// What separates the cells.
+        delimiter: Delimiter,
+        /// A comma if any column in use has one.
+        decimal: DecimalMark,
+        /// The encoding's name in the WHATWG standard, such as `UTF-8` or `windows-1252`.
+        encoding: &'static str,
+        /// Counted from 1.
+        header_line: usize,
+        /// Whether it was compressed.
+        gzip: bool,
+    },
+    /// An Excel or OpenDocument workbook.
+    Excel {
+        /// The sheet's name.
+        sheet: String,
+        /// Counted from 1.
+        header_line: usize,
+    },
+    /// An SPSS `.sav` or `.zsav` file.
+    Spss,
+    /// A Stata `.dta` file.
+    Stata,
+}
+
+/// A file to read, and what is asked of it.
+struct Request<'a> {
+    /// As messages name it.
+    path: PathBuf,
+    keys: &'a DataFile,
+    needs: &'a Needs,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Text,
+    Workbook,
+    Spss,
+    Stata,
+}
+
+pub(super) fn read(keys: &DataFile, folder: &Path, needs: &Needs) -> Result<(Table, FileRead)> {
+    // A path that was typed on Windows should work wherever the spec is built.
+    let mut path = folder.join(&keys.path);
+    if keys.path.contains('\\') && !path.exists() {
+        path = folder.join(keys.path.replace('\\', "/"));
+    }
+    let request = Request { path, keys, needs };
+    let under_path = |error: Error| match error.details().keys.is_empty() {
+        true => error.about("path"),
+        false => error,
+    };
+    let contents = bytes::read(&request.path, needs.digests).map_err(under_path)?;
+    let (table, format) = request.parse(&contents).map_err(under_path)?;
+    let file = FileRead {
+        path: keys.path.clone(),
+        sha256: contents.sha256,
+        format,
+    };
+    Ok((table, file))
+}
+
+impl Request<'_> {
+    fn parse(&self, contents: &bytes::Contents) -> Result<(Table, Format)> {
+        let bytes = &contents.bytes[..];
+        let kind = self.kind(bytes)?;
+        self.refuse_idle_keys(kind)?;
+        let read = || match kind {
+            Kind::Text => delimited::read(self, bytes, contents.was_gzip),
+            Kind::Workbook => workbook::read(self, bytes),
+            Kind::Spss => Err(self.fault("is an SPSS file, which cannot be read yet")),
+            Kind::Stata => Ok((stata::read(self, bytes)?, Format::Stata)),
+        };
+        // The libraries for the binary formats trust some of what a damaged file says.
+        let (table, format) = match kind {
+            Kind::Text => read()?,
+            _ => catch_unwind(AssertUnwindSafe(read))
+                .unwrap_or_else(|_| Err(self.damaged("it is malformed")))?,
+        };
+        if table.n_rows == 0 {
+            return Err(self.fault("has no rows of data"));
+        }
+        for name in self.keys.missing.by_column.keys() {
+            let headers = || table.names().chain(table.unread.iter().map(String::as_str));
+            if !headers().any(|header| folded(header) == folded(name)) {
+                let error = self
+                    .fault(&format!("has no column `{name}`"))
+                    .suggest(name, headers());
+                return Err(error.about(name).about("missing"));
+            }
+        }
+        Ok((table, format))
+    }
+
+    fn kind(&self, bytes: &[u8]) -> Result<Kind> {
+        let extension = self
+            .path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        let unread = |what: &str| {
+            Err(self
+                .fault(&format!("is {what}, which tierfit does not read"))
+                .help("save it as CSV, Excel, SPSS or Stata"))
+        };
+        match bytes {
+            [] => Err(self.fault("is empty")),
+            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Ok(Kind::Workbook),
+            [b'$', b'F', b'L', b'2' | b'3', ..] => Ok(Kind::Spss),
+            [102..=115, 0..=2, 1, ..] => Ok(Kind::Stata),
+            _ if bytes.starts_with(b"<stata_dta>") => Ok(Kind::Stata),
+            _ if bytes.starts_with(b"PAR1") && extension == "parquet" => unread("a Parquet file"),
+            _ if bytes.starts_with(b"version https://git-lfs") => Err(self
+                .fault("is a Git LFS pointer, and not the data")
+                .help("run `git lfs pull`")),
+            _ => match extension.to_str() {
+                Some("rds" | "rdata" | "rda") => unread("an R file"),
+                Some("sas7bdat" | "xpt") => unread("a SAS file"),
+                Some("por") => unread("an SPSS portable file"),
+                Some("json") => unread("JSON"),
+                _ => Ok(Kind::Text),
+            },
+        }
+    }
+
+    fn refuse_idle_keys(&self, kind: Kind) -> Result<()> {
+        let keys = self.keys;
+        let has_lines = matches!(kind, Kind::Text | Kind::Workbook);
+        let idle = [
+            ("sheet", keys.sheet.is_some() && kind != Kind::Workbook),
+            ("delimiter", keys.delimiter.is_some() && kind != Kind::Text),
+            (
+                "encoding",
+                keys.encoding.is_some() && !matches!(kind, Kind::Text | Kind::Stata),
+            ),
+            ("skip_lines", !keys.skip_lines.is_empty() && !has_lines),
+        ];
+        let Some((key, _)) = idle.into_iter().find(|(_, is_idle)| *is_idle) else {
+            return Ok(());
+        };
+        let what = match kind {
+            Kind::Text => "a text file",
+            Kind::Workbook => "a workbook",
+            Kind::Spss => "an SPSS file",
+            Kind::Stata => "a Stata file",
+        };
+        Err(self
+            .fault(&format!("is {what}, so `{key}` does not apply"))
+            .help("remove the key")
+            .about(key))
+    }
+
+    fn fault(&self, predicate: &str) -> Error {
+        Error::new(format!("`{}` {predicate}", self.path.display()))
+    }
+
+    fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+        self.fault(&format!("cannot be read: {cause}"))
+            .help("it may be cut short or damaged: save or copy it again")
+    }
+
+    fn at_line(&self, line: usize) -> Place {
+        Origin::new(&self.path).at_line(line)
+    }
+
+    fn rules(&self, column: &str) -> Rules<'static> {
+        Rules {
+            marks: Marks::of(column, &self.keys.missing),
+            decimal: self.keys.decimal,
+            settle: None,
+            dates: self.keys.dates,
+            keeps_text: self.needs.keeps_text(column),
+        }
+    }
+
+    /// The table of the wanted columns among `headers`.
+    fn table(
+        &self,
+        headers: impl Iterator<Item = String>,
+        variables: Vec<Variable>,
+        origin: Origin,
+    ) -> Table {
+        Table {
+            n_rows: origin.n_rows(),
+            variables,
+            unread: Arc::new(headers.filter(|name| !self.needs.wants(name)).collect()),
+            origin: Some(Arc::new(origin)),
+            file_rows: None,
+        }
+    }
+}

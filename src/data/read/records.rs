@@ -1,0 +1,173 @@
+//! Cuts text into records and fields.
+//!
+//! A general CSV parser cannot serve here. It knows no aligned columns, misses a quote that follows
+//! a space, does not count lines that end in a lone carriage return, and lets a stray quote swallow
+//! the rows after it without a word.
+
+use std::borrow::Cow;
+
+use crate::data::MAX_COLUMNS;
+use crate::spec::Delimiter;
+
+/// Why a record cannot be cut.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Broken {
+    OpenQuote,
+    TooWide,
+}
+
+/// A position in delimited text.
+#[derive(Clone)]
+pub(super) struct Records<'a> {
+    text: &'a str,
+    position: usize,
+    /// The line that `position` is on, counted from 1.
+    line: usize,
+    pub(super) delimiter: Delimiter,
+    /// What ends a field beside the end of a line. Both are the same, except in aligned text.
+    separators: [u8; 2],
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(text: &'a str, delimiter: Delimiter) -> Self {
+        let second = if delimiter == Delimiter::Spaces {
+            b'\t'
+        } else {
+            delimiter.byte()
+        };
+        Self {
+            text,
+            position: 0,
+            line: 1,
+            delimiter,
+            separators: [delimiter.byte(), second],
+        }
+    }
+
+    /// The line on which the next record starts.
+    pub(super) fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The text from the next record on.
+    pub(super) fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    #[inline]
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.position).copied()
+    }
+
+    /// Reads a record's fields, without quotes or leading spaces. Gives false at the end.
+    #[inline]
+    pub(super) fn next(&mut self, fields: &mut Vec<Cow<'a, str>>) -> Result<bool, Broken> {
+        fields.clear();
+        if self.position == self.text.len() {
+            return Ok(false);
+        }
+        loop {
+            self.skip_padding();
+            let is_over = matches!(self.peek(), None | Some(b'\n' | b'\r'));
+            if !(is_over && self.delimiter == Delimiter::Spaces) {
+                let field = match self.peek() {
+                    Some(b'"') => self.quoted()?,
+                    _ => self.bare().into(),
+                };
+                fields.push(field);
+            }
+            if !self
+                .peek()
+                .is_some_and(|byte| self.separators.contains(&byte))
+            {
+                self.end_line();
+                return Ok(true);
+            }
+            if fields.len() >= MAX_COLUMNS {
+                return Err(Broken::TooWide);
+            }
+            self.position += 1;
+        }
+    }
+
+    /// Passes over one line, whatever it holds.
+    pub(super) fn skip_line(&mut self) {
+        self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
+        self.end_line();
+    }
+
+    #[inline]
+    fn end_line(&mut self) {
+        self.position += usize::from(self.peek() == Some(b'\r'));
+        self.position += usize::from(self.peek() == Some(b'\n'));
+        self.line += 1;
+    }
+
+    #[inline]
+    fn skip_padding(&mut self) {
+        while let Some(byte @ ..=b' ') = self.peek()
+            && (byte == b' ' || (byte == b'\t' && self.delimiter != Delimiter::Tab))
+        {
+            self.position += 1;
+        }
+    }
+
+    #[inline]
+    fn ends_field(&self, byte: u8) -> bool {
+        self.separators.contains(&byte) || byte == b'\n' || byte == b'\r'
+    }
+
+    #[inline]
+    fn bare(&mut self) -> &'a str {
+        let rest = self.rest();
+        let length = rest
+            .bytes()
+            .position(|byte| self.ends_field(byte))
+            .unwrap_or(rest.len());
+        self.position += length;
+        &rest[..length]
+    }
+
+    fn quoted(&mut self) -> Result<Cow<'a, str>, Broken> {
+        let opening = self.position;
+        let inside = &self.text[opening + 1..];
+        let mut length = inside.find('"').ok_or(Broken::OpenQuote)?;
+        let mut has_quotes = false;
+        while inside[length + 1..].starts_with('"') {
+            length += 2 + inside[length + 2..].find('"').ok_or(Broken::OpenQuote)?;
+            has_quotes = true;
+        }
+        let field = &inside[..length];
+        let n_lines = count_line_ends(field);
+        self.position += length + 2;
+        if self.delimiter != Delimiter::Spaces {
+            self.skip_padding();
+        }
+        if self.peek().is_none_or(|byte| self.ends_field(byte)) {
+            self.line += n_lines;
+            return Ok(if has_quotes {
+                field.replace("\"\"", "\"").into()
+            } else {
+                field.into()
+            });
+        }
+        // Text follows the closing quote, as in `"Big" Ben`, so these quotes are part of the field.
+        self.position = opening;
+        if n_lines > 0 {
+            return Err(Broken::OpenQuote);
+        }
+        Ok(self.bare().into())
+    }
+}
+
+pub(super) fn count_line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let ends_line = |&at: &usize| {
+        bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    };
+    (0..bytes.len()).filter(ends_line).count()
+}
+
+pub(super) fn is_blank(field: &str) -> bool {
+    field.chars().all(char::is_whitespace)
+}
