@@ -1,10 +1,9 @@
 //! The constants of calls such as `scale(x)` and `mean(x)`, kept so that new rows are coded alike.
 
-use super::arguments::matched;
 use super::moments::Moments;
 use super::numbers::Numbers;
 use super::transform::Step;
-use crate::data::{Column, Table};
+use crate::data::{Column, Table, matched};
 use crate::formula::{Expr, ExprKind};
 use crate::{Error, Result};
 

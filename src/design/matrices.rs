@@ -79,6 +79,18 @@ impl Matrices {
         self.outcome.len()
     }
 
+    /// How many observations a row stands for.
+    pub fn frequency(&self, row: usize) -> f64 {
+        self.frequencies
+            .as_ref()
+            .map_or(1.0, |frequencies| frequencies[row])
+    }
+
+    /// A row's trials or precision weight.
+    pub fn size(&self, row: usize) -> f64 {
+        self.sizes.as_ref().map_or(1.0, |sizes| sizes[row])
+    }
+
     /// The number of observations: the rows, each counted as often as its frequency says.
     pub fn n_obs(&self) -> f64 {
         match &self.frequencies {

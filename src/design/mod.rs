@@ -4,7 +4,6 @@
 //! 2. [`Response`] reads the outcome, and refuses one that its family cannot have.
 //! 3. [`Recipe`] learns each [`Variable`] from those rows, and lays the terms out as columns.
 
-mod arguments;
 mod categories;
 mod groups;
 mod layout;

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::arguments::matched;
 use super::limits::{MAX_PERIOD, MAX_PERSON_PERIODS};
 use super::numbers::Numbers;
 use super::response::Observed;
-use crate::data::{Column, Table};
+use crate::data::{Column, Table, matched};
 use crate::formula::Expr;
 use crate::spec::Model;
 use crate::{Error, Result};

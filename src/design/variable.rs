@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::arguments::matched;
 use super::groups::codes_among;
 use super::learnt::Learnt;
 use super::limits::{MAX_DEGREE, MAX_KNOTS, check_cells};
@@ -11,7 +10,7 @@ use super::numbers::Numbers;
 use super::periods::Periods;
 use super::polynomial::Polynomial;
 use super::spline::Spline;
-use crate::data::{Column, Factor, Table};
+use crate::data::{Column, Factor, Table, matched};
 use crate::formula::{Expr, ExprKind};
 use crate::numeric::Matrix;
 use crate::{Error, Result};

@@ -1,19 +1,278 @@
 //! The `selection` key.
 
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Spec;
-use crate::Result;
+use super::{Method, Model, Spec, Words, applies, as_written};
+use crate::{Error, Result};
 
-/// One comparison of models.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+const FOLDS: RangeInclusive<usize> = 2..=1_000;
+const REPEATS: RangeInclusive<usize> = 1..=10_000;
+
+/// One comparison of models. It has either `compare` or `subsets_of`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Selection {}
+#[serde(expecting = "a selection's keys, such as `{compare: [small, large]}`")]
+pub struct Selection {
+    /// The ids of the models to compare.
+    pub compare: Option<Words>,
+    /// The id of a model, all of whose subsets of fixed terms are compared.
+    #[serde(deserialize_with = "as_written")]
+    pub subsets_of: Option<String>,
+    /// The most terms in a subset, those of `keep` included.
+    pub max_terms: Option<usize>,
+    /// The terms that every subset has.
+    pub keep: Words,
+    /// What the models are judged by. The default is `aicc`.
+    pub criterion: Criterion,
+    /// For `kfold`, the number of folds. The default is 10.
+    pub folds: Option<usize>,
+    /// For `kfold`, how often the folds are dealt (default 1); for `bootstrap`, the number of
+    /// resamples (default 200).
+    pub repeats: Option<usize>,
+    /// A column whose groups are left out whole.
+    #[serde(deserialize_with = "as_written")]
+    pub hold_out: Option<String>,
+    /// For `lrt`, the number of simulated data sets behind each p-value. Without it they come from
+    /// the chi-squared distribution.
+    pub replicates: Option<usize>,
+    /// For `qaicc`, the dispersion. The default is that of the model with the most parameters.
+    pub dispersion: Option<f64>,
+    /// Whether coefficients and predictions are averaged over the models, by their weights.
+    pub average: bool,
+    /// The values at which predictions are averaged, such as `{age: [20, 30]}`.
+    pub at: IndexMap<String, Words>,
+}
+
+/// What models are judged by.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Criterion {
+    /// Akaike's information criterion, corrected for small samples.
+    #[default]
+    Aicc,
+    /// Akaike's information criterion.
+    Aic,
+    /// Schwarz's Bayesian information criterion.
+    Bic,
+    /// AICc for overdispersed counts.
+    Qaicc,
+    /// Likelihood-ratio tests of nested models.
+    Lrt,
+    /// Prediction of each of several folds from the others.
+    Kfold,
+    /// Prediction of each row, or each group, from all the others.
+    LeaveOneOut,
+    /// Prediction of what each resample leaves out.
+    Bootstrap,
+    /// The expected log predictive density of posteriors, by importance sampling.
+    Elpd,
+}
+
+impl Criterion {
+    /// The word that a spec uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aicc => "aicc",
+            Self::Aic => "aic",
+            Self::Bic => "bic",
+            Self::Qaicc => "qaicc",
+            Self::Lrt => "lrt",
+            Self::Kfold => "kfold",
+            Self::LeaveOneOut => "leave_one_out",
+            Self::Bootstrap => "bootstrap",
+            Self::Elpd => "elpd",
+        }
+    }
+
+    /// Whether it is an information criterion, which gives each model a weight.
+    pub fn gives_weights(self) -> bool {
+        matches!(self, Self::Aicc | Self::Aic | Self::Bic | Self::Qaicc)
+    }
+
+    /// Whether it refits the models to predict what they have not seen.
+    pub fn holds_out(self) -> bool {
+        matches!(self, Self::Kfold | Self::LeaveOneOut | Self::Bootstrap)
+    }
+}
 
 impl Selection {
+    /// The key that names the models, and their ids.
+    pub fn models(&self) -> (&'static str, &[String]) {
+        match &self.compare {
+            Some(ids) => ("compare", &ids.0),
+            None => ("subsets_of", self.subsets_of.as_slice()),
+        }
+    }
+
     /// Refuses what is wrong whatever the data. The caller adds the keys that lead here.
-    pub(super) fn validate(&self, _spec: &Spec) -> Result<()> {
+    pub(super) fn validate(&self, spec: &Spec) -> Result<()> {
+        match (&self.compare, &self.subsets_of) {
+            (None, None) => {
+                return Err(Error::new("this selection names no models")
+                    .help("add `compare: [a, b]` or `subsets_of: MODEL`"));
+            }
+            (Some(_), Some(_)) => {
+                return Err(
+                    Error::new("a selection cannot have both `compare` and `subsets_of`")
+                        .help("give each a selection of its own")
+                        .about("subsets_of"),
+                );
+            }
+            _ => self.check_options()?,
+        }
+        let (key, ids) = self.models();
+        let fewest = if self.subsets_of.is_some() || self.criterion.holds_out() {
+            1
+        } else {
+            2
+        };
+        if ids.len() < fewest {
+            return Err(Error::new("`compare` needs at least two models")
+                .help("list them as `[a, b]`")
+                .about(key));
+        }
+        for (position, id) in ids.iter().enumerate() {
+            if ids[..position].contains(id) {
+                return Err(Error::new(format!("`{id}` is listed twice"))
+                    .help("remove one")
+                    .about(key));
+            }
+            let model = model_of(id, spec).map_err(|error| error.about(key))?;
+            self.check_model(id, model)
+                .map_err(|error| error.about(key))?;
+        }
         Ok(())
     }
+
+    fn check_options(&self) -> Result<()> {
+        use Criterion::{Bootstrap, Elpd, Kfold, Lrt, Qaicc};
+        let (criterion, searches) = (self.criterion, self.subsets_of.is_some());
+        if searches && matches!(criterion, Lrt | Elpd) {
+            return Err(Error::new(format!(
+                "`criterion: {}` cannot rank all the subsets of a model",
+                criterion.name()
+            ))
+            .help("use `aicc` or `kfold`, or list a few models under `compare`")
+            .about("criterion"));
+        }
+        let options = [
+            (
+                "max_terms",
+                self.max_terms.is_some(),
+                searches,
+                "`subsets_of`",
+            ),
+            ("keep", !self.keep.0.is_empty(), searches, "`subsets_of`"),
+            (
+                "folds",
+                self.folds.is_some(),
+                criterion == Kfold,
+                "`criterion: kfold`",
+            ),
+            (
+                "repeats",
+                self.repeats.is_some(),
+                matches!(criterion, Kfold | Bootstrap),
+                "`criterion: kfold` or `bootstrap`",
+            ),
+            (
+                "hold_out",
+                self.hold_out.is_some(),
+                criterion.holds_out(),
+                "`criterion: kfold`, `leave_one_out` or `bootstrap`",
+            ),
+            (
+                "replicates",
+                self.replicates.is_some(),
+                criterion == Lrt,
+                "`criterion: lrt`",
+            ),
+            (
+                "dispersion",
+                self.dispersion.is_some(),
+                criterion == Qaicc,
+                "`criterion: qaicc`",
+            ),
+            (
+                "average",
+                self.average,
+                criterion.gives_weights(),
+                "`criterion: aicc`, `aic`, `bic` or `qaicc`",
+            ),
+            ("at", !self.at.is_empty(), self.average, "`average: true`"),
+        ];
+        if let Some((key, .., needs)) = options
+            .into_iter()
+            .find(|(_, given, applies, _)| *given && !applies)
+        {
+            return Err(Error::new(format!("`{key}` applies only with {needs}"))
+                .help(format!("remove `{key}`, or add that"))
+                .about(key));
+        }
+        for (key, count, allowed) in [
+            ("folds", self.folds, FOLDS),
+            ("repeats", self.repeats, REPEATS),
+        ] {
+            if count.is_some_and(|count| !allowed.contains(&count)) {
+                return Err(Error::new(format!(
+                    "`{key}` must be from {} to {}",
+                    allowed.start(),
+                    allowed.end()
+                ))
+                .about(key));
+            }
+        }
+        if self
+            .dispersion
+            .is_some_and(|dispersion| !(1.0..f64::INFINITY).contains(&dispersion))
+        {
+            return Err(Error::new("`dispersion` must be 1 or more").about("dispersion"));
+        }
+        applies::check_replicates(self.replicates)
+    }
+
+    /// Refuses a model that the criterion cannot judge, and names one that can.
+    fn check_model(&self, id: &str, model: &Model) -> Result<()> {
+        let criterion = self.criterion;
+        let (cause, help) = match model.method {
+            Method::Tree | Method::Bayes if self.subsets_of.is_some() => (
+                format!(
+                    "has `method: {}`, whose subsets cannot be searched",
+                    model.method.name()
+                ),
+                "search the subsets of a model that is fitted by its likelihood",
+            ),
+            _ if criterion.holds_out() => return Ok(()),
+            Method::Tree => (
+                "is a tree, which has no likelihood to rank by".into(),
+                "use `criterion: kfold`",
+            ),
+            Method::Bayes if criterion == Criterion::Elpd => return Ok(()),
+            Method::Bayes => (
+                "is a posterior, which has no maximised likelihood".into(),
+                "use `criterion: elpd` or `kfold`",
+            ),
+            _ if criterion == Criterion::Elpd => (
+                "is not a posterior, as `criterion: elpd` needs".into(),
+                "give it `method: bayes`, or use `criterion: kfold`",
+            ),
+            _ if model.overdispersion && criterion != Criterion::Qaicc => (
+                "has `overdispersion: true`, which leaves no likelihood to rank by".into(),
+                "use `criterion: qaicc` or `kfold`",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::new(format!("`{id}` {cause}")).help(help))
+    }
+}
+
+/// The model of the spec that an id names. The winner of another selection is not known in time.
+fn model_of<'a>(id: &str, spec: &'a Spec) -> Result<&'a Model> {
+    spec.models.get(id).ok_or_else(|| {
+        Error::new(format!("there is no model `{id}`")).suggest(id, spec.models.keys())
+    })
 }

@@ -1,14 +1,190 @@
-//! Grows and prunes regression and classification trees.
+//! Grows and prunes regression and classification trees, after Breiman and others (1984).
+//!
+//! `tally` says how well one prediction serves some rows, `grow` splits them greedily, and `prune`
+//! cuts the tree back to the size that predicts best in cross-validation.
 
+mod grow;
+mod prune;
+mod tally;
+
+use std::ops::Range;
+
+use rand::RngExt;
+use rand_distr::Binomial;
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, Request};
-use crate::{Error, Result};
+use self::grow::Grower;
+use self::tally::Outcomes;
+use super::{Fit, Request, Search};
+use crate::Result;
+use crate::design::Matrices;
+use crate::family::Outcome;
+use crate::numeric::{Matrix, Seed};
+use crate::spec::{FamilyName, Link, Method};
+
+/// The folds that choose a tree's size.
+const FOLDS: usize = 10;
 
 /// A pruned tree.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Tree {}
+pub struct Tree {
+    /// The root first, and each node before its children.
+    pub nodes: Vec<Node>,
+    /// The number of leaves before pruning.
+    pub n_leaves_grown: usize,
+    /// For a negative binomial outcome, `log(theta)` about the leaves' means.
+    parameters: Vec<f64>,
+}
 
-pub(super) fn fit(_request: &Request) -> Result<Fit> {
-    Err(Error::new("`method: tree` is not available").about("method"))
+/// The rows that some splits lead to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// The number of observations.
+    pub n_obs: f64,
+    /// The mean, the rate or the probability of the event; or else that of each category.
+    pub prediction: Vec<f64>,
+    /// A leaf has none.
+    pub split: Option<Split>,
+}
+
+/// How a node's rows are divided.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    /// Which rows go to the first child.
+    pub rule: Rule,
+    /// Positions in [`Tree::nodes`].
+    pub children: [usize; 2],
+    /// The error that it removes.
+    pub gain: f64,
+}
+
+/// Which rows go to the first child.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Rule {
+    /// Those with less than the threshold in this fixed column.
+    Below {
+        /// The column.
+        column: usize,
+        /// Halfway between the nearest values on either side.
+        threshold: f64,
+    },
+    /// Those at some levels of a factor.
+    Among {
+        /// The fixed columns that indicate its levels.
+        columns: Range<usize>,
+        /// Whether rows go first if they have none of those columns, and then if they have each.
+        first: Vec<bool>,
+    },
+}
+
+/// Which of a factor's columns a row has, counted from 1, or 0 for none of them.
+fn level_of(fixed: &Matrix, columns: &Range<usize>, row: usize) -> usize {
+    columns
+        .clone()
+        .position(|column| fixed[(row, column)] != 0.0)
+        .map_or(0, |at| at + 1)
+}
+
+impl Split {
+    fn child_of(&self, fixed: &Matrix, row: usize) -> usize {
+        let goes_first = match &self.rule {
+            Rule::Below { column, threshold } => fixed[(row, *column)] < *threshold,
+            Rule::Among { columns, first } => first[level_of(fixed, columns, row)],
+        };
+        self.children[usize::from(!goes_first)]
+    }
+}
+
+/// The nodes that a row passes through, from the root to its leaf.
+fn path<'a>(nodes: &'a [Node], fixed: &'a Matrix, row: usize) -> impl Iterator<Item = usize> + 'a {
+    std::iter::successors(Some(0), move |&node| {
+        Some(nodes[node].split.as_ref()?.child_of(fixed, row))
+    })
+}
+
+impl Tree {
+    /// The leaf that a row falls in.
+    pub fn leaf(&self, rows: &Matrices, row: usize) -> &Node {
+        &self.nodes[path(&self.nodes, &rows.fixed, row).last().unwrap_or(0)]
+    }
+
+    /// Writes what [`crate::family::Family::mean`] would for a row, and gives the log-probability
+    /// of its outcome if that is discrete.
+    pub fn predict(&self, rows: &Matrices, row: usize, mean: &mut [f64]) -> Option<f64> {
+        mean.copy_from_slice(&self.leaf(rows, row).prediction);
+        let outcome = Outcome {
+            value: rows.outcome[row],
+            size: rows.size(row),
+        };
+        let predictor = match rows.family.name {
+            FamilyName::Gaussian | FamilyName::Gamma => return None,
+            FamilyName::Ordinal | FamilyName::Multinomial => {
+                return Some(mean[outcome.value as usize].ln());
+            }
+            FamilyName::Binomial | FamilyName::Hazard => rows.family.link.predictor_of(mean[0]),
+            FamilyName::Poisson | FamilyName::NegativeBinomial => {
+                mean[0] *= tally::exposure(rows, row);
+                Link::Log.predictor_of(mean[0])
+            }
+        };
+        Some(
+            rows.family
+                .build()
+                .log_density(outcome, &[predictor], &self.parameters),
+        )
+    }
+
+    /// The moment estimate of `log(theta)`.
+    fn log_theta(&self, rows: &Matrices) -> f64 {
+        let (mut excess, mut squares) = (0.0, 0.0);
+        for (row, count) in rows.outcome.iter().enumerate() {
+            let mean = self.leaf(rows, row).prediction[0] * tally::exposure(rows, row);
+            excess += rows.frequency(row) * ((count - mean).powi(2) - mean);
+            squares += rows.frequency(row) * mean * mean;
+        }
+        -(excess / squares).max(1e-8).ln()
+    }
+}
+
+/// How many of each row's observations are in each fold, fold after fold.
+fn deal(rows: &Matrices, seed: Seed) -> Vec<Vec<f64>> {
+    let mut rng = seed.with("pruning").rng();
+    let mut folds = vec![vec![0.0; rows.n_rows()]; FOLDS];
+    for row in 0..rows.n_rows() {
+        let mut left = rows.frequency(row) as u64;
+        for (dealt, fold) in folds.iter_mut().enumerate() {
+            let chance = 1.0 / (FOLDS - dealt) as f64;
+            let count = Binomial::new(left, chance).map_or(0, |count| rng.sample(count));
+            fold[row] = count as f64;
+            left -= count;
+        }
+    }
+    folds
+}
+
+pub(super) fn fit(request: &Request) -> Result<Fit> {
+    let rows = &*request.matrices;
+    let outcomes = Outcomes::of(rows);
+    let grower = Grower::new(rows, &outcomes);
+    let counts: Vec<f64> = (0..rows.n_rows()).map(|row| rows.frequency(row)).collect();
+    let grown = grower.grow(&counts);
+    let penalty = prune::best_penalty(&grower, &grown, &counts, &deal(rows, request.seed));
+    let mut tree = Tree {
+        nodes: prune::pruned(&grown, penalty),
+        n_leaves_grown: grown.len().div_ceil(2),
+        parameters: Vec::new(),
+    };
+    if rows.family.name == FamilyName::NegativeBinomial {
+        tree.parameters = vec![tree.log_theta(rows)];
+    }
+    Ok(Fit {
+        method: Method::Tree,
+        n_params: tree.nodes.len().div_ceil(2),
+        search: Search {
+            converged: true,
+            ..Search::default()
+        },
+        tree: Some(tree),
+        ..Fit::default()
+    })
 }
