@@ -1,8 +1,12 @@
 //! Turns a request into an immutable fit.
 
 pub mod bayes;
+pub mod engine;
 mod executor;
 mod fitted;
+pub mod linear;
+mod method;
+pub mod optimise;
 mod request;
 pub mod tree;
 

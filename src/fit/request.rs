@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Executor, Fit, Job, bayes, tree};
+use super::engine::{Problem, identify};
+use super::{Executor, Fit, Job, bayes, linear, method, tree};
+use crate::Result;
 use crate::design::Matrices;
 use crate::numeric::{Matrix, Seed};
-use crate::spec::{Method, Priors, Sampler};
-use crate::{Error, Result};
+use crate::spec::{FamilyName, Method, Priors, Sampler};
 
 /// All that a fit depends on.
 #[derive(Debug, Clone, Serialize)]
@@ -86,7 +87,18 @@ impl Request {
     /// The method that will be used, which is never `auto`, and a sentence that says why. It
     /// refuses a method that does not apply and a model that cannot be identified, and fits nothing.
     pub fn plan(&self) -> Result<(Method, String)> {
-        Ok((self.method, String::new()))
+        let (method, reason) = method::choose(self)?;
+        if method != Method::Tree {
+            self.problem()?;
+        }
+        Ok((method, reason))
+    }
+
+    /// The conditioned design, if the model can be identified.
+    pub fn problem(&self) -> Result<Problem<'_>> {
+        let problem = Problem::new(&self.matrices)?;
+        identify(&problem, self.overdispersion)?;
+        Ok(problem)
     }
 }
 
@@ -95,10 +107,19 @@ impl Job for Request {
     type Output = Fit;
 
     fn run(&self, executor: &Executor) -> Result<Fit> {
-        match self.plan()?.0 {
+        let (method, reason) = method::choose(self)?;
+        let fit = match method {
             Method::Bayes => bayes::fit(self, executor),
             Method::Tree => tree::fit(self),
-            _ => Err(Error::new("this method is not available").about("method")),
-        }
+            _ if self.matrices.family.name == FamilyName::Gaussian => {
+                linear::fit(&self.problem()?, self, method)
+            }
+            _ => Err(crate::Error::new("this method is not available").about("method")),
+        }?;
+        Ok(Fit {
+            method,
+            reason,
+            ..fit
+        })
     }
 }

@@ -1,7 +1,11 @@
 //! Mathematics that knows nothing of models.
 
+pub mod dense;
 pub mod distributions;
+pub mod orthogonal;
+pub mod parallel;
 mod seed;
+pub mod sparse;
 
 pub use seed::{Digest, Seed};
 

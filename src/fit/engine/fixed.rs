@@ -1,0 +1,145 @@
+//! The fixed part in conditioned form, and the way back to the user's coefficients.
+//!
+//! The *free* parameters of a search are the coefficients of orthonormal columns, predictor after
+//! predictor, and then the family's parameters. The user's estimates are a linear map of them.
+
+use crate::design::Matrices;
+use crate::family::Shape;
+use crate::fit::{BlindSpot, State};
+use crate::numeric::Matrix;
+use crate::numeric::dense::{column, column_mut};
+use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use crate::spec::FamilyName;
+
+/// The orthonormal columns of every predictor.
+#[derive(Debug)]
+pub struct Fixed {
+    /// The equations' columns, and then those of zero inflation.
+    bases: Vec<Matrix>,
+    shape: Shape,
+    /// Turns the free parameters into the user's coefficients and family parameters.
+    pub to_user: Matrix,
+    /// Turns those back.
+    pub from_user: Matrix,
+    /// Each aliased coefficient, with the direction that it leaves open.
+    pub aliased: Vec<(usize, BlindSpot)>,
+    /// `½ log det` of the map from the first equation's coefficients, which REML needs.
+    pub log_scale: f64,
+}
+
+impl Fixed {
+    /// Conditions the fixed columns, with the rows in the given order.
+    pub fn new(
+        matrices: &Matrices,
+        shape: Shape,
+        order: Option<&[u32]>,
+        weights: Option<&[f64]>,
+    ) -> Self {
+        // Thresholds stand in for an intercept: the columns are centred, and the thresholds shifted.
+        let lead = usize::from(matrices.family.name == FamilyName::Ordinal);
+        let decompose = |columns: &Matrix, lead: usize| {
+            let mut sorted = Matrix::from_element(columns.nrows(), lead + columns.ncols(), 1.0);
+            for k in 0..columns.ncols() {
+                let (from, to) = (column(columns, k), column_mut(&mut sorted, lead + k));
+                match order {
+                    Some(order) => to
+                        .iter_mut()
+                        .zip(order)
+                        .for_each(|(to, &row)| *to = from[row as usize]),
+                    None => to.copy_from_slice(from),
+                }
+            }
+            Orthogonal::new(sorted, weights, LEAST_OWN_SHARE)
+        };
+        let mut parts = vec![decompose(&matrices.fixed, lead)];
+        parts.extend(
+            matrices
+                .zero_inflation
+                .iter()
+                .map(|columns| decompose(columns, 0)),
+        );
+
+        let of_predictors =
+            || (0..shape.predictors).map(|k| &parts[usize::from(k >= shape.equations)]);
+        let n_user = of_predictors()
+            .map(|part| part.coordinates.ncols() - lead)
+            .sum::<usize>()
+            + shape.parameters;
+        let n_free = of_predictors()
+            .map(|part| part.rank() - lead)
+            .sum::<usize>()
+            + shape.parameters;
+        let (mut to_user, mut from_user) =
+            (Matrix::zeros(n_user, n_free), Matrix::zeros(n_free, n_user));
+        let (mut user, mut free, mut aliased) = (0, 0, Vec::new());
+        for part in of_predictors() {
+            let (p, rank) = (part.coordinates.ncols() - lead, part.rank() - lead);
+            let back = part.to_original();
+            to_user
+                .view_mut((user, free), (p, rank))
+                .copy_from(&back.view((lead, lead), (p, rank)));
+            from_user
+                .view_mut((free, user), (rank, p))
+                .copy_from(&part.coordinates.view((lead, lead), (rank, p)));
+            for threshold in 0..lead * shape.parameters {
+                to_user
+                    .view_mut((p + threshold, 0), (1, rank))
+                    .copy_from(&-back.view((0, 1), (1, rank)));
+                from_user
+                    .view_mut((rank + threshold, 0), (1, p))
+                    .copy_from(&-part.coordinates.view((0, 1), (1, p)));
+            }
+            for (culprit, combination) in part.null_space() {
+                let mut direction = vec![0.0; n_user];
+                direction[user..user + p].copy_from_slice(&combination[lead..]);
+                direction[n_user - lead * shape.parameters..].fill(-combination[0]);
+                aliased.push((
+                    user + culprit - lead,
+                    BlindSpot {
+                        state: State::Aliased,
+                        direction,
+                    },
+                ));
+            }
+            (user, free) = (user + p, free + rank);
+        }
+        for k in 0..shape.parameters {
+            (
+                to_user[(user + k, free + k)],
+                from_user[(free + k, user + k)],
+            ) = (1.0, 1.0);
+        }
+        let pivots = parts[0].kept.iter().enumerate();
+        let log_scale = pivots
+            .map(|(k, &j)| parts[0].coordinates[(k, j)].ln())
+            .sum();
+        let bases = parts
+            .into_iter()
+            .map(|part| part.basis.remove_columns(0, lead))
+            .collect();
+        Self {
+            bases,
+            shape,
+            to_user,
+            from_user,
+            aliased,
+            log_scale,
+        }
+    }
+
+    /// The number of free parameters.
+    pub fn n_free(&self) -> usize {
+        self.to_user.ncols()
+    }
+
+    /// One predictor's columns.
+    pub fn basis(&self, predictor: usize) -> &Matrix {
+        &self.bases[usize::from(predictor >= self.shape.equations)]
+    }
+
+    /// Where a predictor's coefficients start among the free parameters. After the last
+    /// predictor, that is where the family's parameters start.
+    pub fn first_free(&self, predictor: usize) -> usize {
+        (0..predictor).map(|k| self.basis(k).ncols()).sum()
+    }
+}

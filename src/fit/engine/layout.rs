@@ -1,0 +1,209 @@
+//! Which groups meet in the rows, and so where the products and their factor have entries.
+
+use std::ops::Range;
+
+use crate::numeric::sparse::{Pattern, minimum_degree, sort_by_key};
+use crate::{Error, Result};
+
+/// One grouping, with the columns of all its random terms.
+#[derive(Debug)]
+pub struct Level {
+    /// The number of groups.
+    pub n_groups: usize,
+    /// The number of columns.
+    pub n_columns: usize,
+    /// The number of a group's effects: those of every column, equation after equation.
+    pub width: usize,
+    /// Where the level starts in a vector of all effects, which holds them group after group.
+    pub first_effect: usize,
+    /// Each row's group.
+    pub codes: Vec<u32>,
+    /// The columns' values, row after row.
+    pub columns: Vec<f64>,
+}
+
+impl Level {
+    /// Where the level lies in a vector of all effects.
+    pub fn effects(&self) -> Range<usize> {
+        self.first_effect..self.first_effect + self.n_groups * self.width
+    }
+}
+
+/// The meetings of two levels' groups, or of a level's groups with themselves.
+///
+/// Each meeting has a block of products: a row for each effect of the first group, row after row.
+#[derive(Debug)]
+pub struct Pair {
+    /// The two levels.
+    pub levels: [usize; 2],
+    /// The two groups of each meeting.
+    pub meetings: Vec<[u32; 2]>,
+    /// Where the blocks lie among all products.
+    pub products: Range<usize>,
+    /// Where each meeting's rows start in `rows`.
+    starts: Vec<u32>,
+    rows: Vec<u32>,
+    /// Each row's meeting, unless that is simply its group.
+    meeting_of_row: Option<Vec<u32>>,
+}
+
+impl Pair {
+    /// The rows in which a meeting takes place.
+    #[inline]
+    pub fn rows(&self, meeting: usize) -> &[u32] {
+        &self.rows[self.starts[meeting] as usize..self.starts[meeting + 1] as usize]
+    }
+
+    /// Each row's meeting.
+    pub fn meeting_of_row<'a>(&'a self, levels: &'a [Level]) -> &'a [u32] {
+        self.meeting_of_row
+            .as_ref()
+            .unwrap_or(&levels[self.levels[0]].codes)
+    }
+
+    fn within(k: usize, level: &Level) -> Self {
+        let rows = 0..level.codes.len() as u32;
+        let (starts, rows) = sort_by_key(rows, level.n_groups, |row| level.codes[row as usize]);
+        let meetings = (0..level.n_groups as u32).map(|group| [group; 2]).collect();
+        Self {
+            levels: [k; 2],
+            meetings,
+            products: 0..0,
+            starts,
+            rows,
+            meeting_of_row: None,
+        }
+    }
+
+    fn between(a: usize, second: &Self, levels: &[Level]) -> Self {
+        let b = second.levels[0];
+        let groups_of = |row: u32| [a, b].map(|level| levels[level].codes[row as usize]);
+        let (_, rows) = sort_by_key(second.rows.iter().copied(), levels[a].n_groups, |row| {
+            groups_of(row)[0]
+        });
+        let (mut meetings, mut starts, mut meeting_of_row) =
+            (Vec::new(), Vec::new(), vec![0; rows.len()]);
+        for (place, &row) in rows.iter().enumerate() {
+            if meetings.last() != Some(&groups_of(row)) {
+                meetings.push(groups_of(row));
+                starts.push(place as u32);
+            }
+            meeting_of_row[row as usize] = meetings.len() as u32 - 1;
+        }
+        starts.push(rows.len() as u32);
+        Self {
+            levels: [a, b],
+            meetings,
+            products: 0..0,
+            starts,
+            rows,
+            meeting_of_row: Some(meeting_of_row),
+        }
+    }
+}
+
+/// The levels of a model and how they meet.
+#[derive(Debug)]
+pub struct Layout {
+    /// The levels, with the most groups first.
+    pub levels: Vec<Level>,
+    /// Each level with itself, and then each with every later one.
+    pub pairs: Vec<Pair>,
+    /// Whether each level's groups lie within the next one's.
+    pub nested: bool,
+    /// The number of equations that have the effects.
+    pub equations: usize,
+    /// The number of all effects.
+    pub n_effects: usize,
+    /// The places of the factor's entries.
+    pub pattern: Pattern,
+    /// The place in the factor of each product.
+    pub slots: Vec<u32>,
+}
+
+impl Layout {
+    /// Lays out levels that are in order, and know their first effects.
+    pub fn new(levels: Vec<Level>, nested: bool, equations: usize) -> Result<Self> {
+        let mut pairs: Vec<Pair> = levels
+            .iter()
+            .enumerate()
+            .map(|(k, level)| Pair::within(k, level))
+            .collect();
+        let size = |pair: &Pair| {
+            pair.meetings.len() * levels[pair.levels[0]].width * levels[pair.levels[1]].width
+        };
+        let mut n_products: usize = pairs.iter().map(size).sum();
+        for (a, b) in (0..levels.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+            let pair = Pair::between(a, &pairs[b], &levels);
+            n_products += size(&pair);
+            pairs.push(pair);
+        }
+        if n_products > Pattern::MOST_ENTRIES {
+            return Err(too_large());
+        }
+        let mut entries = Vec::with_capacity(n_products);
+        for pair in &mut pairs {
+            let (first, [a, b]) = (entries.len(), pair.levels.map(|level| &levels[level]));
+            for &[g, h] in &pair.meetings {
+                for i in effects_of(a, g) {
+                    entries.extend(effects_of(b, h).map(|j| [i, j]));
+                }
+            }
+            pair.products = first..entries.len();
+        }
+        let n_effects = levels.last().map_or(0, |level| level.effects().end);
+        let order = if nested {
+            (0..n_effects as u32).collect()
+        } else {
+            sparse_order(&levels, &pairs)
+        };
+        let (pattern, slots) = Pattern::new(order, entries, !nested).ok_or_else(too_large)?;
+        Ok(Self {
+            levels,
+            pairs,
+            nested,
+            equations,
+            n_effects,
+            pattern,
+            slots,
+        })
+    }
+
+    /// The two levels of a pair.
+    pub fn levels_of(&self, pair: &Pair) -> [&Level; 2] {
+        pair.levels.map(|level| &self.levels[level])
+    }
+}
+
+fn effects_of(level: &Level, group: u32) -> Range<u32> {
+    let first = (level.first_effect + group as usize * level.width) as u32;
+    first..first + level.width as u32
+}
+
+/// The effects of crossed levels, in an order that keeps the factor sparse.
+fn sparse_order(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
+    let mut firsts = vec![0];
+    for level in levels {
+        firsts.push(firsts[firsts.len() - 1] + level.n_groups as u32);
+    }
+    let mut links = Vec::new();
+    for pair in &pairs[levels.len()..] {
+        let [a, b] = pair.levels.map(|level| firsts[level]);
+        links.extend(pair.meetings.iter().map(|[g, h]| [a + g, b + h]));
+    }
+    let groups = minimum_degree(firsts[levels.len()] as usize, &links);
+    let effects = |node: u32| {
+        let level = firsts.partition_point(|&first| first <= node) - 1;
+        effects_of(&levels[level], node - firsts[level])
+    };
+    groups.into_iter().flat_map(effects).collect()
+}
+
+fn too_large() -> Error {
+    let millions = Pattern::MOST_ENTRIES / 1_000_000;
+    Error::new(format!(
+        "the random terms need a matrix of over {millions} million entries, which is the limit"
+    ))
+    .help("drop a random slope or a crossed grouping, or fit a part of the data")
+    .about("formula")
+}

@@ -1,0 +1,272 @@
+//! A design, conditioned: its rows sorted by group, and its columns made orthonormal wherever that
+//! leaves the model the same. Units then make no difference to the search.
+
+use std::borrow::Cow;
+
+use super::{Block, Fixed, Layout, Level, Roots};
+use crate::design::{Grouping, Matrices, RandomTerm, Structure};
+use crate::family::{Family, Shape};
+use crate::fit::optimise::Space;
+use crate::numeric::dense::{column, dot};
+use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use crate::numeric::sparse::sort_by_key;
+use crate::numeric::{Matrix, Vector};
+use crate::spec::FamilyName;
+use crate::{Error, Result};
+
+/// All that a likelihood needs of a design.
+pub struct Problem<'a> {
+    /// The design as it was given.
+    pub matrices: &'a Matrices,
+    /// The distribution of the outcome.
+    pub family: Box<dyn Family>,
+    /// How many numbers of each kind the family takes.
+    pub shape: Shape,
+    /// The design's row at each place, unless they were in order already.
+    pub order: Option<Vec<u32>>,
+    /// The frequencies, times the precisions in a linear model.
+    pub weights: Option<Vec<f64>>,
+    /// The fixed columns.
+    pub fixed: Fixed,
+    /// The groups.
+    pub layout: Layout,
+    /// The covariance matrices to estimate.
+    pub blocks: Vec<Block>,
+    /// Where each random term went.
+    pub terms: Vec<Term>,
+}
+
+/// A random term within its level.
+#[derive(Debug)]
+pub struct Term {
+    /// The level.
+    pub level: usize,
+    /// Turns a group's conditioned effects into the term's own.
+    pub to_user: Matrix,
+    /// Turns those back.
+    pub from_user: Matrix,
+}
+
+impl<'a> Problem<'a> {
+    /// Conditions a design.
+    pub fn new(matrices: &'a Matrices) -> Result<Self> {
+        let family = matrices.family.build();
+        let shape = family.shape();
+        let (groupings, nested) = arrange(matrices);
+        let sort_by = groupings.iter().take(if nested { usize::MAX } else { 1 });
+        let order = sorted_order(sort_by.map(|&k| &matrices.groupings[k]), matrices.n_rows());
+        let order_of_rows = order.as_deref();
+
+        let precisions = matrices
+            .sizes
+            .as_ref()
+            .filter(|_| matrices.family.name == FamilyName::Gaussian);
+        let weights = match (&matrices.frequencies, precisions) {
+            (Some(a), Some(b)) => Some(a.iter().zip(b).map(|(a, b)| a * b).collect()),
+            (a, b) => a.as_ref().or(b).cloned(),
+        };
+        let weights = weights.map(|weights: Vec<f64>| sorted(&weights, order_of_rows).into_owned());
+        let fixed = Fixed::new(matrices, shape, order_of_rows, weights.as_deref());
+
+        let (mut levels, mut blocks, mut terms) = (Vec::<Level>::new(), Vec::new(), Vec::new());
+        for (level, &k) in groupings.iter().enumerate() {
+            let grouping = &matrices.groupings[k];
+            let own = || {
+                matrices
+                    .random
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, term)| term.grouping == k)
+            };
+            let n_columns: usize = own().map(|(_, term)| term.columns.ncols()).sum();
+            let (width, mut first) = (n_columns * shape.equations, 0);
+            let mut columns = vec![0.0; n_columns * matrices.n_rows()];
+            for (index, term) in own() {
+                let p = term.columns.ncols();
+                let conditioned = condition(term, order_of_rows, weights.as_deref())
+                    .ok_or_else(|| repeated(grouping))?;
+                for j in 0..p {
+                    let places = columns[first + j..].iter_mut().step_by(n_columns);
+                    places
+                        .zip(column(&conditioned.basis, j))
+                        .for_each(|(to, from)| *to = *from);
+                }
+                let (mut to_user, back) = (
+                    Matrix::zeros(p * shape.equations, width),
+                    conditioned.to_original(),
+                );
+                let mut from_user = to_user.transpose();
+                let mut members = Vec::new();
+                for e in 0..shape.equations {
+                    let (user, effect) = (e * p, e * n_columns + first);
+                    to_user.view_mut((user, effect), (p, p)).copy_from(&back);
+                    from_user
+                        .view_mut((effect, user), (p, p))
+                        .copy_from(&conditioned.coordinates);
+                    members.extend(effect..effect + p);
+                }
+                let (size, per_block) = match term.structure {
+                    Structure::Correlated => (members.len(), members.len()),
+                    Structure::Independent => (1, 1),
+                    Structure::Shared => (1, p),
+                };
+                let block = |members: &[usize]| Block {
+                    term: index,
+                    level,
+                    size,
+                    members: members.to_vec(),
+                };
+                blocks.extend(members.chunks(per_block).map(block));
+                terms.push((
+                    index,
+                    Term {
+                        level,
+                        to_user,
+                        from_user,
+                    },
+                ));
+                first += p;
+            }
+            let first_effect = levels.last().map_or(0, |level| level.effects().end);
+            let codes = sorted(&grouping.codes, order_of_rows).into_owned();
+            levels.push(Level {
+                n_groups: grouping.n_levels,
+                n_columns,
+                width,
+                first_effect,
+                codes,
+                columns,
+            });
+        }
+        terms.sort_by_key(|(index, _)| *index);
+        let terms = terms.into_iter().map(|(_, term)| term).collect();
+        let layout = Layout::new(levels, nested, shape.equations)?;
+        Ok(Self {
+            matrices,
+            family,
+            shape,
+            order,
+            weights,
+            fixed,
+            layout,
+            blocks,
+            terms,
+        })
+    }
+
+    /// One value a row of the design, in the problem's order.
+    pub fn sorted<'v>(&self, values: &'v [f64]) -> Cow<'v, [f64]> {
+        sorted(values, self.order.as_deref())
+    }
+
+    /// The space of a search with this many free parameters, and then the covariances.
+    pub fn space(&self, n_free: usize) -> Space {
+        Space::new(n_free, self.blocks.iter().map(|block| block.size))
+    }
+
+    /// The roots of the covariances at a point.
+    pub fn roots(&self, space: &Space, point: &Vector) -> Roots {
+        Roots::new(&self.layout, &self.blocks, space, point, None)
+    }
+
+    /// The name of the grouping that a random term varies over.
+    pub fn group_name(&self, term: usize) -> &str {
+        &self.matrices.groupings[self.matrices.random[term].grouping].name
+    }
+}
+
+fn sorted<'v, T: Copy>(values: &'v [T], order: Option<&[u32]>) -> Cow<'v, [T]> {
+    order.map_or(values.into(), |order| {
+        order.iter().map(|&row| values[row as usize]).collect()
+    })
+}
+
+/// The groupings that random terms use, with the most groups first, and whether they nest so.
+pub(in crate::fit) fn arrange(matrices: &Matrices) -> (Vec<usize>, bool) {
+    let used = |k: &usize| matrices.random.iter().any(|term| term.grouping == *k);
+    let mut order: Vec<usize> = (0..matrices.groupings.len()).filter(used).collect();
+    if order.len() > 1 {
+        order.sort_by_cached_key(|&k| std::cmp::Reverse(n_occupied(&matrices.groupings[k])));
+    }
+    let lies_within = |pair: &[usize]| {
+        let (inner, outer) = (&matrices.groupings[pair[0]], &matrices.groupings[pair[1]]);
+        let mut parents = vec![None; inner.n_levels];
+        let mut rows = inner.codes.iter().zip(&outer.codes);
+        rows.all(|(&child, parent)| parents[child as usize].get_or_insert(*parent) == parent)
+    };
+    let nested = order.windows(2).all(lies_within);
+    (order, nested)
+}
+
+fn n_occupied(grouping: &Grouping) -> usize {
+    let mut occupied = vec![false; grouping.n_levels];
+    grouping
+        .codes
+        .iter()
+        .for_each(|&code| occupied[code as usize] = true);
+    occupied.into_iter().filter(|&occupied| occupied).count()
+}
+
+/// The rows sorted by the last grouping, and within it by the earlier ones.
+fn sorted_order<'g>(
+    groupings: impl Iterator<Item = &'g Grouping>,
+    n_rows: usize,
+) -> Option<Vec<u32>> {
+    let mut order: Option<Vec<u32>> = None;
+    for grouping in groupings {
+        let key = |row: u32| grouping.codes[row as usize];
+        order = match order {
+            None if grouping.codes.is_sorted() => None,
+            None => Some(sort_by_key(0..n_rows as u32, grouping.n_levels, key).1),
+            Some(order) => Some(sort_by_key(order.iter().copied(), grouping.n_levels, key).1),
+        };
+    }
+    order
+}
+
+/// A term's columns in the best form that its structure allows: any mixture of correlated columns
+/// is the same model, but others can only be rescaled. It is absent if a column adds nothing.
+fn condition(
+    term: &RandomTerm,
+    order: Option<&[u32]>,
+    weights: Option<&[f64]>,
+) -> Option<Orthogonal> {
+    let (n, p) = term.columns.shape();
+    let mut values = Vec::with_capacity(n * p);
+    (0..p).for_each(|k| values.extend_from_slice(&sorted(column(&term.columns, k), order)));
+    let mut basis = Matrix::from_vec(n, p, values);
+    let sizes: Vec<f64> = match term.structure {
+        Structure::Correlated => {
+            return Some(Orthogonal::new(basis, weights, LEAST_OWN_SHARE))
+                .filter(|found| found.rank() == p);
+        }
+        Structure::Independent => {
+            let size = |k| {
+                Orthogonal::new(basis.columns(k, 1).into(), weights, 0.0)
+                    .coordinates
+                    .sum()
+            };
+            (0..p).map(size).collect()
+        }
+        Structure::Shared => vec![(dot(basis.as_slice(), basis.as_slice()) / n as f64).sqrt(); p],
+    };
+    basis
+        .column_iter_mut()
+        .zip(&sizes)
+        .for_each(|(mut column, size)| column /= *size);
+    let coordinates = Matrix::from_diagonal(&Vector::from_column_slice(&sizes));
+    sizes.iter().all(|size| *size > 0.0).then(|| Orthogonal {
+        basis,
+        coordinates,
+        kept: (0..p).collect(),
+    })
+}
+
+fn repeated(grouping: &Grouping) -> Error {
+    let name = &grouping.name;
+    Error::new(format!(
+        "a random slope over `{name}` is constant or repeats the term's other columns, so its variance cannot be identified"
+    ))
+    .help("remove that slope from the random term")
+    .about("formula")
+}

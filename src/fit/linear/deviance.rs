@@ -1,0 +1,293 @@
+//! The negative log-likelihood of a linear mixed model, from its cross-products.
+//!
+//! With `Σ` relative to the residual variance `σ²`, `V = I + Z Σ Zᵀ`, and `r²` the generalised
+//! residual sum of squares at the best coefficients, twice the objective is
+//!
+//! `log det M + r² / σ² + ν log(2π σ²)`,
+//!
+//! where `ν` is the number of observations. REML takes the number of coefficients from `ν`, and
+//! adds `log det Xᵀ V⁻¹ X`.
+
+use std::f64::consts::TAU;
+
+use crate::fit::engine::{Problem, Roots, System};
+use crate::fit::optimise::{Evaluation, Objective, Space};
+use crate::numeric::dense::{
+    cholesky, column, column_mut, cross, dot, eigen, invert_lower, log_diagonal, map_eigenvalues,
+};
+use crate::numeric::{Matrix, Vector};
+
+/// All that a linear model needs of its rows. The columns are the fixed ones, then the outcome.
+#[derive(Debug, Clone)]
+pub struct CrossProducts<'a> {
+    /// `Zᵀ W Z`.
+    pub system: System<'a>,
+    /// `Zᵀ W` times the columns.
+    pub by_group: Matrix,
+    /// The columns' own weighted cross-products.
+    pub within: Matrix,
+}
+
+impl<'a> CrossProducts<'a> {
+    /// Passes over the rows, which are in the problem's order.
+    pub fn new(problem: &'a Problem<'a>, outcome: &[f64], weights: Option<&[f64]>) -> Self {
+        let (layout, basis) = (&problem.layout, problem.fixed.basis(0));
+        let p = basis.ncols();
+        let mut system = System::new(layout);
+        match weights {
+            Some(weights) => layout.products(&mut system.products, |row, _, _| weights[row]),
+            None => layout.products(&mut system.products, |_, _, _| 1.0),
+        }
+        let mut products = Self {
+            system,
+            by_group: Matrix::zeros(layout.n_effects, p + 1),
+            within: Matrix::zeros(p + 1, p + 1),
+        };
+        for k in 0..=p {
+            products.set_column(
+                problem,
+                k,
+                if k < p { column(basis, k) } else { outcome },
+                weights,
+            );
+        }
+        products
+    }
+
+    /// Sets the products of the `k`-th column with the groups, with itself and with earlier columns.
+    pub fn set_column(
+        &mut self,
+        problem: &Problem<'_>,
+        k: usize,
+        values: &[f64],
+        weights: Option<&[f64]>,
+    ) {
+        let weighted: Option<Vec<f64>> =
+            weights.map(|weights| weights.iter().zip(values).map(|(w, x)| w * x).collect());
+        let weighted = weighted.as_deref().unwrap_or(values);
+        problem
+            .layout
+            .sum_by_group(column_mut(&mut self.by_group, k), |row, _| weighted[row]);
+        for j in 0..=k {
+            let other = if j < k {
+                column(problem.fixed.basis(0), j)
+            } else {
+                values
+            };
+            let product = dot(weighted, other);
+            (self.within[(j, k)], self.within[(k, j)]) = (product, product);
+        }
+    }
+}
+
+/// What is done about the residual variance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scale {
+    /// It takes its best value at each point.
+    Profiled,
+    /// `log σ` is the point's one free parameter.
+    Free,
+    /// It is 1, as in a working model of quasi-likelihood.
+    Unit,
+}
+
+/// The objective, and what it found at the last point.
+pub struct Deviance<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    /// The data.
+    pub products: CrossProducts<'a>,
+    pub(super) restricted: bool,
+    pub(super) scale: Scale,
+    space: Space,
+    n_obs: f64,
+    pub(super) roots: Roots,
+    /// The Cholesky factor of the columns' cross-products in the metric `V⁻¹`.
+    triangle: Matrix,
+    /// Its inverse, transposed, which makes those columns orthonormal. The last is the residual.
+    whitening: Matrix,
+    /// For each whitened column `x`: the modes `u` that it would give as an outcome, and `Zᵀ V⁻¹ x`.
+    modes: Matrix,
+    scores: Matrix,
+    /// `σ²`.
+    pub(super) variance: f64,
+    /// The two opposed parts of the derivative by each level's `Λ`: of the determinants, and of `r²`.
+    slopes: [Vec<Matrix>; 2],
+}
+
+impl<'a> Deviance<'a> {
+    /// The objective of maximum likelihood or, if `restricted`, of REML.
+    pub fn new(
+        problem: &'a Problem<'a>,
+        products: CrossProducts<'a>,
+        restricted: bool,
+        scale: Scale,
+    ) -> Self {
+        let none = || Matrix::zeros(0, 0);
+        Self {
+            problem,
+            products,
+            restricted,
+            scale,
+            space: problem.space(usize::from(scale == Scale::Free)),
+            n_obs: problem.matrices.n_obs(),
+            roots: Roots::default(),
+            triangle: none(),
+            whitening: none(),
+            modes: none(),
+            scores: none(),
+            variance: 1.0,
+            slopes: Default::default(),
+        }
+    }
+
+    fn n_coefficients(&self) -> usize {
+        self.products.within.nrows() - 1
+    }
+
+    /// `ν`.
+    pub(super) fn residual_df(&self) -> f64 {
+        self.n_obs
+            - if self.restricted {
+                self.n_coefficients() as f64
+            } else {
+                0.0
+            }
+    }
+
+    /// `r`.
+    fn residual_length(&self) -> f64 {
+        self.triangle[(self.n_coefficients(), self.n_coefficients())]
+    }
+
+    /// The best coefficients.
+    pub fn coefficients(&self) -> Vector {
+        let p = self.n_coefficients();
+        self.whitening.column(p).rows(0, p) * -self.residual_length()
+    }
+
+    /// `F` with `F Fᵀ` their covariance.
+    pub fn coefficient_factor(&self) -> Matrix {
+        let p = self.n_coefficients();
+        self.whitening.view((0, 0), (p, p)) * self.variance.sqrt()
+    }
+
+    /// The conditional modes `u`.
+    pub fn modes(&self) -> Vector {
+        self.modes.column(self.n_coefficients()) * self.residual_length()
+    }
+
+    /// The last point, with each covariance scaled by how much its effects vary over how much it
+    /// expects them to (MacKay 1992). Far from the optimum, this does better than a Newton step.
+    /// Also gives the largest factor by which a variance grew or shrank.
+    pub(super) fn rescaled(&self, point: &Vector) -> (Vector, f64) {
+        let (mut next, mut largest) = (point.clone(), 1.0_f64);
+        for (k, block) in self.problem.blocks.iter().enumerate() {
+            let root = self.roots.of_block(k);
+            let [expected, seen] = self
+                .slopes
+                .each_ref()
+                .map(|slopes| root.tr_mul(&block.gather(slopes)).symmetric_part());
+            let half = map_eigenvalues(expected, |value| value.max(1e-12).sqrt().recip());
+            let (factors, axes) = eigen(&half * seen * &half);
+            let factors = factors.map(|factor| factor.clamp(0.02, 1e4));
+            largest = largest.max(factors.max()).max(factors.min().recip());
+            let axes = root * axes;
+            self.space.set_block(
+                &mut next,
+                k,
+                &(&axes * Matrix::from_diagonal(&factors) * axes.transpose()),
+            );
+        }
+        (next, largest)
+    }
+}
+
+impl Objective for Deviance<'_> {
+    fn space(&self) -> &Space {
+        &self.space
+    }
+
+    fn evaluate(&mut self, point: &Vector) -> Option<Evaluation> {
+        let (layout, p, df) = (
+            &self.problem.layout,
+            self.n_coefficients(),
+            self.residual_df(),
+        );
+        let CrossProducts {
+            system,
+            by_group,
+            within,
+        } = &mut self.products;
+        self.roots = self.problem.roots(&self.space, point);
+        let mut value = system.factor(&self.roots)?;
+        let (modes, absorbed) = system.absorb(&self.roots, by_group);
+        self.triangle = cholesky(&*within - absorbed)?;
+        self.whitening = invert_lower(&self.triangle).transpose();
+        self.modes = modes * &self.whitening;
+        self.scores = &*by_group * &self.whitening;
+        let mut effects = vec![0.0; layout.n_effects];
+        for k in 0..=p {
+            layout.multiply(&self.roots.levels, column(&self.modes, k), &mut effects);
+            system.add_product(-1.0, &effects, column_mut(&mut self.scores, k));
+        }
+        let squares = self.triangle[(p, p)].powi(2);
+        self.variance = match self.scale {
+            Scale::Profiled => squares / df,
+            Scale::Free => (2.0 * point[0]).exp(),
+            Scale::Unit => 1.0,
+        };
+        value += 0.5 * (squares / self.variance + df * (TAU * self.variance).ln());
+
+        system.invert();
+        let (mut expected, mut seen) = (system.log_det_slopes(&self.roots), layout.squares());
+        let add = |squares: &mut [Matrix], times, k| {
+            layout.add_outer_products(
+                squares,
+                times,
+                column(&self.scores, k),
+                column(&self.modes, k),
+            )
+        };
+        add(&mut seen, squares / self.variance, p);
+        if self.restricted {
+            value += log_diagonal(&self.triangle, p);
+            (0..p).for_each(|k| add(&mut expected, -1.0, k));
+        }
+        let slopes: Vec<Matrix> = expected
+            .iter()
+            .zip(&seen)
+            .map(|(expected, seen)| expected - seen)
+            .collect();
+        let mut gradient = Vector::zeros(point.len());
+        self.roots
+            .write_gradient(&self.problem.blocks, &self.space, &slopes, &mut gradient);
+        if self.scale == Scale::Free {
+            gradient[0] = df - squares / self.variance;
+        }
+        self.slopes = [expected, seen];
+        Evaluation { value, gradient }.if_finite()
+    }
+
+    /// The average of the observed and the expected information (Gilmour, Thompson and Cullis 1995).
+    fn curvature(&mut self) -> Matrix {
+        let (p, ratio) = (
+            self.n_coefficients(),
+            self.residual_length().powi(2) / self.variance,
+        );
+        let system = &mut self.products.system;
+        let (directions, whole) =
+            system.average_information(&self.roots, &self.problem.blocks, column(&self.scores, p));
+        let along_columns = cross(&self.scores, &directions);
+        let taken = along_columns.rows(0, p + usize::from(self.scale == Scale::Profiled));
+        let information = (whole - taken.tr_mul(&taken)) * (0.5 * ratio);
+        if self.scale != Scale::Free {
+            return information;
+        }
+        let mut bordered = information.insert_row(0, 0.0).insert_column(0, 2.0 * ratio);
+        for (k, along_residual) in along_columns.row(p).iter().enumerate() {
+            (bordered[(0, k + 1)], bordered[(k + 1, 0)]) =
+                (ratio * along_residual, ratio * along_residual);
+        }
+        bordered
+    }
+}

@@ -1,0 +1,99 @@
+//! Least squares on orthonormal columns. A mixed model starts from its residuals, which keeps the
+//! cross-products small and so keeps their digits.
+
+use std::f64::consts::TAU;
+
+use crate::fit::engine::Problem;
+use crate::fit::{Fit, Normal, Search, Uncertainty};
+use crate::numeric::dense::{add_scaled, column, dot};
+use crate::numeric::{Matrix, Vector};
+use crate::{Error, Result};
+
+/// The projection of an outcome on the fixed columns.
+#[derive(Debug)]
+pub struct LeastSquares {
+    /// The coefficients of the orthonormal columns.
+    pub coefficients: Vector,
+    /// The residuals, in the problem's order.
+    pub residuals: Vec<f64>,
+    /// Their weighted sum of squares.
+    pub squares: f64,
+    total_weight: f64,
+}
+
+impl LeastSquares {
+    /// Projects an outcome that is in the design's order, less the offset.
+    pub fn new(problem: &Problem<'_>, outcome: &[f64]) -> Result<Self> {
+        let mut residuals = problem.sorted(outcome).into_owned();
+        if let Some(offset) = &problem.matrices.offset {
+            add_scaled(&mut residuals, -1.0, &problem.sorted(offset));
+        }
+        if residuals.iter().all(|value| *value == residuals[0]) {
+            let cause =
+                "the outcome has the same value in every row used, so there is nothing to model";
+            return Err(Error::new(cause)
+                .help("check the outcome's column, and any filter")
+                .about("formula"));
+        }
+        let (basis, weights) = (problem.fixed.basis(0), problem.weights.as_deref());
+        let total_weight = weights.map_or(residuals.len() as f64, |weights| weights.iter().sum());
+        let inner = |a: &[f64], b: &[f64]| match weights {
+            Some(weights) => weights
+                .iter()
+                .zip(a)
+                .zip(b)
+                .map(|((w, a), b)| w * a * b)
+                .sum(),
+            None => dot(a, b),
+        };
+        let mut coefficients = Vector::zeros(basis.ncols());
+        // The second pass removes what rounding left of the first.
+        for k in (0..basis.ncols()).chain(0..basis.ncols()) {
+            let share = inner(column(basis, k), &residuals) / total_weight;
+            add_scaled(&mut residuals, -share, column(basis, k));
+            coefficients[k] += share;
+        }
+        let squares = inner(&residuals, &residuals);
+        if !squares.is_finite() {
+            let cause = "the outcome is too large for its squares to be summed";
+            return Err(Error::new(cause)
+                .help("express it in larger units")
+                .about("formula"));
+        }
+        // An exact fit has no residual but rounding, and none at all only by luck.
+        let rounding = f64::EPSILON.powi(2) * coefficients.norm_squared() * total_weight / 16.0;
+        Ok(Self {
+            coefficients,
+            residuals,
+            squares: squares.max(rounding).max(f64::MIN_POSITIVE),
+            total_weight,
+        })
+    }
+
+    /// The fit and its log-likelihood. As in R's `lm`, the residual variance is the unbiased one.
+    pub(super) fn fit(&self, problem: &Problem<'_>, restricted: bool) -> (Fit, f64) {
+        let (n, p) = (problem.matrices.n_obs(), self.coefficients.len());
+        let sigma = (self.squares / (n - p as f64)).sqrt();
+        let mut fit = problem.estimates(&self.coefficients.push(sigma.ln()));
+        let deviations = Vector::repeat(p, sigma / self.total_weight.sqrt())
+            .push((2.0 * (n - p as f64)).sqrt().recip());
+        let factor = &problem.fixed.to_user * Matrix::from_diagonal(&deviations);
+        fit.uncertainty = Uncertainty::Normal(Normal {
+            factor,
+            ..Normal::default()
+        });
+        fit.search = Search {
+            converged: true,
+            ..Search::default()
+        };
+        let (df, log_det) = if restricted {
+            (n - p as f64, p as f64 * self.total_weight.ln())
+        } else {
+            (n, 0.0)
+        };
+        (
+            fit,
+            -0.5 * (log_det + df * (1.0 + (TAU * self.squares / df).ln())),
+        )
+    }
+}

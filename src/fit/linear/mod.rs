@@ -1,0 +1,57 @@
+//! Linear models: least squares, and mixed models by REML or ML.
+
+mod deviance;
+mod least_squares;
+mod mixed;
+
+pub use deviance::{CrossProducts, Deviance, Scale};
+pub use least_squares::LeastSquares;
+
+use super::engine::Problem;
+use super::{Fit, Likelihood, Request};
+use crate::Result;
+use crate::numeric::Vector;
+use crate::spec::Method;
+
+pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> Result<Fit> {
+    let restricted = method == Method::Reml;
+    let pooled = LeastSquares::new(problem, &problem.matrices.outcome)?;
+    let (mut fit, log_lik) = if problem.blocks.is_empty() {
+        pooled.fit(problem, restricted)
+    } else {
+        let products = CrossProducts::new(problem, &pooled.residuals, problem.weights.as_deref());
+        let mut deviance = Deviance::new(problem, products, restricted, Scale::Profiled);
+        let optimum = deviance.minimum(request.start.as_ref())?;
+        let coefficients: Vector = &pooled.coefficients + deviance.coefficients();
+        (
+            deviance.fit(&optimum, &coefficients, request.uncertainty),
+            -optimum.at.value,
+        )
+    };
+    fit.likelihood = Some(Likelihood {
+        log_lik: log_lik + constant(problem, restricted),
+        restricted,
+    });
+    Ok(fit)
+}
+
+/// The part of the log-likelihood that comes from the precision weights, and from conditioning.
+fn constant(problem: &Problem<'_>, restricted: bool) -> f64 {
+    let matrices = problem.matrices;
+    let frequency = |row: usize| {
+        matrices
+            .frequencies
+            .as_ref()
+            .map_or(1.0, |frequencies| frequencies[row])
+    };
+    let precisions = matrices.sizes.iter().flatten().enumerate();
+    let of_weights: f64 = precisions
+        .map(|(row, precision)| 0.5 * frequency(row) * precision.ln())
+        .sum();
+    of_weights
+        - if restricted {
+            problem.fixed.log_scale
+        } else {
+            0.0
+        }
+}

@@ -1,0 +1,136 @@
+//! Which method suits a model, and why.
+
+use super::Request;
+use super::engine::arrange;
+use crate::design::{Matrices, Structure};
+use crate::spec::{FamilyName, Link, Method};
+use crate::{Error, Result};
+
+/// The most dimensions in which `auto` takes quadrature, whose cost multiplies with each.
+const MOST_AUTOMATIC_DIMENSIONS: usize = 4;
+
+/// The most dimensions in which quadrature can be asked for.
+const MOST_DIMENSIONS: usize = 6;
+
+/// The method to use, and a sentence that says why. A method that does not apply is refused.
+pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
+    let (automatic, why) = automatic(request);
+    if request.method == Method::Auto {
+        return Ok((automatic, why));
+    }
+    match obstacle(request, request.method) {
+        None => Ok((request.method, "It was the method asked for.".to_owned())),
+        Some(obstacle) => Err(Error::new(format!(
+            "`method: {}` does not apply: {obstacle}",
+            request.method.name()
+        ))
+        .help(format!(
+            "use `method: {}`, which is the default for this model",
+            automatic.name()
+        ))
+        .about("method")),
+    }
+}
+
+fn automatic(request: &Request) -> (Method, String) {
+    let matrices = &*request.matrices;
+    let (method, why) = match (matrices.family.name, matrices.random.is_empty()) {
+        (FamilyName::Gaussian, true) => {
+            (Method::Ml, "Without random terms, least squares is exact.")
+        }
+        (FamilyName::Gaussian, false) => (
+            Method::Reml,
+            "It estimates variances with less bias than maximum likelihood.",
+        ),
+        (_, true) => (
+            Method::Ml,
+            "Without random terms, no approximation is needed.",
+        ),
+        _ if request.overdispersion => (
+            Method::Pql,
+            "A level-1 scale beside random terms needs quasi-likelihood.",
+        ),
+        _ => match quadrature_obstacle(matrices, MOST_AUTOMATIC_DIMENSIONS) {
+            None => (
+                Method::Agq,
+                "The groups nest, so the likelihood can be integrated accurately.",
+            ),
+            Some(obstacle) => {
+                return (
+                    Method::Laplace,
+                    format!("Quadrature was not used because {obstacle}."),
+                );
+            }
+        },
+    };
+    (method, why.to_owned())
+}
+
+/// Why a method does not apply, if it does not.
+fn obstacle(request: &Request, method: Method) -> Option<String> {
+    let matrices = &*request.matrices;
+    let (family, grouped) = (matrices.family, !matrices.random.is_empty());
+    let linear = family.name == FamilyName::Gaussian;
+    let exponential = matches!(
+        family.name,
+        FamilyName::Binomial | FamilyName::Hazard | FamilyName::Poisson
+    ) && !family.zero_inflated;
+    let one_intercept = || match &matrices.random[..] {
+        [term] => term.columns.ncols() == 1 && term.columns.iter().all(|value| *value == 1.0),
+        _ => false,
+    };
+    let why = match method {
+        Method::Auto | Method::Tree => return None,
+        Method::Bayes if request.overdispersion => {
+            "`overdispersion: true` leaves no likelihood to sample"
+        }
+        Method::Bayes => return None,
+        Method::Reml | Method::Ml if linear => return None,
+        _ if linear => "a linear model's likelihood needs no approximation",
+        Method::Reml => "REML is for linear models",
+        // With nothing to integrate, every approximation is exact. So a model and its version
+        // without groups can share a method.
+        Method::Ml | Method::Laplace | Method::Laplace6 | Method::Agq if !grouped => return None,
+        Method::Pql if !exponential => {
+            "it is for binomial, hazard and Poisson models without zero inflation"
+        }
+        Method::Pql => return None,
+        _ if request.overdispersion => {
+            "`overdispersion: true` beside random terms needs quasi-likelihood"
+        }
+        Method::Ml => "this model's likelihood has to be approximated",
+        Method::Laplace => return None,
+        Method::Agq => return quadrature_obstacle(matrices, MOST_DIMENSIONS),
+        Method::Laplace6 if !one_intercept() => "it is for models with one random intercept",
+        Method::Laplace6 if exponential && matches!(family.link, Link::Logit | Link::Log) => {
+            return None;
+        }
+        Method::Laplace6 => "it is for logit and Poisson models without zero inflation",
+    };
+    Some(why.to_owned())
+}
+
+/// Why quadrature does not apply, if it does not.
+fn quadrature_obstacle(matrices: &Matrices, most_dimensions: usize) -> Option<String> {
+    let columns: usize = matrices
+        .random
+        .iter()
+        .map(|term| term.columns.ncols())
+        .sum();
+    let dimensions = columns * matrices.family.build().shape().equations;
+    if matrices
+        .random
+        .iter()
+        .any(|term| term.structure == Structure::Shared)
+    {
+        Some("a smooth has too many dimensions to integrate".to_owned())
+    } else if !arrange(matrices).1 {
+        Some("the groupings are crossed".to_owned())
+    } else if dimensions > most_dimensions {
+        Some(format!(
+            "each row has {dimensions} random effects to integrate, and the limit is {most_dimensions}"
+        ))
+    } else {
+        None
+    }
+}
