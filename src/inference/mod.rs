@@ -1,1 +1,55 @@
 //! Turns fits into intervals, tests and effects.
+//!
+//! 1. A [`Fitted`] model gives an [`Estimator`], which holds its covariance or draws and its rule
+//!    for degrees of freedom.
+//! 2. Whatever is reported is a [`Quantity`] that goes through that estimator, so that no two
+//!    tables disagree.
+//! 3. [`summarise`] gathers a model's numbers, findings and figure data, and [`effects`] answers
+//!    the spec's key of that name.
+
+mod algebra;
+mod axis;
+mod between_within;
+mod blocks;
+mod bootstrap;
+mod categorical;
+mod criteria;
+mod description;
+mod dispersion;
+pub mod effects;
+mod estimator;
+mod explained;
+mod findings;
+mod fitted;
+mod flexible;
+mod freedom;
+mod grid;
+mod groups;
+mod hazard;
+mod kenward_roger;
+mod nesting;
+mod parameters;
+mod plots;
+mod population_average;
+mod posterior;
+mod proportional_odds;
+mod quantity;
+mod reliability;
+mod response;
+mod sandwich;
+mod summary;
+mod terms;
+mod variances;
+mod working;
+
+pub use bootstrap::simulate;
+pub use criteria::likelihood_basis;
+pub use estimator::Estimator;
+pub use explained::variance_explained;
+pub use fitted::{Fitted, Options, check};
+pub use nesting::Nesting;
+pub use parameters::Parameters;
+pub use plots::{normal_quantiles, scatter};
+pub use quantity::Quantity;
+pub use response::normal_nodes;
+pub use summary::{Summary, quick_summary, summarise};

@@ -57,4 +57,7 @@ pub struct RowCounts {
     /// The rows that this model could use, and `same_rows` left out for another's sake.
     #[serde(skip_serializing_if = "is_default")]
     pub left_for_others: usize,
+    /// The complete rows whose weight, frequency or number of trials is zero.
+    #[serde(skip_serializing_if = "is_default")]
+    pub weightless: usize,
 }

@@ -108,6 +108,8 @@ codes! {
     CoarseApproximation = "coarse_approximation",
     /// A grouping has fewer than five groups.
     FewGroups = "few_groups",
+    /// A declared category of the outcome has no rows.
+    EmptyCategory = "empty_category",
     /// Terms were left out of an average.
     NotAveraged = "not_averaged",
     /// The sampler diverged.

@@ -88,3 +88,16 @@ pub struct Curves {
     /// A sentence for the caption, which says where the other predictors were held.
     pub held: String,
 }
+
+impl Point {
+    /// An estimate at `x`, if it has a value. With no interval, both ends are the estimate.
+    pub fn at(x: f64, interval: super::Interval) -> Option<Self> {
+        let y = interval.estimate?;
+        Some(Self {
+            x,
+            y,
+            low: interval.conf_low.unwrap_or(y),
+            high: interval.conf_high.unwrap_or(y),
+        })
+    }
+}

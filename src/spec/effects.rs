@@ -1,19 +1,246 @@
 //! The `effects` key.
 
+use std::fmt;
+
+use indexmap::IndexMap;
 use schemars::JsonSchema;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
-use super::Spec;
-use crate::Result;
+use super::{Spec, Word, Words, as_written};
+use crate::{Error, Result};
 
-/// One set of means, slopes or predictions.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// One set of means, slopes or predictions. It has exactly one of `means`, `slope`, `predict`,
+/// `marginal` and `standardised`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Effect {}
+#[serde(expecting = "an effect's keys, such as `{model: full, means: [sector]}`")]
+pub struct Effect {
+    /// The id of a model, or the name of a selection.
+    #[serde(deserialize_with = "as_written")]
+    pub model: Option<String>,
+    /// The variables whose estimated marginal means are wanted, on the link scale.
+    pub means: Option<Words>,
+    /// The numeric variable whose simple slopes are wanted, on the link scale.
+    pub slope: Option<String>,
+    /// The variables for whose values the outcome is predicted, on its own scale.
+    pub predict: Option<Words>,
+    /// The variables whose average marginal effects are wanted, on the outcome's scale.
+    pub marginal: Option<Words>,
+    /// Whether standardised coefficients are wanted.
+    #[serde(alias = "standardized")]
+    pub standardised: bool,
+    /// The moderators: the effect is given for each of their values.
+    pub by: Words,
+    /// The values to use for some variables, such as `{age: [20, 30]}`.
+    pub at: IndexMap<String, Words>,
+    /// Which differences to test.
+    pub contrasts: Option<Contrasts>,
+    /// Whom `predict` and `marginal` are for. The default is `average`.
+    pub groups: Option<Averaging>,
+    /// How the intervals are found. The default is `wald`.
+    pub intervals: Option<EffectIntervals>,
+    /// With `intervals: bootstrap`, the number of refits.
+    pub replicates: Option<usize>,
+}
+
+/// Whom a prediction is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Averaging {
+    /// The population: the group effects are integrated out.
+    #[default]
+    Average,
+    /// A typical group, whose effects are zero.
+    Typical,
+}
+
+/// How an effect's intervals are found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EffectIntervals {
+    /// From the standard error, as in the model's own table.
+    Wald,
+    /// From refits to data simulated from the model.
+    Bootstrap,
+}
+
+/// Which differences between an effect's estimates to test.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Contrasts {
+    /// Every pair, with Tukey's adjustment.
+    Pairwise,
+    /// Each against the first, with Holm's.
+    Reference,
+    /// `{reference: LEVEL}`, or named combinations such as `{gap: {A: 1, B: -1}}`, with Holm's.
+    #[serde(untagged)]
+    Named(IndexMap<String, Combination>),
+}
+
+/// One entry of [`Contrasts::Named`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Combination {
+    /// Under the key `reference`: the estimate that each other is set against.
+    Against(#[schemars(with = "Word")] String),
+    /// A weight for some of the estimates.
+    Weights(IndexMap<String, f64>),
+}
 
 impl Effect {
+    /// The key that says what is wanted, and the variables that it names.
+    pub fn kind(&self) -> (&'static str, &[String]) {
+        self.kinds().next().unwrap_or(("means", &[]))
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = (&'static str, &[String])> {
+        fn list(words: &Option<Words>) -> Option<&[String]> {
+            words.as_ref().map(|words| &words.0[..])
+        }
+        let kinds = [
+            ("means", list(&self.means)),
+            ("slope", self.slope.as_ref().map(std::slice::from_ref)),
+            ("predict", list(&self.predict)),
+            ("marginal", list(&self.marginal)),
+            ("standardised", self.standardised.then_some(&[][..])),
+        ];
+        kinds
+            .into_iter()
+            .filter_map(|(key, names)| Some((key, names?)))
+    }
+
     /// Refuses what is wrong whatever the data. The caller adds the keys that lead here.
-    pub(super) fn validate(&self, _spec: &Spec) -> Result<()> {
+    pub(super) fn validate(&self, spec: &Spec) -> Result<()> {
+        let Some(model) = &self.model else {
+            return Err(
+                Error::new("this effect names no model").help("add `model:` and a model's id")
+            );
+        };
+        spec.require_model(model)
+            .map_err(|error| error.about("model"))?;
+        let (kind, names) = match self.kinds().collect::<Vec<_>>()[..] {
+            [only] => only,
+            [] => {
+                let help = "add one of `means`, `slope`, `predict`, `marginal` and `standardised`";
+                return Err(Error::new("this effect does not say what to estimate").help(help));
+            }
+            [(first, _), (second, _), ..] => {
+                let error = Error::new(format!(
+                    "an effect cannot have both `{first}` and `{second}`"
+                ));
+                return Err(error.help("give each an effect of its own").about(second));
+            }
+        };
+        let bootstrap = self.intervals == Some(EffectIntervals::Bootstrap);
+        let misplaced = [
+            (
+                "by",
+                !self.by.0.is_empty() && self.standardised,
+                "`standardised`",
+            ),
+            (
+                "at",
+                !self.at.is_empty() && self.standardised,
+                "`standardised`",
+            ),
+            (
+                "contrasts",
+                self.contrasts.is_some() && self.standardised,
+                "`standardised`",
+            ),
+            (
+                "groups",
+                self.groups.is_some() && !matches!(kind, "predict" | "marginal"),
+                "effects on the link scale",
+            ),
+            (
+                "replicates",
+                self.replicates.is_some() && !bootstrap,
+                "an effect without `intervals: bootstrap`",
+            ),
+        ];
+        if let Some((key, _, what)) = misplaced
+            .into_iter()
+            .find(|(_, is_misplaced, _)| *is_misplaced)
+        {
+            return Err(Error::new(format!("`{key}` does not apply to {what}"))
+                .help(format!("remove `{key}`"))
+                .about(key));
+        }
+        super::applies::check_replicates(self.replicates)?;
+        if kind == "marginal" && names.is_empty() {
+            return Err(Error::new("`marginal` names no variable")
+                .help("write `marginal: [x]`")
+                .about(kind));
+        }
+        // A slope can be taken at several values of its own variable.
+        let rows = names
+            .iter()
+            .filter(|_| matches!(kind, "means" | "predict"))
+            .chain(&self.by.0);
+        if let Some(name) = repeated(rows) {
+            let key = if self.by.0.contains(name) { "by" } else { kind };
+            return Err(Error::new(format!("`{name}` is named twice"))
+                .help("name it once")
+                .about(key));
+        }
+        for (name, Words(values)) in &self.at {
+            let error = match repeated(values.iter()) {
+                Some(value) => {
+                    Error::new(format!("`{value}` is listed twice")).help("list it once")
+                }
+                None if values.is_empty() => {
+                    Error::new(format!("`{name}` has no values")).help("list one or more")
+                }
+                None => continue,
+            };
+            return Err(error.about(name).about("at"));
+        }
         Ok(())
+    }
+}
+
+fn repeated<'a>(mut words: impl Iterator<Item = &'a String>) -> Option<&'a String> {
+    let mut seen = std::collections::HashSet::new();
+    words.find(|word| !seen.insert(*word))
+}
+
+impl<'de> Deserialize<'de> for Contrasts {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        struct ContrastsVisitor;
+        impl<'de> Visitor<'de> for ContrastsVisitor {
+            type Value = Contrasts;
+
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str(
+                    "`pairwise`, `reference`, `{reference: LEVEL}` or `{NAME: {LEVEL: WEIGHT}}`",
+                )
+            }
+
+            fn visit_str<E: de::Error>(self, word: &str) -> std::result::Result<Contrasts, E> {
+                match word {
+                    "pairwise" => Ok(Contrasts::Pairwise),
+                    "reference" => Ok(Contrasts::Reference),
+                    _ => Err(E::unknown_variant(word, &["pairwise", "reference"])),
+                }
+            }
+
+            fn visit_map<A: MapAccess<'de>>(
+                self,
+                mut map: A,
+            ) -> std::result::Result<Contrasts, A::Error> {
+                let mut named = IndexMap::new();
+                while let Some(name) = map.next_key::<String>()? {
+                    let combination = match name.as_str() {
+                        "reference" => Combination::Against(map.next_value()?),
+                        _ => Combination::Weights(map.next_value()?),
+                    };
+                    named.insert(name, combination);
+                }
+                Ok(Contrasts::Named(named))
+            }
+        }
+        input.deserialize_any(ContrastsVisitor)
     }
 }

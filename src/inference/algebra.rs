@@ -1,0 +1,123 @@
+//! Small dense operations that several parts of inference share.
+
+use crate::numeric::{Matrix, Vector};
+
+/// A function of a symmetric matrix, applied to its eigenvalues. NaN in gives NaN out.
+pub(super) fn spectral(matrix: &Matrix, function: impl Fn(f64) -> f64) -> Matrix {
+    let (values, vectors) = eigen(matrix);
+    let mut scaled = vectors.clone();
+    for (mut column, &value) in scaled.column_iter_mut().zip(&values) {
+        column *= function(value);
+    }
+    scaled * vectors.transpose()
+}
+
+/// The eigenvalues, unsorted, and the eigenvectors of a symmetric matrix.
+pub(super) fn eigen(matrix: &Matrix) -> (Vector, Matrix) {
+    let size = matrix.nrows();
+    if size == 0 || matrix.iter().any(|entry| !entry.is_finite()) {
+        return (
+            Vector::from_element(size, f64::NAN),
+            Matrix::identity(size, size),
+        );
+    }
+    let parts = matrix.clone().symmetric_eigen();
+    (parts.eigenvalues, parts.eigenvectors)
+}
+
+/// `valueᵖ`, or zero for what is only rounding error in a matrix of about unit size.
+pub(super) fn power_or_zero(value: f64, power: f64) -> f64 {
+    if value > 1e-9 { value.powf(power) } else { 0.0 }
+}
+
+/// `R` with `R Rᵀ` equal to a positive semidefinite matrix, and as many columns as its rank.
+///
+/// It is Cholesky's factor with pivoting. Each pivot is judged against its own diagonal entry, so
+/// the units of the rows do not matter.
+pub(super) fn root(matrix: &Matrix) -> Matrix {
+    let size = matrix.nrows();
+    let mut factor = Matrix::zeros(size, size);
+    let mut left = matrix.diagonal();
+    let mut rank = 0;
+    while rank < size {
+        let share = |k: usize| {
+            if matrix[(k, k)] > 0.0 {
+                left[k] / matrix[(k, k)]
+            } else {
+                0.0
+            }
+        };
+        let pivot = (0..size).max_by(|&a, &b| share(a).total_cmp(&share(b)));
+        let Some(pivot) = pivot.filter(|&k| share(k) > 1e-13) else {
+            break;
+        };
+        let (earlier, mut column) = factor.columns_range_pair_mut(..rank, rank);
+        column.copy_from(&matrix.column(pivot));
+        for done in earlier.column_iter() {
+            column.axpy(-done[pivot], &done, 1.0);
+        }
+        column /= left[pivot].sqrt();
+        left.zip_apply(&column, |left, entry| *left -= entry * entry);
+        left[pivot] = 0.0;
+        rank += 1;
+    }
+    factor.resize_horizontally(rank, 0.0)
+}
+
+/// Orthonormal columns with the same span, and the combination of the given columns that gives each.
+pub(super) fn orthonormalise(columns: &Matrix) -> (Matrix, Matrix) {
+    let (mut basis, count) = (columns.clone(), columns.ncols());
+    let mut recipe = Matrix::identity(count, count);
+    let mut kept: Vec<usize> = Vec::new();
+    for k in 0..count {
+        // A second sweep removes what rounding left of the first.
+        for &done in kept.iter().chain(&kept) {
+            let overlap = basis.column(done).dot(&basis.column(k));
+            for matrix in [&mut basis, &mut recipe] {
+                let (earlier, mut column) = matrix.columns_range_pair_mut(done, k);
+                column.axpy(-overlap, &earlier, 1.0);
+            }
+        }
+        let length = basis.column(k).norm();
+        if length > 1e-11 * columns.column(k).norm() {
+            basis.column_mut(k).unscale_mut(length);
+            recipe.column_mut(k).unscale_mut(length);
+            kept.push(k);
+        }
+    }
+    (basis.select_columns(&kept), recipe.select_columns(&kept))
+}
+
+/// Matrices with as many columns as each other, one above the next.
+pub(super) fn stack<'a>(parts: impl Iterator<Item = &'a Matrix> + Clone, columns: usize) -> Matrix {
+    let mut whole = Matrix::zeros(parts.clone().map(Matrix::nrows).sum(), columns);
+    let mut top = 0;
+    for part in parts {
+        let width = part.ncols().min(columns);
+        whole
+            .view_mut((top, 0), (part.nrows(), width))
+            .copy_from(&part.columns(0, width));
+        top += part.nrows();
+    }
+    whole
+}
+
+/// The quantile of sorted values, interpolated as R's default does.
+pub(super) fn quantile(sorted: &[f64], probability: f64) -> f64 {
+    let Some(last) = sorted.len().checked_sub(1) else {
+        return f64::NAN;
+    };
+    let position = probability * last as f64;
+    let below = position as usize;
+    sorted[below] + position.fract() * (sorted[(below + 1).min(last)] - sorted[below])
+}
+
+/// At most `count` of some items, evenly spaced, with the first and the last among them.
+pub(super) fn spaced<T: Copy>(items: &[T], count: usize) -> Vec<T> {
+    if items.len() <= count {
+        return items.to_vec();
+    }
+    (0..count)
+        .map(|k| items[k * (items.len() - 1) / (count - 1)])
+        .collect()
+}

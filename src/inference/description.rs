@@ -1,0 +1,230 @@
+//! What a model is, before any estimate: its outcome, its rows, and the meaning of its columns.
+
+use indexmap::IndexMap;
+
+use super::Fitted;
+use super::nesting::{Nesting, frequency, size};
+use crate::design::{ColumnLayout, Design, Layout};
+use crate::family::FamilyChoice;
+use crate::results::{Category, Meaning, Model, Outcome, RatioScale, RowCounts, Variable, finite};
+use crate::spec::{FamilyName, Link};
+
+/// A summary with no estimates yet.
+pub(super) fn describe(fitted: &Fitted) -> Model {
+    let (spec, design, fit) = (&fitted.spec, &fitted.design, &fitted.fit);
+    Model {
+        formula: spec.formula.to_string(),
+        family: spec.family,
+        link: Some(spec.link),
+        outcome: outcome(fitted),
+        method: fit.method,
+        method_reason: fit.reason.clone(),
+        nodes: fit.nodes,
+        converged: fit.search.converged,
+        n_obs: design.matrices.n_obs() as u64,
+        rows: RowCounts {
+            available: design.rows.available,
+            used: design.rows.used.len(),
+            filter: spec.filter.as_ref().map(ToString::to_string),
+            missing: design.rows.missing.clone(),
+            left_for_others: design.rows.left_for_others,
+            weightless: design.rows.weightless,
+        },
+        n_params: fit.n_params,
+        log_lik: fit
+            .likelihood
+            .and_then(|likelihood| finite(likelihood.log_lik)),
+        dispersion: fit.dispersion,
+        ratio_scale: ratio_scale(design.matrices.family).filter(|_| fit.tree.is_none()),
+        references: references(design),
+        ..Model::default()
+    }
+}
+
+fn outcome(fitted: &Fitted) -> Outcome {
+    use FamilyName::{Binomial, Gamma, Gaussian, Multinomial, Ordinal};
+    let (spec, response, matrices) = (
+        &fitted.spec,
+        &fitted.design.response,
+        &fitted.design.matrices,
+    );
+    let total = |value: &dyn Fn(usize) -> f64| {
+        (0..matrices.n_rows())
+            .map(|row| frequency(matrices, row) * value(row))
+            .sum::<f64>() as u64
+    };
+    let category = |(code, name): (usize, &String)| Category {
+        name: name.clone(),
+        count: total(&|row| f64::from(matrices.outcome[row] == code as f64)),
+    };
+    let categories = response
+        .categories
+        .iter()
+        .take(matrices.family.n_categories);
+    let has_events = !matches!(spec.family, Gaussian | Gamma | Ordinal | Multinomial);
+    let columns = spec
+        .formula
+        .response
+        .iter()
+        .flat_map(|response| response.columns());
+    Outcome {
+        name: response.name.clone(),
+        columns: columns.map(String::from).collect(),
+        event: response.event.clone(),
+        categories: categories.enumerate().map(category).collect(),
+        reference: response
+            .categories
+            .first()
+            .filter(|_| spec.family == Multinomial)
+            .cloned(),
+        n_events: has_events.then(|| total(&|row| matrices.outcome[row])),
+        n_trials: (spec.family == Binomial && matrices.sizes.is_some())
+            .then(|| total(&|row| size(matrices, row))),
+        trials: spec.trials.clone(),
+        exposure: spec.exposure.clone(),
+        offsets: spec
+            .formula
+            .offsets
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
+        precision_weights: spec.weights.precision.clone(),
+        frequency_weights: spec.weights.frequency.clone(),
+    }
+}
+
+/// What an exponentiated coefficient is, if it is anything.
+pub(super) fn ratio_scale(family: FamilyChoice) -> Option<RatioScale> {
+    Some(match (family.name, family.link) {
+        (FamilyName::Multinomial, _) => RatioScale::RelativeOdds,
+        (_, Link::Logit) => RatioScale::OddsRatio,
+        (FamilyName::Hazard, Link::Cloglog) => RatioScale::HazardRatio,
+        (FamilyName::Poisson | FamilyName::NegativeBinomial, Link::Log) => RatioScale::RateRatio,
+        (FamilyName::Binomial, Link::Log) => RatioScale::RiskRatio,
+        (_, Link::Log) => RatioScale::MeanRatio,
+        _ => return None,
+    })
+}
+
+fn references(design: &Design) -> IndexMap<String, String> {
+    let layouts = std::iter::once(&design.fixed).chain(&design.zero_inflation);
+    let parts = layouts
+        .flat_map(|layout| &layout.columns)
+        .flat_map(|column| &column.parts);
+    let variables = parts
+        .filter(|part| part.contrast)
+        .map(|part| &design.variables[part.variable]);
+    variables
+        .filter_map(|variable| Some((variable.name.clone(), variable.levels()?.first()?.clone())))
+        .collect()
+}
+
+/// Says what columns stand for.
+pub(super) struct Meanings<'a> {
+    design: &'a Design,
+    /// For each variable, the grouping within whose groups it is constant.
+    levels: Vec<Option<String>>,
+}
+
+impl<'a> Meanings<'a> {
+    /// Without the level of each variable, which takes a pass over the rows.
+    pub(super) fn new(design: &'a Design) -> Self {
+        Self {
+            design,
+            levels: vec![None; design.variables.len()],
+        }
+    }
+
+    pub(super) fn with_levels(design: &'a Design, nesting: &Nesting) -> Self {
+        let matrices = &design.matrices;
+        let level = |index: usize| {
+            // A variable's own columns show its level; failing those, the data's columns do.
+            let alone = design
+                .fixed
+                .terms
+                .iter()
+                .find(|term| term.variables == [index]);
+            let columns: Vec<Vec<f64>> = match alone {
+                Some(term) => term
+                    .columns
+                    .clone()
+                    .map(|k| matrices.fixed.column(k).as_slice().to_vec())
+                    .collect(),
+                None => {
+                    let codes = |name| {
+                        Some(
+                            design
+                                .frame
+                                .grouping(name)
+                                .ok()?
+                                .codes
+                                .iter()
+                                .copied()
+                                .map(f64::from)
+                                .collect(),
+                        )
+                    };
+                    design.variables[index]
+                        .expr
+                        .columns()
+                        .into_iter()
+                        .map(codes)
+                        .collect::<Option<_>>()?
+                }
+            };
+            let grouping = nesting.constant_within(matrices, &columns)?;
+            Some(matrices.groupings[grouping].name.clone())
+        };
+        let levels = (0..design.variables.len())
+            .map(|index| nesting.order.first().and_then(|_| level(index)));
+        Self {
+            design,
+            levels: levels.collect(),
+        }
+    }
+
+    pub(super) fn of(
+        &self,
+        layout: &Layout,
+        column: &ColumnLayout,
+        equation: Option<&str>,
+    ) -> Meaning {
+        let variables = column.parts.iter().map(|part| {
+            let variable = &self.design.variables[part.variable];
+            let level = variable.levels().map(|levels| levels[part.index].clone());
+            Variable {
+                name: variable.name.clone(),
+                columns: variable
+                    .expr
+                    .columns()
+                    .into_iter()
+                    .map(String::from)
+                    .collect(),
+                degree: (level.is_none() && variable.width() > 1).then_some(part.index + 1),
+                level,
+                constant_within: self.levels[part.variable].clone(),
+            }
+        });
+        Meaning {
+            term: layout.terms[column.term].label.clone(),
+            equation: equation.map(String::from),
+            variables: variables.collect(),
+        }
+    }
+
+    /// The name and meaning of each of a layout's columns in each equation.
+    pub(super) fn by_equation(&self, layout: &Layout) -> Vec<(String, Meaning)> {
+        let equations = self.design.equations().into_iter();
+        let meanings = equations.flat_map(|equation| {
+            layout
+                .columns
+                .iter()
+                .map(move |column| self.of(layout, column, equation))
+        });
+        self.design
+            .names_by_equation(layout)
+            .into_iter()
+            .zip(meanings)
+            .collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! Whether counts vary more than a Poisson or a binomial allows, by Pearson's statistic.
+
+use super::Fitted;
+use super::nesting::{frequency, size};
+use super::working::conditional_variance;
+use crate::fit::Groups;
+use crate::results::{Code, Finding};
+use crate::spec::FamilyName;
+
+/// The finding needs a ratio that would widen standard errors by a seventh, and that lies this
+/// many of its own standard errors above 1.
+const LARGE: f64 = 1.3;
+const UNLIKELY: f64 = 3.0;
+
+pub(super) fn finding(fitted: &Fitted) -> Option<Finding> {
+    let (fit, matrices) = (&fitted.fit, &fitted.design.matrices);
+    let counts = matrices.family.name == FamilyName::Poisson;
+    let proportions = matrices.family.name == FamilyName::Binomial && matrices.sizes.is_some();
+    if !(counts || proportions) || fit.dispersion.is_some() {
+        return None;
+    }
+    let (family, predictors) = (
+        matrices.family.build(),
+        fit.predictors(matrices, Groups::Own),
+    );
+    let (mut pearson, mut df, mut spread) = (0.0, -(fit.rank() as f64), 0.0);
+    for (row, own) in predictors.as_slice().chunks(predictors.nrows()).enumerate() {
+        let (trials, count) = (size(matrices, row), frequency(matrices, row));
+        let variance = family.variance(trials, own, &fit.parameters);
+        // A single trial cannot be overdispersed, and a row that is fitted as certain says nothing.
+        if (proportions && trials == 1.0) || variance < 1e-6 {
+            continue;
+        }
+        let mut mean = [0.0];
+        family.mean(own, &fit.parameters, &mut mean);
+        let leverage = family.information(trials, own, &fit.parameters)
+            * conditional_variance(matrices, fit, row);
+        pearson += count * (matrices.outcome[row] - trials * mean[0]).powi(2) / variance;
+        df += count * (1.0 - leverage.min(1.0));
+        // The variance of one squared residual is 2 plus the excess kurtosis.
+        spread += count * (2.0 + 1.0 / variance - if proportions { 6.0 / trials } else { 0.0 });
+    }
+    let ratio = pearson / df;
+    if !(df > 1.0 && ratio > LARGE && pearson - df > UNLIKELY * spread.sqrt()) {
+        return None;
+    }
+    let (name, remedy) = match (counts, matrices.family.zero_inflated) {
+        (true, true) => ("Poisson", "Use `family: negative_binomial`."),
+        (true, false) => (
+            "Poisson",
+            "Use `family: negative_binomial`, or `overdispersion: true`.",
+        ),
+        _ => (
+            "binomial",
+            "Use `overdispersion: true`, or add a random intercept for each row.",
+        ),
+    };
+    let message = format!(
+        "The outcome varies {ratio:.1} times as much as a {name} model allows (Pearson χ² = {pearson:.0} on {df:.0} df). \
+         Standard errors are then too small, by a factor of up to {:.1}, and p-values with them. {remedy}",
+        ratio.sqrt()
+    );
+    Some(Finding::warning(Code::Overdispersion, &fitted.id, message))
+}

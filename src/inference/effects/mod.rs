@@ -1,0 +1,125 @@
+//! Answers the spec's `effects`: means, slopes, predictions and their contrasts.
+//!
+//! 1. `question` reads an effect's keys against the model's predictors, and lists its cells.
+//! 2. `cells` gives each cell's quantities, on the link scale or the outcome's.
+//! 3. `contrasts` compares them, and `along` follows them across a numeric variable.
+
+mod along;
+mod cells;
+mod contrasts;
+mod question;
+mod scales;
+mod standardised;
+
+use cells::Cells;
+use question::Question;
+
+use super::bootstrap::{DEFAULT_REPLICATES, replicates};
+use super::{Fitted, Nesting, Options};
+use crate::design::Design;
+use crate::fit::Executor;
+use crate::results::IntervalMethod;
+use crate::results::effects::{Effect, EffectKind, Row};
+use crate::spec::{self, EffectIntervals, Method};
+use crate::{Error, Result};
+
+/// Refuses an effect that this model cannot have, and fits nothing.
+pub fn check(effect: &spec::Effect, model: &spec::Model, design: &Design) -> Result<()> {
+    if model.method == Method::Tree {
+        return Err(
+            Error::new("a tree has no standard errors to give its effects")
+                .help("name another model")
+                .about("model"),
+        );
+    }
+    if effect.intervals == Some(EffectIntervals::Bootstrap)
+        && (model.method == Method::Bayes || model.overdispersion)
+    {
+        let error =
+            Error::new("the bootstrap does not apply to a posterior, or to quasi-likelihood");
+        return Err(error.help("remove `intervals`").about("intervals"));
+    }
+    let question = Question::new(effect, model, design)?;
+    question.try_values()?;
+    contrasts::plan(effect, &question).map(|_| ())
+}
+
+/// An effect's estimates and contrasts, with the standard errors and tests of its model's own table.
+pub fn estimate(
+    effect: &spec::Effect,
+    fitted: &Fitted,
+    options: &Options,
+    executor: &Executor,
+) -> Result<Effect> {
+    check(effect, &fitted.spec, &fitted.design)?;
+    let question = Question::new(effect, &fitted.spec, &fitted.design)?;
+    let nesting = Nesting::of(&fitted.design.matrices);
+    let mut estimator = fitted.estimator_given(&nesting, options.confidence)?;
+    let mut result = question.describe(fitted, &nesting);
+    result.inference = fitted.methods(&nesting, &estimator);
+    result.intervals = Some(if estimator.is_posterior() {
+        IntervalMethod::Posterior
+    } else {
+        IntervalMethod::Wald
+    });
+    if effect.intervals == Some(EffectIntervals::Bootstrap) {
+        let draws = replicates(
+            fitted,
+            effect.replicates.unwrap_or(DEFAULT_REPLICATES),
+            options.seed,
+            executor,
+        );
+        estimator.draws = draws.map_err(|error| error.about("intervals"))?;
+        result.inference.resamples = Some(estimator.draws.ncols());
+        result.intervals = Some(IntervalMethod::Bootstrap);
+    }
+    if question.kind == EffectKind::Standardised {
+        result.estimates =
+            standardised::coefficients(fitted, &estimator, result.ratio_scale.is_some())?;
+        return Ok(result);
+    }
+
+    let cells = Cells::new(&question, fitted, &estimator);
+    let everyone = question.grid.everyone();
+    let places = question.cells();
+    let quantities = places
+        .iter()
+        .map(|cell| cells.at(&cell.settings, &everyone))
+        .collect::<Result<Vec<_>>>()?;
+    let plan = contrasts::plan(effect, &question)?;
+    let n_compared = question.n_compared();
+    for (k, output) in cells.outputs.iter().enumerate() {
+        for (cell, own) in places.iter().zip(&quantities) {
+            let value = cells.estimate(&own[k]);
+            let row = Row {
+                value,
+                transformed: scales::transformed(&result, fitted, &value, false),
+                levels: cell.labels.iter().cloned().map(Some).collect(),
+                ..output.row.clone()
+            };
+            insert(
+                &mut result.estimates,
+                output.key(&cell.labels.join(", "), &question),
+                row,
+            );
+        }
+        for (family, own) in places.chunks(n_compared).zip(quantities.chunks(n_compared)) {
+            let own: Vec<_> = own.iter().map(|outputs| &outputs[k]).collect();
+            for (key, mut row) in plan.rows(&cells, family, &own, &output.row) {
+                row.transformed = scales::transformed(&result, fitted, &row.value, true);
+                insert(&mut result.contrasts, output.key(&key, &question), row);
+            }
+        }
+    }
+    result.adjustment = plan.adjustment.filter(|_| !estimator.is_posterior());
+    along::add(&cells, &mut result)?;
+    Ok(result)
+}
+
+/// Levels that hold commas can spell the same key, and no row may replace another.
+fn insert(rows: &mut indexmap::IndexMap<String, Row>, mut key: String, row: Row) {
+    while rows.contains_key(&key) {
+        key.push('′');
+    }
+    rows.insert(key, row);
+}

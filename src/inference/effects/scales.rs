@@ -1,0 +1,69 @@
+//! The scale that an effect is on, in words, and its numbers on the scale that readers prefer.
+
+use super::question::Question;
+use crate::inference::Fitted;
+use crate::inference::description::ratio_scale;
+use crate::results::effects::{Effect, EffectKind};
+use crate::results::{Estimate, Interval};
+use crate::spec::{FamilyName, Link};
+
+/// Names the effect's scales.
+pub(super) fn name(fitted: &Fitted, question: &Question<'_>, effect: &mut Effect) {
+    let (family, response) = (fitted.design.matrices.family, &fitted.design.response);
+    let mean = match family.name {
+        FamilyName::Binomial | FamilyName::Ordinal | FamilyName::Multinomial => "probability",
+        FamilyName::Hazard => "hazard",
+        FamilyName::Poisson | FamilyName::NegativeBinomial if question.grid.exposure.is_some() => {
+            "rate"
+        }
+        FamilyName::Poisson | FamilyName::NegativeBinomial => "count",
+        FamilyName::Gaussian | FamilyName::Gamma => "mean",
+    };
+    if question.uses_rows() {
+        effect.scale = mean.to_owned();
+        return;
+    }
+    effect.ratio_scale = ratio_scale(family);
+    effect.scale = match family.link {
+        Link::Identity => mean.to_owned(),
+        Link::Log => format!("log {mean}"),
+        Link::Logit => "log-odds".to_owned(),
+        Link::Probit => "probit".to_owned(),
+        Link::Cloglog => "complementary log-log".to_owned(),
+    };
+    if question.kind == EffectKind::Means && family.n_categories == 0 {
+        // The mean of a transformed outcome goes back to a median, and not to a mean.
+        let undone = response
+            .transform
+            .as_ref()
+            .filter(|_| family.name == FamilyName::Gaussian)
+            .map(|_| "median");
+        effect.response_scale = if family.link == Link::Identity {
+            undone
+        } else {
+            Some(mean)
+        }
+        .map(String::from);
+    }
+}
+
+/// A mean on the outcome's scale, or a slope or a contrast as a ratio.
+pub(super) fn transformed(
+    effect: &Effect,
+    fitted: &Fitted,
+    value: &Estimate,
+    is_contrast: bool,
+) -> Option<Interval> {
+    if is_contrast || effect.kind != EffectKind::Means {
+        return effect.ratio_scale.map(|_| value.map(f64::exp));
+    }
+    effect.response_scale.as_ref()?;
+    let mut back = match (fitted.spec.link, &fitted.design.response.transform) {
+        (Link::Identity, Some(transform)) => value.map(|mean| transform.undo(mean)),
+        (link, _) => value.map(|mean| link.mean_of(mean)),
+    };
+    if back.conf_low > back.conf_high {
+        std::mem::swap(&mut back.conf_low, &mut back.conf_high);
+    }
+    Some(back)
+}

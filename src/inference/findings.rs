@@ -1,0 +1,271 @@
+//! The notes and warnings that follow from a fit alone.
+
+use super::Fitted;
+use super::nesting::{Nesting, terms_of};
+use crate::fit::{State, Uncertainty};
+use crate::results::{Code, Coefficient, Finding, Flag, Grouping, Model, Severity};
+
+const FEW_GROUPS: usize = 5;
+/// With this many groups, a lone variance of zero is a fair estimate, and no longer a doubt.
+const ENOUGH_GROUPS: usize = 15;
+/// Past this share of the rows, those that remain may no longer stand for the whole.
+const MANY_DROPPED: f64 = 0.25;
+
+pub(super) fn of_fit(fitted: &Fitted, nesting: &Nesting, model: &Model) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut add = |code, found: Option<(Severity, String)>| {
+        findings.extend(found.map(|(severity, message)| {
+            Finding::new(code, severity, "models", &fitted.id, message)
+        }));
+    };
+    add(Code::RowsDropped, rows_dropped(fitted));
+    if fitted.fit.tree.is_none() {
+        add(Code::NotConverged, not_converged(fitted));
+        add(Code::AliasedTerm, aliased(fitted));
+        add(Code::Separation, separation(fitted, model));
+        add(Code::EmptyCategory, empty_categories(fitted));
+    }
+    for (index, (name, grouping)) in nesting.as_written().into_iter().zip(&model.random) {
+        if terms_of(&fitted.design.matrices, index).any(|term| fitted.fit.random[term].on_boundary)
+        {
+            add(Code::SingularFit, Some(singular(name, grouping)));
+        }
+        add(Code::FewGroups, few_groups(name, grouping, model));
+    }
+    findings
+}
+
+/// Names in backticks, as a list in prose.
+pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+    const MOST_LISTED: usize = 8;
+    let mut words: Vec<String> = names
+        .iter()
+        .take(MOST_LISTED)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
+    if names.len() > MOST_LISTED {
+        words.push(format!("{} more", names.len() - MOST_LISTED));
+    }
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+fn rows_dropped(fitted: &Fitted) -> Option<(Severity, String)> {
+    let rows = &fitted.design.rows;
+    let dropped = Some(rows.incomplete()).filter(|&dropped| dropped > 0)?;
+    let share = dropped as f64 / rows.available as f64;
+    let causes: Vec<String> = rows
+        .missing
+        .iter()
+        .map(|(name, count)| format!("`{name}` in {count}"))
+        .collect();
+    let message = format!(
+        "{dropped} of {} rows ({:.1}%) {} left out for a missing value: {}. The estimates describe the complete rows, \
+         and can be biased if being missing depends on the outcome. To keep the rows, fill in or leave out what they lack.",
+        rows.available,
+        100.0 * share,
+        if dropped == 1 { "was" } else { "were" },
+        causes.join(", ")
+    );
+    Some((
+        if share > MANY_DROPPED {
+            Severity::Warning
+        } else {
+            Severity::Note
+        },
+        message,
+    ))
+}
+
+fn not_converged(fitted: &Fitted) -> Option<(Severity, String)> {
+    let (search, fit) = (fitted.fit.search, &fitted.fit);
+    // A sampler's convergence is judged from its draws.
+    if search.converged || matches!(fit.uncertainty, Uncertainty::Draws(_)) {
+        return None;
+    }
+    let seen = match fit.nodes {
+        Some(nodes) if search.remaining_gain < 1e-6 => {
+            format!("The estimates were still moving at {nodes} quadrature nodes")
+        }
+        _ => format!(
+            "The optimiser stopped after {} steps, short of the optimum",
+            search.iterations
+        ),
+    };
+    let message = format!(
+        "{seen}. The estimates and their standard errors may be wrong. The model may be too rich for its data: \
+         remove a random slope or a correlation (`||`), or merge rare levels."
+    );
+    Some((Severity::Warning, message))
+}
+
+fn named_with(fitted: &Fitted, state: State) -> Option<Vec<String>> {
+    let names = fitted
+        .design
+        .coefficient_names()
+        .into_iter()
+        .chain(fitted.design.threshold_names());
+    let found: Vec<String> = names
+        .zip(&fitted.fit.states)
+        .filter(|(_, own)| **own == state)
+        .map(|(name, _)| name)
+        .collect();
+    Some(found).filter(|found| !found.is_empty())
+}
+
+fn aliased(fitted: &Fitted) -> Option<(Severity, String)> {
+    let names = named_with(fitted, State::Aliased)?;
+    let (has, its, it) = if names.len() == 1 {
+        ("has", "its column repeats", "it")
+    } else {
+        ("have", "their columns repeat", "them")
+    };
+    let message = format!(
+        "{} {has} no estimate: {its} earlier ones, or no row has that combination of levels. The other coefficients \
+         are those of the model without {it}, and take up any effect. Remove one of the terms that overlap, or merge levels.",
+        listed(&names)
+    );
+    Some((Severity::Warning, message))
+}
+
+fn separation(fitted: &Fitted, model: &Model) -> Option<(Severity, String)> {
+    let names = named_with(fitted, State::Infinite);
+    let Some(names) = names else {
+        return unbounded_theta(model);
+    };
+    let vanishes = |(_, own): (_, &Coefficient)| own.value.flag == Some(Flag::MinusInfinity);
+    if names == ["zero_inflation:(Intercept)"] && model.zero_inflation.first().is_some_and(vanishes)
+    {
+        let message = "The probability of an excess zero is estimated as zero, so its log-odds are infinite. \
+                       The other estimates are those of the model without it: `zero_inflation` can go.";
+        return Some((Severity::Note, message.to_owned()));
+    }
+    let is_period = |name: &String| {
+        let variables = model
+            .coefficients
+            .get(name)
+            .map(|coefficient| &coefficient.meaning.variables[..]);
+        let first = model
+            .coefficients
+            .first()
+            .map(|(_, first)| &first.meaning.term);
+        fitted.design.periods.is_some()
+            && variables.is_some()
+            && Some(&model.coefficients[name].meaning.term) == first
+    };
+    let (is, gets) = if names.len() == 1 {
+        ("estimate of", "is")
+    } else {
+        ("estimates of", "are")
+    };
+    let (seen, remedy) = match names.iter().all(is_period) {
+        true => (
+            "in such a period nobody at risk had the event, or everybody did",
+            "Merge it with a neighbouring period.",
+        ),
+        false => (
+            "the outcome never varies for some values of the predictors",
+            "Merge the levels concerned, leave the term out, or use `method: bayes`, whose priors keep estimates finite.",
+        ),
+    };
+    let message = format!(
+        "The {is} {} {gets} infinite: {seen}. No standard error or p-value is given there, and the other estimates \
+         rest on the remaining rows. {remedy}",
+        listed(&names)
+    );
+    Some((Severity::Warning, message))
+}
+
+fn unbounded_theta(model: &Model) -> Option<(Severity, String)> {
+    model
+        .theta
+        .filter(|theta| theta.flag == Some(Flag::PlusInfinity))?;
+    let message = "The estimate of `theta` is infinite: the counts vary no more than a Poisson model allows. \
+                   The coefficients are those of that model, so `family: poisson` says the same more simply.";
+    Some((Severity::Note, message.to_owned()))
+}
+
+fn empty_categories(fitted: &Fitted) -> Option<(Severity, String)> {
+    let empty = Some(&fitted.design.response.empty_categories).filter(|empty| !empty.is_empty())?;
+    let message = format!(
+        "No row that the model uses has the outcome {}. The model is fitted to the other categories, and says nothing \
+         of a category that was never seen. Check the levels under `factors`, and any `filter`.",
+        listed(empty)
+    );
+    Some((Severity::Note, message))
+}
+
+fn singular(name: &str, grouping: &Grouping) -> (Severity, String) {
+    let zero: Vec<&String> = grouping
+        .sd
+        .iter()
+        .filter(|(_, sd)| sd.value.flag == Some(Flag::Boundary))
+        .map(|(term, _)| term)
+        .collect();
+    let perfect = grouping
+        .cor
+        .values()
+        .find(|cor| cor.value.flag == Some(Flag::Boundary) && cor.value.estimate.is_some());
+    let seen = match perfect {
+        _ if !zero.is_empty() => format!(
+            "The variance of {} between the groups of `{name}` is estimated as zero",
+            listed(&zero)
+        ),
+        Some(cor) => {
+            let sign = if cor.covariance < 0.0 { "−" } else { "+" };
+            format!(
+                "The correlation of {} between the groups of `{name}` is estimated as {sign}1",
+                listed(&cor.between)
+            )
+        }
+        None => format!(
+            "One of the effects of `{name}` is estimated as an exact combination of the others"
+        ),
+    };
+    if grouping.sd.len() > 1 {
+        let message = format!(
+            "{seen}. The data cannot support so rich a random part: its variances and correlations should not be \
+             interpreted, though the coefficients are still valid. Remove the correlations with `||`, remove a slope, \
+             or use `method: bayes`."
+        );
+        (Severity::Warning, message)
+    } else if grouping.n_levels < ENOUGH_GROUPS {
+        let message = format!(
+            "{seen}. With {} groups that often happens when the true variance is not zero, and then tests of what \
+             differs between groups are too confident. See the variance's interval, or use `method: bayes`.",
+            grouping.n_levels
+        );
+        (Severity::Warning, message)
+    } else {
+        let message = format!(
+            "{seen}: they differ no more than chance would make them. The coefficients are those of the model \
+             without this term, which can stay or go. The variance's interval says how large it could be."
+        );
+        (Severity::Note, message)
+    }
+}
+
+fn few_groups(name: &str, grouping: &Grouping, model: &Model) -> Option<(Severity, String)> {
+    if grouping.n_levels >= FEW_GROUPS {
+        return None;
+    }
+    let mut message = format!(
+        "`{name}` has only {} groups. That is too few to estimate a variance well, so its estimate and the tests of \
+         what differs between these groups are unreliable. Consider making it a fixed factor.",
+        grouping.n_levels
+    );
+    let crosses = |(other, its): &(&String, &Grouping)| {
+        *other != name
+            && !grouping.nested_in.contains(other)
+            && !its.nested_in.iter().any(|outer| outer == name)
+    };
+    if let Some((other, _)) = model.random.iter().find(crosses) {
+        message += &format!(
+            " Its labels recur under `{other}`, so the two were fitted as crossed. If each `{other}` has groups of its \
+             own, they are nested: write `(1 | {other}/{name})`."
+        );
+    }
+    Some((Severity::Warning, message))
+}

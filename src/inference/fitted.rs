@@ -1,0 +1,224 @@
+//! One fitted model with all that it came from, and the choice of its standard errors and tests.
+
+use std::sync::Arc;
+
+use super::Estimator;
+use super::between_within::BetweenWithin;
+use super::blocks::blocks;
+use super::freedom::Freedom;
+use super::kenward_roger::{self, MOST_LINKED_EFFECTS};
+use super::nesting::{Nesting, has_smooths};
+use super::sandwich::{Sandwich, Scores};
+use super::working::Working;
+use crate::data::Table;
+use crate::design::Design;
+use crate::fit::{Fit, Groups, Normal, Request, Uncertainty};
+use crate::numeric::{Matrix, Seed, Vector};
+use crate::results::{ErrorMethod, InferenceMethods};
+use crate::spec::{self, DfMethod, FamilyName, Method, StandardErrors, VarianceIntervals};
+use crate::{Error, Result};
+
+/// A fitted model. Copies share their parts.
+#[derive(Debug, Clone)]
+pub struct Fitted {
+    /// Its id in the spec.
+    pub id: String,
+    /// Its keys.
+    pub spec: spec::Model,
+    /// The data, before the model chose its rows.
+    pub table: Arc<Table>,
+    /// Its rows and columns.
+    pub design: Arc<Design>,
+    /// What was asked of the engine.
+    pub request: Request,
+    /// The estimates.
+    pub fit: Arc<Fit>,
+}
+
+/// What the whole spec sets.
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// The confidence of every interval.
+    pub confidence: f64,
+    /// The stream that each bootstrap derives its own from.
+    pub seed: Seed,
+}
+
+/// Refuses the kinds of inference that do not apply to a design or to the method that will fit it.
+pub fn check(model: &spec::Model, design: &Design, method: Method) -> Result<()> {
+    let matrices = &design.matrices;
+    let refuse =
+        |key: &str, message: String, help: &str| Err(Error::new(message).help(help).about(key));
+    if model.variance_intervals == VarianceIntervals::Bootstrap && model.overdispersion {
+        let message = "quasi-likelihood has no distribution for the bootstrap to draw from";
+        return refuse(
+            "variance_intervals",
+            message.into(),
+            "remove `variance_intervals` or `overdispersion`",
+        );
+    }
+    let (key, option) = match (model.standard_errors, model.df) {
+        _ if matches!(method, Method::Bayes | Method::Tree) => return Ok(()),
+        (StandardErrors::Robust, _) => ("standard_errors", "`standard_errors: robust`"),
+        (_, DfMethod::KenwardRoger) => ("df", "`df: kenward_roger`"),
+        _ => return Ok(()),
+    };
+    if has_smooths(matrices) {
+        let help = format!("remove `{key}`, or use `poly()` in place of `s()`");
+        return refuse(
+            key,
+            format!("{option} does not apply to a model with a smooth"),
+            &help,
+        );
+    }
+    let nesting = Nesting::of(matrices);
+    let name = |grouping: usize| &matrices.groupings[grouping].name;
+    if model.standard_errors == StandardErrors::Robust {
+        if let Some(pair) = nesting
+            .order
+            .windows(2)
+            .find(|pair| !nesting.outer[pair[1]].contains(&pair[0]))
+        {
+            let message = format!(
+                "{option} needs independent clusters, but `{}` and `{}` are crossed",
+                name(pair[0]),
+                name(pair[1])
+            );
+            return refuse(
+                key,
+                message,
+                "remove `standard_errors`, or write `(1 | a/b)` if the groups nest",
+            );
+        }
+    } else if let Some(most) = blocks(matrices, &nesting)
+        .iter()
+        .map(|block| block.n_effects)
+        .max()
+        && most > MOST_LINKED_EFFECTS
+    {
+        let message = format!(
+            "{option} can link at most {MOST_LINKED_EFFECTS} group effects, and this model links {most}"
+        );
+        return refuse(
+            key,
+            message,
+            "remove `df`: Satterthwaite's degrees of freedom have no such limit",
+        );
+    }
+    Ok(())
+}
+
+impl Fitted {
+    /// The standard errors, tests and intervals that the model's keys ask for.
+    pub fn estimator(&self, confidence: f64) -> Result<Estimator<'_>> {
+        self.estimator_given(&Nesting::of(&self.design.matrices), confidence)
+    }
+
+    pub(super) fn estimator_given(
+        &self,
+        nesting: &Nesting,
+        confidence: f64,
+    ) -> Result<Estimator<'_>> {
+        let (fit, matrices) = (&*self.fit, &self.design.matrices);
+        let Uncertainty::Normal(normal) = &fit.uncertainty else {
+            return Ok(Estimator::new(fit, Freedom::None, confidence));
+        };
+        let (freedom, adjustment) = match self.error_method() {
+            ErrorMethod::Cr2 => {
+                let sandwich = Arc::new(self.sandwich(nesting, &normal.factor)?);
+                (
+                    Freedom::Sandwich(sandwich.clone()),
+                    Some(sandwich.covariance.clone()),
+                )
+            }
+            ErrorMethod::KenwardRoger => {
+                let (own, sensitivities) =
+                    kenward_roger::adjust(matrices, nesting, fit, &normal.factor);
+                let mut adjustment = Matrix::identity(normal.factor.ncols(), normal.factor.ncols());
+                adjustment.view_mut((0, 0), own.shape()).copy_from(&own);
+                (Freedom::KenwardRoger(sensitivities), Some(adjustment))
+            }
+            _ => (self.freedom(nesting, normal), None),
+        };
+        let mut estimator = Estimator::new(fit, freedom, confidence);
+        estimator.adjustment = adjustment;
+        Ok(estimator)
+    }
+
+    /// What an estimator of this model does, in the terms of the results.
+    pub(super) fn methods(&self, nesting: &Nesting, estimator: &Estimator<'_>) -> InferenceMethods {
+        let standard_errors = self.error_method();
+        let outermost = nesting
+            .order
+            .first()
+            .filter(|_| standard_errors == ErrorMethod::Cr2);
+        InferenceMethods {
+            df: estimator.freedom.method(),
+            standard_errors,
+            clusters: outermost
+                .map(|&grouping| self.design.matrices.groupings[grouping].name.clone()),
+            ..InferenceMethods::default()
+        }
+    }
+
+    fn error_method(&self) -> ErrorMethod {
+        let mixed = !self.design.matrices.random.is_empty();
+        match (
+            &self.fit.uncertainty,
+            self.spec.standard_errors,
+            self.spec.df,
+        ) {
+            (Uncertainty::Draws(_), ..) => ErrorMethod::Posterior,
+            (_, StandardErrors::Robust, _) => ErrorMethod::Cr2,
+            (_, _, DfMethod::KenwardRoger) if mixed => ErrorMethod::KenwardRoger,
+            _ => ErrorMethod::Model,
+        }
+    }
+
+    fn freedom(&self, nesting: &Nesting, normal: &Normal) -> Freedom {
+        let (fit, matrices) = (&*self.fit, &self.design.matrices);
+        let family = matrices.family.name;
+        if !normal.sensitivities.is_empty() {
+            Freedom::Satterthwaite(normal.sensitivities.clone())
+        } else if !nesting.order.is_empty() && family != FamilyName::Gaussian {
+            let terms: Vec<_> = self
+                .design
+                .fixed
+                .terms
+                .iter()
+                .map(|term| term.columns.clone())
+                .collect();
+            Freedom::BetweenWithin(BetweenWithin::new(matrices, nesting, fit, &terms))
+        } else if matches!(family, FamilyName::Gaussian | FamilyName::Gamma)
+            || fit.dispersion.is_some()
+        {
+            Freedom::Residual(matrices.n_obs() - fit.rank() as f64)
+        } else {
+            Freedom::Normal
+        }
+    }
+
+    fn sandwich(&self, nesting: &Nesting, factor: &Matrix) -> Result<Sandwich> {
+        let (fit, matrices) = (&*self.fit, &self.design.matrices);
+        let working = Working::at(matrices, fit, &fit.predictors(matrices, Groups::Own));
+        let grouped = !nesting.order.is_empty();
+        if grouped && matrices.family.name == FamilyName::Gaussian {
+            let residuals = Vector::from_column_slice(&matrices.outcome)
+                - fit.predictors(matrices, Groups::Typical).transpose();
+            return Ok(Sandwich::linear(&working, nesting, fit, factor, &residuals));
+        }
+        let scores = if grouped && fit.method != Method::Pql {
+            Scores::Marginal(cluster_scores()?)
+        } else if matrices.family.zero_inflated {
+            Scores::Likelihood
+        } else {
+            Scores::Working
+        };
+        Ok(Sandwich::new(&working, &nesting.order, factor, &scores))
+    }
+}
+
+fn cluster_scores() -> Result<Matrix> {
+    let error = Error::new("robust errors for a generalized mixed model need `method: pql`");
+    Err(error.about("standard_errors"))
+}

@@ -1,0 +1,295 @@
+//! The variance components with their intervals.
+
+use indexmap::IndexMap;
+
+use super::bootstrap::{DEFAULT_REPLICATES, replicates};
+use super::description::Meanings;
+use super::estimator::percentiles;
+use super::freedom::Freedom;
+use super::nesting::{Nesting, terms_of};
+use super::{Estimator, Fitted, Options, Parameters, Quantity, explained};
+use crate::Result;
+use crate::design::Structure;
+use crate::fit::Executor;
+use crate::numeric::distributions::chi_squared_quantile;
+use crate::results::{
+    Correlation, Deviation, Estimate, Flag, GroupSizes, Grouping, IntervalMethod, Model, finite,
+};
+use crate::spec::{FamilyName, VarianceIntervals};
+
+/// Reports the variance components of one model.
+pub(super) struct Variances<'a> {
+    fitted: &'a Fitted,
+    nesting: &'a Nesting,
+    /// With the model's own covariance, whatever the coefficients' errors are.
+    estimator: Estimator<'a>,
+}
+
+/// A deviation, where `row` and `column` are equal, or else a correlation, of one random term.
+#[derive(Clone, Copy)]
+struct Component {
+    term: usize,
+    row: usize,
+    column: usize,
+}
+
+impl Component {
+    fn value(self, parameters: &Parameters) -> f64 {
+        let (matrix, row, column) = (&parameters.covariances[self.term], self.row, self.column);
+        match row == column {
+            true => matrix[(row, row)].sqrt(),
+            false => (matrix[(row, column)]
+                / (matrix[(row, row)] * matrix[(column, column)]).sqrt())
+            .clamp(-1.0, 1.0),
+        }
+    }
+}
+
+impl<'a> Variances<'a> {
+    pub(super) fn new(fitted: &'a Fitted, nesting: &'a Nesting, confidence: f64) -> Self {
+        Self {
+            fitted,
+            nesting,
+            estimator: Estimator::new(&fitted.fit, Freedom::Normal, confidence),
+        }
+    }
+
+    /// A grouping's deviations and its correlations, in the order of the results.
+    fn components(&self, grouping: usize) -> [Vec<Component>; 2] {
+        let matrices = &self.fitted.design.matrices;
+        let (mut deviations, mut correlations) = (Vec::new(), Vec::new());
+        for term in terms_of(matrices, grouping) {
+            let size = self.fitted.fit.random[term].covariance.nrows();
+            for column in 0..size {
+                deviations.push(Component {
+                    term,
+                    row: column,
+                    column,
+                });
+                let rows = (column + 1..size)
+                    .filter(|_| matrices.random[term].structure == Structure::Correlated);
+                correlations.extend(rows.map(|row| Component { term, row, column }));
+            }
+        }
+        [deviations, correlations]
+    }
+
+    /// Adds each grouping and the family's parameter, with Wald or posterior intervals.
+    pub(super) fn add(&self, meanings: &Meanings<'_>, model: &mut Model) {
+        let (design, groupings) = (&self.fitted.design, &self.fitted.design.matrices.groupings);
+        for index in self.nesting.as_written() {
+            let sizes = self.nesting.sizes[index]
+                .iter()
+                .copied()
+                .filter(|size| *size > 0.0);
+            let n_levels = self.nesting.n_groups(index);
+            let mut grouping = Grouping {
+                n_levels,
+                columns: design.groups[index]
+                    .term
+                    .iter()
+                    .flat_map(|term| term.columns())
+                    .map(String::from)
+                    .collect(),
+                sizes: GroupSizes {
+                    min: sizes.clone().fold(f64::INFINITY, f64::min) as u64,
+                    mean: model.n_obs as f64 / n_levels as f64,
+                    max: sizes.fold(0.0, f64::max) as u64,
+                },
+                nested_in: self.nesting.outer[index]
+                    .iter()
+                    .map(|&outer| groupings[outer].name.clone())
+                    .collect(),
+                ..Grouping::default()
+            };
+            let mut names = IndexMap::new();
+            for term in terms_of(&design.matrices, index) {
+                for (row, (mut name, meaning)) in meanings
+                    .by_equation(&design.random[term].layout)
+                    .into_iter()
+                    .enumerate()
+                {
+                    while grouping.sd.contains_key(&name) {
+                        name.push('′');
+                    }
+                    names.insert((term, row), name.clone());
+                    grouping.sd.insert(
+                        name,
+                        Deviation {
+                            meaning,
+                            ..Deviation::default()
+                        },
+                    );
+                }
+            }
+            for Component { term, row, column } in self.components(index)[1].iter().copied() {
+                let between = [column, row].map(|k| names[&(term, k)].clone());
+                let covariance = self.fitted.fit.random[term].covariance[(row, column)];
+                grouping.cor.insert(
+                    between.join(", "),
+                    Correlation {
+                        covariance,
+                        between,
+                        ..Correlation::default()
+                    },
+                );
+            }
+            model.random.insert(groupings[index].name.clone(), grouping);
+        }
+        self.estimate(&self.estimator, model);
+    }
+
+    /// Writes every component's estimate and interval, as this estimator gives them.
+    fn estimate(&self, estimator: &Estimator<'_>, model: &mut Model) {
+        let components: Vec<Component> = self
+            .nesting
+            .as_written()
+            .into_iter()
+            .flat_map(|k| self.components(k).concat())
+            .collect();
+        let quantities = estimator.nonlinear(|parameters| {
+            components
+                .iter()
+                .map(|each| each.value(parameters))
+                .collect()
+        });
+        let untested = |estimate: Estimate| Estimate {
+            df: None,
+            ..estimate
+        };
+        for ((slot, component), quantity) in slots(model).zip(&components).zip(&quantities) {
+            *slot = untested(self.estimate_one(estimator, *component, quantity));
+        }
+        square_deviations(model);
+        let own = || {
+            untested(
+                estimator.estimate_exp(&estimator.parameter(self.fitted.fit.coefficients.len())),
+            )
+        };
+        if let Some(slot) = family_slot(model).filter(|_| self.fitted.fit.parameters.len() == 1) {
+            *slot = Some(own());
+        }
+        let has_any = !components.is_empty() || family_slot(model).is_some();
+        model.inference.variance_intervals = has_any.then_some(match estimator.draws.ncols() {
+            0 => IntervalMethod::Wald,
+            _ if estimator.is_posterior() => IntervalMethod::Posterior,
+            _ => IntervalMethod::Bootstrap,
+        });
+    }
+
+    fn estimate_one(
+        &self,
+        estimator: &Estimator<'_>,
+        component: Component,
+        quantity: &Quantity,
+    ) -> Estimate {
+        let is_deviation = component.row == component.column;
+        let at_edge = if is_deviation {
+            quantity.value == 0.0
+        } else {
+            quantity.value.is_nan() || quantity.value.abs() > 1.0 - 1e-7
+        };
+        if at_edge && self.fitted.fit.random[component.term].on_boundary {
+            let (conf_low, conf_high) = percentiles(&quantity.draws, estimator.confidence);
+            Estimate {
+                conf_low,
+                conf_high,
+                flag: Some(Flag::Boundary),
+                ..Estimate::point(quantity.value)
+            }
+        } else if is_deviation {
+            estimator.estimate_through(quantity, &quantity.map(f64::ln, f64::recip), f64::exp)
+        } else {
+            estimator.estimate_through(
+                quantity,
+                &quantity.map(f64::atanh, |r| 1.0 / (1.0 - r * r)),
+                f64::tanh,
+            )
+        }
+    }
+
+    /// Replaces Wald intervals by those that the spec asks for. A bootstrap's refits are returned.
+    pub(super) fn refine(
+        &self,
+        options: &Options,
+        executor: &Executor,
+        model: &mut Model,
+    ) -> Result<Option<Estimator<'a>>> {
+        let (spec, fit) = (&self.fitted.spec, &self.fitted.fit);
+        if model.inference.variance_intervals != Some(IntervalMethod::Wald) {
+            return Ok(None);
+        }
+        match spec.variance_intervals {
+            VarianceIntervals::Bootstrap => {
+                let mut estimator = self.estimator.clone();
+                let count = spec.replicates.unwrap_or(DEFAULT_REPLICATES);
+                let draws = replicates(self.fitted, count, options.seed, executor);
+                estimator.draws = draws.map_err(|error| error.about("variance_intervals"))?;
+                model.inference.resamples = Some(estimator.draws.ncols());
+                self.estimate(&estimator, model);
+                return Ok(Some(estimator));
+            }
+            VarianceIntervals::Profile
+                if model.family == FamilyName::Gaussian && fit.random.is_empty() =>
+            {
+                let df = model.n_obs as f64 - fit.rank() as f64;
+                let squares = explained::residual_squares(&self.fitted.design.matrices, fit);
+                let end = |side: f64| {
+                    finite(
+                        (squares / chi_squared_quantile(0.5 + side * 0.5 * options.confidence, df))
+                            .sqrt(),
+                    )
+                };
+                if let Some(sigma) = &mut model.sigma {
+                    (sigma.conf_low, sigma.conf_high) = (end(1.0), end(-1.0));
+                }
+                model.inference.variance_intervals = Some(IntervalMethod::Exact);
+            }
+            VarianceIntervals::Profile if fit.likelihood.is_some() => {
+                self.profile(executor, model)?
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn profile(&self, _executor: &Executor, _model: &mut Model) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Each grouping's deviations and then its correlations.
+fn slots(model: &mut Model) -> impl Iterator<Item = &mut Estimate> {
+    model.random.values_mut().flat_map(|grouping| {
+        let deviations = grouping
+            .sd
+            .values_mut()
+            .map(|deviation| &mut deviation.value);
+        deviations.chain(
+            grouping
+                .cor
+                .values_mut()
+                .map(|correlation| &mut correlation.value),
+        )
+    })
+}
+
+fn square_deviations(model: &mut Model) {
+    for deviation in model
+        .random
+        .values_mut()
+        .flat_map(|grouping| grouping.sd.values_mut())
+    {
+        deviation.variance = deviation.value.map(|sd| sd * sd);
+    }
+}
+
+/// Where the family's one positive parameter goes.
+fn family_slot(model: &mut Model) -> Option<&mut Option<Estimate>> {
+    match model.family {
+        FamilyName::Gaussian => Some(&mut model.sigma),
+        FamilyName::NegativeBinomial => Some(&mut model.theta),
+        FamilyName::Gamma => Some(&mut model.shape),
+        _ => None,
+    }
+}

@@ -1,0 +1,364 @@
+//! The linear model that stands in for any model near its fit, and its sums over nested groups.
+//!
+//! Each row gives an information matrix `W` and a score `s` over the arguments of its log-density.
+//! With `J` the derivatives of those arguments along some columns, a cluster has the information
+//! `JᵀV⁻¹J` and the score `JᵀV⁻¹W⁻¹s`, where `V = W⁻¹ + Z G Zᵀ`. `V` is never formed: each group's
+//! effects are eliminated from its cross-products, innermost first.
+
+use rayon::prelude::*;
+
+use super::algebra::{eigen, root};
+use super::nesting::{frequency, size, terms_of};
+use crate::design::Matrices;
+use crate::family::{Batch, Derivatives, Family, Shape};
+use crate::fit::Fit;
+use crate::numeric::{Matrix, Vector};
+
+/// The information and score of every row, for one observation.
+pub(super) struct Working<'a> {
+    pub(super) matrices: &'a Matrices,
+    fit: &'a Fit,
+    family: Box<dyn Family>,
+    pub(super) shape: Shape,
+    /// The arguments that count: one where the family's parameter is orthogonal to its mean.
+    pub(super) arguments: usize,
+    /// For each row, `arguments` vectors whose outer products sum to `W`.
+    roots: Vec<f64>,
+    /// For each row, `s`.
+    pub(super) scores: Vec<f64>,
+    /// For each row and equation, the score that pulls on the group effects. It is empty at their
+    /// conditional modes, where the prior balances the rows exactly.
+    pub(super) pulls: Vec<f64>,
+}
+
+/// Writes the derivatives of a row's argument along each column, into zeros.
+pub(super) type Columns<'a> = dyn Fn(usize, usize, &mut [f64]) + Sync + 'a;
+
+/// What some rows say about some columns.
+pub(super) struct Sums {
+    pub(super) information: Matrix,
+    pub(super) score: Vector,
+}
+
+/// One grouping's terms, each with a root of its covariance matrix.
+struct Level {
+    grouping: usize,
+    terms: Vec<(usize, Matrix)>,
+}
+
+impl<'a> Working<'a> {
+    /// The model linearised at these predictors, which have one column a row.
+    pub(super) fn at(matrices: &'a Matrices, fit: &'a Fit, predictors: &Matrix) -> Self {
+        let family = matrices.family.build();
+        let (shape, n_rows) = (family.shape(), matrices.n_rows());
+        let all = shape.arguments();
+        let scalar = shape.predictors == 1 && matrices.family.n_categories == 0;
+        let sizes: Vec<f64> = (0..n_rows).map(|row| size(matrices, row)).collect();
+        let mut scores = vec![0.0; n_rows * all];
+        let mut roots = vec![0.0; if scalar { 0 } else { n_rows * all * all }];
+        let parameters = &fit.parameters;
+        family.evaluate(
+            Batch {
+                values: &matrices.outcome,
+                sizes: &sizes,
+                predictors: predictors.as_slice(),
+                parameters,
+            },
+            Derivatives {
+                first: &mut scores,
+                second: &mut roots,
+                ..Derivatives::default()
+            },
+        );
+        if scalar {
+            let scale = fit.dispersion.unwrap_or(1.0);
+            let weight =
+                |row: usize| family.information(sizes[row], &[predictors[row]], parameters);
+            roots = (0..n_rows)
+                .map(|row| (weight(row) / scale).sqrt())
+                .collect();
+            scores = scores
+                .iter()
+                .step_by(all)
+                .map(|score| score / scale)
+                .collect();
+        } else {
+            roots.par_chunks_mut(all * all).for_each(|second| {
+                // A zero-inflated density is not log-concave; there the weights only gauge leverage.
+                let (values, mut vectors) = eigen(&Matrix::from_column_slice(all, all, second));
+                for (mut vector, value) in vectors.column_iter_mut().zip(&values) {
+                    vector *= value.abs().sqrt();
+                }
+                second.copy_from_slice(vectors.as_slice());
+            });
+        }
+        let arguments = if scalar { 1 } else { all };
+        Self {
+            matrices,
+            fit,
+            family,
+            shape,
+            arguments,
+            roots,
+            scores,
+            pulls: Vec::new(),
+        }
+    }
+
+    /// The square root of a row's weight, in a family with one argument that counts.
+    pub(super) fn root_weight(&self, row: usize) -> f64 {
+        self.roots[row]
+    }
+
+    /// The family parameter that is one of a row's arguments after its predictors.
+    pub(super) fn parameter_of(&self, row: usize, argument: usize) -> usize {
+        self.family
+            .parameter_index(self.matrices.outcome[row], argument - self.shape.predictors)
+    }
+
+    /// The columns of `factor`, whose rows are the coefficients and then the family parameters.
+    pub(super) fn along(&self, factor: &Matrix) -> impl Fn(usize, usize, &mut [f64]) + Sync {
+        let (directions, matrices) = (factor.transpose(), self.matrices);
+        move |row, argument, out| {
+            let mut add = |parameter: usize, weight: f64| {
+                let direction = directions.column(parameter);
+                out.iter_mut()
+                    .zip(direction.as_slice())
+                    .for_each(|(sum, entry)| *sum += weight * entry);
+            };
+            if argument >= self.shape.predictors {
+                return add(
+                    self.fit.coefficients.len() + self.parameter_of(row, argument),
+                    1.0,
+                );
+            }
+            let zeros = matrices
+                .zero_inflation
+                .as_ref()
+                .filter(|_| argument == self.shape.equations);
+            let values = zeros.unwrap_or(&matrices.fixed).row(row);
+            for (k, &value) in values
+                .iter()
+                .enumerate()
+                .filter(|(_, value)| **value != 0.0)
+            {
+                add(argument * matrices.fixed.ncols() + k, value);
+            }
+        }
+    }
+
+    /// Writes `R`, with one observation's information `R Rᵀ`. `jacobian` has one column an argument.
+    fn observe(&self, row: usize, jacobian: &Matrix, root: &mut Matrix) {
+        let count = self.arguments;
+        let roots = &self.roots[row * count * count..][..count * count];
+        for (mut column, weights) in root.column_iter_mut().zip(roots.chunks(count)) {
+            for (argument, &weight) in weights.iter().enumerate() {
+                column.axpy(
+                    weight,
+                    &jacobian.column(argument),
+                    if argument == 0 { 0.0 } else { 1.0 },
+                );
+            }
+        }
+    }
+
+    /// One observation of a model without groups: `R` with the information `R Rᵀ`, and the score.
+    pub(super) fn one_row(
+        &self,
+        row: usize,
+        width: usize,
+        columns: &Columns<'_>,
+    ) -> (Matrix, Vector) {
+        let mut jacobian = Matrix::zeros(width, self.arguments);
+        let mut root = jacobian.clone();
+        for (argument, out) in jacobian.as_mut_slice().chunks_mut(width).enumerate() {
+            columns(row, argument, out);
+        }
+        self.observe(row, &jacobian, &mut root);
+        let scores = &self.scores[row * self.arguments..][..self.arguments];
+        (root, jacobian * Vector::from_column_slice(scores))
+    }
+
+    /// The sums of each group of `chain[0]` that has rows, in order. Each later grouping of the chain
+    /// lies within the one before, and its effects are integrated out; those of the first are too,
+    /// unless `hold_first`.
+    pub(super) fn by_cluster(
+        &self,
+        chain: &[usize],
+        hold_first: bool,
+        width: usize,
+        columns: &Columns<'_>,
+    ) -> Vec<Sums> {
+        let (levels, rows) = self.arrange(chain, hold_first);
+        let sum = |rows: &&[usize]| self.absorb(rows, &levels, 0, width, columns);
+        self.clusters(&rows, &levels).par_iter().map(sum).collect()
+    }
+
+    /// The sums of all the rows, with the effects of a chain of groupings integrated out.
+    pub(super) fn total(&self, chain: &[usize], width: usize, columns: &Columns<'_>) -> Sums {
+        let (levels, rows) = self.arrange(chain, false);
+        let clusters = self.clusters(&rows, &levels);
+        let sum = |run: &[&[usize]]| {
+            Sums::total(
+                run.iter()
+                    .map(|rows| self.absorb(rows, &levels, 0, width, columns)),
+                width,
+            )
+        };
+        let runs: Vec<Sums> = clusters
+            .par_chunks(clusters.len().div_ceil(64))
+            .map(sum)
+            .collect();
+        Sums::total(runs.into_iter(), width)
+    }
+
+    /// The levels of a chain, and the rows sorted by its groups.
+    fn arrange(&self, chain: &[usize], hold_first: bool) -> (Vec<Level>, Vec<usize>) {
+        let level = |(depth, &grouping): (usize, &usize)| {
+            let terms = terms_of(self.matrices, grouping).filter(|_| depth > 0 || !hold_first);
+            Level {
+                grouping,
+                terms: terms
+                    .map(|k| (k, root(&self.fit.random[k].covariance)))
+                    .collect(),
+            }
+        };
+        let mut rows: Vec<usize> = (0..self.matrices.n_rows()).collect();
+        for &grouping in chain.iter().rev() {
+            rows.sort_by_key(|&row| self.matrices.groupings[grouping].codes[row]);
+        }
+        (chain.iter().enumerate().map(level).collect(), rows)
+    }
+
+    /// The outermost groups or, where there are none, runs of rows.
+    fn clusters<'r>(&self, rows: &'r [usize], levels: &[Level]) -> Vec<&'r [usize]> {
+        match levels.first() {
+            Some(first) => self.groups(rows, first).collect(),
+            None => rows.chunks(4096).collect(),
+        }
+    }
+
+    fn groups<'r>(&self, rows: &'r [usize], level: &Level) -> impl Iterator<Item = &'r [usize]> {
+        let codes = &self.matrices.groupings[level.grouping].codes;
+        rows.chunk_by(move |&a, &b| codes[a] == codes[b])
+    }
+
+    /// One group's sums over the columns and the effects of the levels above it.
+    fn absorb(
+        &self,
+        rows: &[usize],
+        levels: &[Level],
+        depth: usize,
+        width: usize,
+        columns: &Columns<'_>,
+    ) -> Sums {
+        let size_through = |depth: usize| {
+            let terms = levels.iter().take(depth).flat_map(|level| &level.terms);
+            width + terms.map(|(_, root)| root.ncols()).sum::<usize>()
+        };
+        let (kept, size) = (size_through(depth), size_through(depth + 1));
+        let mut sums = match levels.get(depth + 1) {
+            Some(inner) => {
+                let each = self
+                    .groups(rows, inner)
+                    .map(|rows| self.absorb(rows, levels, depth + 1, width, columns));
+                Sums::total(each, size)
+            }
+            None => self.cross_products(rows, levels, size, width, columns),
+        };
+        for last in (kept..size).rev() {
+            let pivot = sums.information[(last, last)] + 1.0;
+            let (column, pull) = (sums.information.column(last).into_owned(), sums.score[last]);
+            sums.information.ger(-1.0 / pivot, &column, &column, 1.0);
+            sums.score.axpy(-pull / pivot, &column, 1.0);
+        }
+        Sums {
+            information: sums.information.resize(kept, kept, 0.0),
+            score: sums.score.resize_vertically(kept, 0.0),
+        }
+    }
+
+    fn cross_products(
+        &self,
+        rows: &[usize],
+        levels: &[Level],
+        size: usize,
+        width: usize,
+        columns: &Columns<'_>,
+    ) -> Sums {
+        let mut sums = Sums::total(std::iter::empty(), size);
+        let mut jacobian = Matrix::zeros(size, self.arguments);
+        let mut root = jacobian.clone();
+        let equations = self.shape.equations;
+        for &row in rows {
+            let count = frequency(self.matrices, row);
+            jacobian.fill(0.0);
+            for (argument, out) in jacobian.as_mut_slice().chunks_mut(size).enumerate() {
+                let (own, effects) = out.split_at_mut(width);
+                columns(row, argument, own);
+                let (own_score, effects_score) = sums.score.as_mut_slice().split_at_mut(width);
+                let score = count * self.scores[row * self.arguments + argument];
+                own_score
+                    .iter_mut()
+                    .zip(own)
+                    .for_each(|(sum, entry)| *sum += score * *entry);
+                if argument < equations {
+                    self.write_effects(row, argument, levels, effects);
+                    let pull = count * self.pulls.get(row * equations + argument).unwrap_or(&0.0);
+                    effects_score
+                        .iter_mut()
+                        .zip(effects)
+                        .for_each(|(sum, entry)| *sum += pull * *entry);
+                }
+            }
+            self.observe(row, &jacobian, &mut root);
+            for column in root.column_iter() {
+                sums.information.syger(count, &column, &column, 1.0);
+            }
+        }
+        sums.information.fill_upper_triangle_with_lower_triangle();
+        sums
+    }
+
+    /// The derivatives of one equation's predictor by the standardised group effects.
+    fn write_effects(&self, row: usize, equation: usize, levels: &[Level], out: &mut [f64]) {
+        let mut slots = out.iter_mut();
+        for (term, root) in levels.iter().flat_map(|level| &level.terms) {
+            let values = self.matrices.random[*term].columns.row(row);
+            for (column, slot) in root.column_iter().zip(&mut slots) {
+                *slot = values.tr_dot(&column.rows(equation * values.len(), values.len()));
+            }
+        }
+    }
+}
+
+impl Sums {
+    pub(super) fn total(parts: impl Iterator<Item = Self>, size: usize) -> Self {
+        let none = Self {
+            information: Matrix::zeros(size, size),
+            score: Vector::zeros(size),
+        };
+        parts.fold(none, |sum, part| Self {
+            information: sum.information + part.information,
+            score: sum.score + part.score,
+        })
+    }
+}
+
+/// The variance, given the data, of what the group effects add to a row's first predictor. The
+/// covariances between different terms are left out.
+pub(super) fn conditional_variance(matrices: &Matrices, fit: &Fit, row: usize) -> f64 {
+    let mut variance = 0.0;
+    for (term, estimates) in matrices.random.iter().zip(&fit.random) {
+        let group = matrices.groupings[term.grouping].codes[row] as usize;
+        let (values, covariance) = (
+            term.columns.row(row),
+            estimates.effect_covariances.column(group),
+        );
+        for (a, first) in values.iter().enumerate() {
+            variance += first
+                * values.tr_dot(&covariance.rows(a * estimates.effects.nrows(), values.len()));
+        }
+    }
+    variance
+}
