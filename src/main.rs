@@ -1,3 +1,5 @@
 //! The `tierfit` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    tierfit::cli::run()
+}

@@ -1,1 +1,186 @@
 //! Turns specs into output folders.
+//!
+//! 1. `discover` finds the specs.
+//! 2. `plan` reads each one's data and makes its models' designs. Most bad input stops here.
+//! 3. `analysis` fits and summarises the models, and runs the `steps` that build on them.
+//! 4. The results are rendered into files, in memory.
+//! 5. Only when every spec has got so far does `folder` replace the output.
+//!
+//! Costly work goes through an executor, which `cache` and `timings` plug into. `compare` and
+//! `verify` judge stored output.
+
+mod accept;
+mod analysis;
+mod cache;
+pub mod compare;
+mod discover;
+mod folder;
+mod manifest;
+mod plan;
+mod provenance;
+mod reproduce;
+mod shard;
+mod steps;
+mod stored;
+mod timings;
+mod verify;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use accept::Denial;
+pub use analysis::Analysis;
+use cache::Cache;
+pub use discover::{find_specs, input_files};
+pub use folder::Files;
+pub use plan::{Plan, Planned};
+pub use stored::Stored;
+use stored::read_results;
+pub use timings::{Tally, Timings};
+pub use verify::Verdict;
+
+use crate::Error;
+use crate::fit::{Executor, Shard};
+use crate::results::Results;
+use crate::spec::Spec;
+
+const RESULTS_FILE: &str = "results.json";
+
+/// A result whose failure is the first fault of each spec that has one.
+pub type Outcome<T> = Result<T, Vec<Error>>;
+
+/// One spec's output, not yet written.
+#[derive(Debug)]
+pub struct Built {
+    /// The spec.
+    pub spec: Spec,
+    /// Its results.
+    pub results: Results,
+    /// The contents of its folder.
+    pub files: Files,
+}
+
+impl Built {
+    /// The positions in the spec's `accept` list that match no finding.
+    pub fn idle_acceptances(&self) -> impl Iterator<Item = usize> {
+        let is_idle = |position: &usize| {
+            let acceptance = &self.spec.accept[*position];
+            !self
+                .results
+                .findings
+                .iter()
+                .any(|finding| accept::covers(acceptance, finding))
+        };
+        (0..self.spec.accept.len()).filter(is_idle)
+    }
+}
+
+/// Builds specs.
+#[derive(Debug)]
+pub struct Builder {
+    cache: Option<Arc<Cache>>,
+    timings: Arc<Timings>,
+}
+
+impl Builder {
+    /// A builder that keeps fits in this folder, or nowhere.
+    pub fn new(cache: Option<&Path>) -> Self {
+        Self {
+            cache: cache.map(|folder| Arc::new(Cache::new(folder))),
+            timings: Arc::default(),
+        }
+    }
+
+    /// Where its time has gone.
+    pub fn timings(&self) -> &Timings {
+        &self.timings
+    }
+
+    /// Validates these specs, or folders of them, against their data.
+    pub fn plan(&self, paths: &[PathBuf]) -> Outcome<Vec<Plan>> {
+        let files = find_specs(paths).map_err(|error| vec![error])?;
+        gather(files.iter().map(|file| {
+            let spec = self.timings.stage("specs", || Spec::read(file))?;
+            Plan::new(spec, &self.timings)
+        }))
+    }
+
+    /// Fits and renders these specs, or folders of them, and writes nothing but the cache.
+    pub fn build(&self, paths: &[PathBuf]) -> Outcome<Vec<Built>> {
+        let built = gather(self.plan(paths)?.into_iter().map(|plan| {
+            let (results, files) = self
+                .build_one(&plan)
+                .map_err(|error| plan.spec.locate(error))?;
+            Ok(Built {
+                spec: plan.spec,
+                results,
+                files,
+            })
+        }))?;
+        self.cache.iter().for_each(|cache| cache.prune());
+        Ok(built)
+    }
+
+    fn build_one(&self, plan: &Plan) -> crate::Result<(Results, Files)> {
+        let mut analysis = Analysis::run(plan, &self.executor(), &self.timings)?;
+        self.timings.stage("report", || {
+            let mut files = steps::report::render(&mut analysis)?;
+            files.insert(
+                "reproduce.R".to_owned(),
+                reproduce::script(&analysis).into_bytes(),
+            );
+            let json =
+                serde_json::to_string_pretty(&analysis.results).expect("results are plain data");
+            files.insert(RESULTS_FILE.to_owned(), (json + "\n").into_bytes());
+            Ok((analysis.results, files))
+        })
+    }
+
+    /// Does one share of these specs' fits, into the cache.
+    pub fn run_shard(&self, paths: &[PathBuf], shard: Shard) -> Outcome<()> {
+        let plans = self.plan(paths)?;
+        if let Some(cache) = &self.cache {
+            cache.check_writable().map_err(|error| vec![error])?;
+        }
+        shard::run(&plans, shard, &self.executor(), &self.timings).map_err(|error| vec![error])
+    }
+
+    /// Replaces each analysis's folder within `out`, and then the index of all that are there.
+    pub fn write(&self, analyses: &[Built], out: &Path) -> crate::Result<()> {
+        self.timings.stage("writing", || {
+            let output = folder::Output::lock(out)?;
+            let names: Vec<String> = analyses.iter().map(|built| built.spec.name()).collect();
+            let folders: Vec<_> = names
+                .iter()
+                .zip(analyses)
+                .map(|(name, built)| (name.as_str(), &built.files))
+                .collect();
+            output.replace(&folders)?;
+            output.write_beside(steps::report::index(&stored::all_results(out))?)
+        })
+    }
+
+    fn executor(&self) -> Executor {
+        Executor {
+            store: self.cache.clone().map(|cache| cache as _),
+            observer: Some(self.timings.clone()),
+            shard: None,
+        }
+    }
+}
+
+/// All the values, or else all the faults.
+fn gather<T>(results: impl Iterator<Item = crate::Result<T>>) -> Outcome<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) => errors.push(error),
+        }
+    }
+    if errors.is_empty() {
+        Ok(values)
+    } else {
+        Err(errors)
+    }
+}

@@ -1,0 +1,133 @@
+//! Fits a plan's models, and runs the steps that build on them.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::plan::under_model;
+use super::{Plan, Planned, Timings, accept, provenance, steps};
+use crate::Result;
+use crate::fit::Executor;
+use crate::inference::{self, Fitted, Options};
+use crate::results::{FORMAT_VERSION, Results};
+
+/// A spec's fitted models, and the results so far.
+#[derive(Debug)]
+pub struct Analysis<'a> {
+    /// The spec, its data and its designs.
+    pub plan: &'a Plan,
+    /// The spec's models by id, and then any that a selection added.
+    pub fitted: IndexMap<String, Fitted>,
+    /// The id in [`Analysis::fitted`] of each selection's best model, by the selection's name.
+    pub winners: IndexMap<String, String>,
+    /// What will be `results.json`.
+    pub results: Results,
+}
+
+impl<'a> Analysis<'a> {
+    /// Does all of a plan's work.
+    pub fn run(plan: &'a Plan, executor: &Executor, timings: &Timings) -> Result<Self> {
+        let mut analysis = timings.stage("fits", || Self::fit(plan, |_| true, executor))?;
+        timings.stage("summaries", || analysis.summarise(executor))?;
+        timings.stage("posteriors", || {
+            steps::posterior::run(&mut analysis, executor)
+        })?;
+        timings.stage("selection", || {
+            steps::selection::run(&mut analysis, executor)
+        })?;
+        timings.stage("summaries", || analysis.summarise(executor))?;
+        analysis.explain_variance()?;
+        timings.stage("effects", || steps::effects::run(&mut analysis, executor))?;
+        timings.stage("diagnostics", || {
+            steps::diagnostics::run(&mut analysis, executor)
+        })?;
+        timings.stage("report", || steps::report::run(&mut analysis, executor))?;
+        accept::apply(&plan.spec, &mut analysis.results.findings);
+        analysis.results.provenance = provenance::of(plan);
+        Ok(analysis)
+    }
+
+    /// Fits the wanted models, and does nothing more with them.
+    pub fn fit(
+        plan: &'a Plan,
+        is_wanted: impl Fn(&str) -> bool,
+        executor: &Executor,
+    ) -> Result<Self> {
+        let wanted: Vec<(&String, &Planned)> =
+            plan.models.iter().filter(|(id, _)| is_wanted(id)).collect();
+        let requests: Vec<_> = wanted
+            .iter()
+            .map(|(_, planned)| planned.request.clone())
+            .collect();
+        let mut fitted = IndexMap::new();
+        for ((id, planned), fit) in wanted.into_iter().zip(executor.run_all(&requests)) {
+            let fit = fit.map_err(under_model(id))?;
+            fitted.insert(id.clone(), planned.with_fit(id, fit));
+        }
+        Ok(Self {
+            plan,
+            fitted,
+            winners: IndexMap::new(),
+            results: Results {
+                format_version: FORMAT_VERSION,
+                title: Some(plan.spec.title.clone()),
+                confidence: plan.spec.confidence,
+                data: plan.data.clone(),
+                ..Results::default()
+            },
+        })
+    }
+
+    /// The model that an id stands for: one of the spec's, or a selection's best.
+    pub fn model(&self, id: &str) -> Option<&Fitted> {
+        self.fitted
+            .get(id)
+            .or_else(|| self.fitted.get(self.winners.get(id)?))
+    }
+
+    /// The spec's confidence and seed.
+    pub fn options(&self) -> Options {
+        Options {
+            confidence: self.plan.spec.confidence,
+            seed: self.plan.seed,
+        }
+    }
+
+    fn explain_variance(&mut self) -> Result<()> {
+        for (id, model) in &self.plan.spec.models {
+            if let Some(baseline) = model.baseline.as_deref().and_then(|id| self.model(id)) {
+                let models = &self.results.models;
+                let explained =
+                    inference::variance_explained(&models[id], &baseline.id, &models[&baseline.id]);
+                let explained =
+                    explained.map_err(|error| under_model(id)(error.about("baseline")))?;
+                self.results.models[id].variance_explained = Some(explained);
+            }
+        }
+        Ok(())
+    }
+
+    /// Summarises each fitted model that the results lack.
+    pub(super) fn summarise(&mut self, executor: &Executor) -> Result<()> {
+        let options = self.options();
+        let new: Vec<&Fitted> = self
+            .fitted
+            .values()
+            .filter(|model| !self.results.models.contains_key(&model.id))
+            .collect();
+        let summaries: Vec<_> = new
+            .par_iter()
+            .map(|model| inference::summarise(model, &options, executor))
+            .collect();
+        for (model, summary) in new.into_iter().zip(summaries) {
+            let summary = summary.map_err(under_model(&model.id))?;
+            self.results.models.insert(model.id.clone(), summary.model);
+            self.results.findings.extend(summary.findings);
+        }
+        for (selection, id) in &self.winners {
+            if let Some(model) = self.results.models.get_mut(id) {
+                model.selected_by.get_or_insert_with(|| selection.clone());
+            }
+        }
+        Ok(())
+    }
+}

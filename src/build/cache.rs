@@ -1,0 +1,137 @@
+//! The results of jobs, kept on disk under the hash of their content.
+//!
+//! An entry is one file: a checksum, then the bytes. Its name also covers the program's own bytes,
+//! so that no build of tierfit is served another's results. The cache only saves time: whatever
+//! goes wrong with it, the job is simply run.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
+
+use crate::Error;
+use crate::fit::Store;
+use crate::numeric::Digest;
+
+const EXTENSION: &str = "tierfit";
+const UNUSED_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// A folder of stored results.
+#[derive(Debug)]
+pub(super) struct Cache {
+    folder: PathBuf,
+    program: OnceLock<Option<Digest>>,
+}
+
+impl Cache {
+    /// A cache in this folder, which is made when the first result is saved.
+    pub(super) fn new(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            program: OnceLock::new(),
+        }
+    }
+
+    /// Fails unless results can be saved. A shard has no other product, so it must know.
+    pub(super) fn check_writable(&self) -> crate::Result<()> {
+        let probe = self
+            .make_folder()
+            .and_then(|()| tempfile::tempfile_in(&self.folder));
+        probe.map(drop).map_err(|error| {
+            Error::file("write to", &self.folder, &error).help("choose a folder with `--cache`")
+        })
+    }
+
+    /// Removes the entries that no build has used for a month.
+    pub(super) fn prune(&self) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let used = entry.metadata().and_then(|about| about.modified());
+            let is_old = used.is_ok_and(|used| used.elapsed().is_ok_and(|age| age > UNUSED_LIFE));
+            if is_old && entry.path().extension().is_some_and(|end| end == EXTENSION) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    /// The hash of the running program. It is itself cached, by the file's size and time.
+    fn program(&self) -> Option<Digest> {
+        *self.program.get_or_init(|| {
+            // On Linux this is the running program even after its file was replaced.
+            let file = match cfg!(target_os = "linux") {
+                true => PathBuf::from("/proc/self/exe"),
+                false => std::env::current_exe().ok()?,
+            };
+            let about = fs::metadata(&file).ok()?;
+            let name = file.canonicalize().ok();
+            let stamp = Digest::of(&(
+                format!("{name:?}"),
+                about.len(),
+                about
+                    .modified()
+                    .ok()?
+                    .duration_since(SystemTime::UNIX_EPOCH)
+                    .ok()?,
+            ));
+            if let Some(bytes) = self.read(stamp) {
+                return bytes.try_into().ok().map(Digest);
+            }
+            let digest = Digest::of_bytes(&fs::read(&file).ok()?);
+            _ = self.write(stamp, &digest.0);
+            Some(digest)
+        })
+    }
+
+    fn path(&self, name: Digest) -> PathBuf {
+        self.folder.join(format!("{name}.{EXTENSION}"))
+    }
+
+    fn read(&self, name: Digest) -> Option<Vec<u8>> {
+        let path = self.path(name);
+        let entry = fs::read(&path).ok()?;
+        let (stored, bytes) = entry.split_first_chunk()?;
+        if *stored != checksum(name, bytes) {
+            return None;
+        }
+        _ = File::options()
+            .append(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        Some(bytes.to_vec())
+    }
+
+    /// Needs no lock: writers of one name write the same bytes, and a torn entry fails its checksum.
+    fn write(&self, name: Digest, bytes: &[u8]) -> io::Result<()> {
+        self.make_folder()?;
+        let path = self.path(name);
+        _ = fs::remove_file(&path);
+        let mut file = File::create_new(path)?;
+        file.write_all(&checksum(name, bytes))?;
+        file.write_all(bytes)
+    }
+
+    fn make_folder(&self) -> io::Result<()> {
+        if self.folder.is_dir() {
+            return Ok(());
+        }
+        fs::create_dir_all(&self.folder)?;
+        // Fits hold every group's effects, which must not reach a repository unasked.
+        fs::write(self.folder.join(".gitignore"), "*\n")
+    }
+}
+
+fn checksum(name: Digest, bytes: &[u8]) -> [u8; 32] {
+    Digest::of(&(name, Digest::of_bytes(bytes))).0
+}
+
+impl Store for Cache {
+    fn load(&self, key: Digest) -> Option<Vec<u8>> {
+        self.read(Digest::of(&(self.program()?, key)))
+    }
+
+    fn save(&self, key: Digest, bytes: &[u8]) {
+        if let Some(program) = self.program() {
+            _ = self.write(Digest::of(&(program, key)), bytes);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The list of the files that a build wrote into a folder.
+//!
+//! It tells our files from the user's, and shows whether one of ours was edited afterwards.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use super::Files;
+use crate::numeric::Digest;
+
+/// The list's own name.
+pub(super) const MANIFEST: &str = ".tierfit-files";
+
+/// The hash of each file, by its path within the folder.
+#[derive(Debug, Default)]
+pub(super) struct Manifest(BTreeMap<String, String>);
+
+impl Manifest {
+    pub(super) fn of(files: &Files) -> Self {
+        Self(
+            files
+                .iter()
+                .map(|(path, bytes)| (path.clone(), hash(bytes)))
+                .collect(),
+        )
+    }
+
+    /// The list in this folder, if it has one.
+    pub(super) fn read(folder: &Path) -> Option<Self> {
+        let text = fs::read_to_string(folder.join(MANIFEST)).ok()?;
+        let entries = text.lines().filter_map(|line| line.split_once("  "));
+        Some(Self(
+            entries
+                .map(|(hash, path)| (path.to_owned(), hash.to_owned()))
+                .collect(),
+        ))
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.0
+            .iter()
+            .map(|(path, hash)| format!("{hash}  {path}\n"))
+            .collect()
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub(super) fn lists(&self, path: &str) -> bool {
+        path == MANIFEST || self.0.contains_key(path)
+    }
+
+    pub(super) fn lists_within(&self, folder: &str) -> bool {
+        self.0.keys().any(|path| {
+            path.strip_prefix(folder)
+                .is_some_and(|rest| rest.starts_with('/'))
+        })
+    }
+
+    /// Whether a file is listed with other contents than these.
+    pub(super) fn contradicts(&self, path: &str, bytes: &[u8]) -> bool {
+        self.0
+            .get(path)
+            .is_some_and(|listed| *listed != hash(bytes))
+    }
+}
+
+/// Carriage returns are left out, because git adds them when it checks text out on Windows.
+fn hash(bytes: &[u8]) -> String {
+    let kept: Vec<u8> = bytes
+        .iter()
+        .copied()
+        .filter(|byte| *byte != b'\r')
+        .collect();
+    Digest::of_bytes(&kept).to_string()[..16].to_owned()
+}

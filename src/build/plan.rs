@@ -1,0 +1,203 @@
+//! All that comes before the first fit: a spec's data, and each model's design.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::provenance::shown_path;
+use super::{Timings, accept, steps};
+use crate::data::{self, FileRead, Loaded, Needs, Table};
+use crate::design::{Design, Rows};
+use crate::fit::{Fit, Request};
+use crate::inference::{self, Fitted};
+use crate::numeric::Seed;
+use crate::results::{DataStep, DataSummary};
+use crate::spec::{Model, Spec};
+use crate::{Error, Result};
+
+/// A spec that is valid against its data.
+#[derive(Debug)]
+pub struct Plan {
+    /// The spec.
+    pub spec: Spec,
+    /// The stream of the spec's seed, from which every other is derived.
+    pub seed: Seed,
+    /// The data after its steps. It has only the columns that the spec uses.
+    pub table: Arc<Table>,
+    /// What was done to the data.
+    pub data: DataSummary,
+    /// The data files, and how each was read.
+    pub files: Vec<FileRead>,
+    /// The models by id.
+    pub models: IndexMap<String, Planned>,
+}
+
+/// A model that is ready to be fitted.
+#[derive(Debug, Clone)]
+pub struct Planned {
+    /// Its keys.
+    pub spec: Model,
+    /// The data that its rows are among.
+    pub table: Arc<Table>,
+    /// Its rows, as numbers.
+    pub design: Arc<Design>,
+    /// What to ask the executor for.
+    pub request: Request,
+}
+
+impl Plan {
+    /// Reads a spec's data, and refuses whatever can be refused without a fit.
+    pub fn new(spec: Spec, timings: &Timings) -> Result<Self> {
+        let seed = Seed::new(spec.seed);
+        let prepare = || {
+            accept::check(&spec)?;
+            let loaded = timings.stage("data", || load(&spec))?;
+            let data = summary(&spec, &loaded);
+            let table = Arc::new(loaded.table);
+            let models = timings.stage("designs", || plan_models(&spec, &table, seed))?;
+            Ok((data, table, loaded.files, models))
+        };
+        let (data, table, files, models) = prepare().map_err(|error| spec.locate(error))?;
+        let plan = Self {
+            spec,
+            seed,
+            table,
+            data,
+            files,
+            models,
+        };
+        timings
+            .stage("designs", || steps::check(&plan))
+            .map_err(|error| plan.spec.locate(error))?;
+        Ok(plan)
+    }
+}
+
+impl Planned {
+    /// A model on these rows of a table. It refuses a method or an option that does not suit them.
+    pub fn new(model: &Model, table: &Arc<Table>, rows: Rows, seed: Seed) -> Result<Self> {
+        Self::of_design(model, table, Design::on_rows(model, table, rows)?, seed)
+    }
+
+    /// The same, for a design that is already made.
+    pub fn of_design(
+        model: &Model,
+        table: &Arc<Table>,
+        design: Design,
+        seed: Seed,
+    ) -> Result<Self> {
+        let request = Request {
+            nodes: model.nodes,
+            overdispersion: model.overdispersion,
+            coefficient_names: design.coefficient_names(),
+            priors: model.priors.clone(),
+            sampler: model.sampler.clone(),
+            // By the terms, and not the id or the spacing, which are free to change.
+            seed: seed.with(&(*model.formula).to_string()),
+            ..Request::new(design.matrices.clone(), model.method)
+        };
+        inference::check(model, &design, request.plan()?.0)?;
+        Ok(Self {
+            spec: model.clone(),
+            table: table.clone(),
+            design: Arc::new(design),
+            request,
+        })
+    }
+
+    /// A lone model on a data file, with no spec and no hashing of the data.
+    pub fn from_file(model: &Model, data: &crate::spec::Data, seed: Seed) -> Result<Self> {
+        let mut needs = Needs::default();
+        add_needs(&mut needs, model);
+        let table = Arc::new(data::load(data, Path::new(""), &needs)?.table);
+        Self::new(model, &table, Rows::usable(model, &table)?, seed)
+    }
+
+    /// The model with the fit that its request gave.
+    pub fn with_fit(&self, id: &str, fit: Fit) -> Fitted {
+        Fitted {
+            id: id.to_owned(),
+            spec: self.spec.clone(),
+            table: self.table.clone(),
+            design: self.design.clone(),
+            request: self.request.clone(),
+            fit: Arc::new(fit),
+        }
+    }
+}
+
+/// Puts a fault under a model of the spec.
+pub(super) fn under_model(id: &str) -> impl Fn(Error) -> Error {
+    move |error| error.about(id).about("models")
+}
+
+fn load(spec: &Spec) -> Result<Loaded> {
+    let mut needs = Needs::default();
+    needs.digests = true;
+    spec.models
+        .values()
+        .for_each(|model| add_needs(&mut needs, model));
+    steps::selection::add_needs(&mut needs, spec);
+    steps::report::add_needs(&mut needs, spec);
+    data::load(&spec.data, spec.folder(), &needs).map_err(|error| error.about("data"))
+}
+
+fn add_needs(needs: &mut Needs, model: &Model) {
+    for formula in [&model.formula].into_iter().chain(&model.zero_inflation) {
+        needs.formula(formula);
+    }
+    if let Some(filter) = &model.filter {
+        needs.expr(filter);
+    }
+    for column in model.keyed_columns() {
+        needs.column(column);
+    }
+}
+
+fn plan_models(spec: &Spec, table: &Arc<Table>, seed: Seed) -> Result<IndexMap<String, Planned>> {
+    let usable =
+        |(id, model): (&String, &Model)| Rows::usable(model, table).map_err(under_model(id));
+    let mut rows = spec.models.iter().map(usable).collect::<Result<Vec<_>>>()?;
+    if spec.same_rows {
+        let all_have_rows = rows.iter().all(|rows| !rows.used.is_empty());
+        Rows::keep_common(&mut rows);
+        if all_have_rows && rows[0].used.is_empty() {
+            let error = Error::new("there is no row that every model can use");
+            return Err(error
+                .help("remove `same_rows`, or the filters that exclude each other")
+                .about("same_rows"));
+        }
+    }
+    let plan = |((id, model), rows): ((&String, &Model), Rows)| {
+        Ok((
+            id.clone(),
+            Planned::new(model, table, rows, seed).map_err(under_model(id))?,
+        ))
+    };
+    spec.models.iter().zip(rows).map(plan).collect()
+}
+
+fn summary(spec: &Spec, loaded: &Loaded) -> DataSummary {
+    let table = &loaded.table;
+    let label = |name: &str| Some((name.to_owned(), table.label(name)?.to_owned()));
+    let without_folders = |text: &str| {
+        spec.data.paths().fold(text.to_owned(), |text, path| {
+            text.replace(path, shown_path(path))
+        })
+    };
+    let steps = loaded.steps.iter().map(|step| DataStep {
+        kind: step.kind.to_string(),
+        description: without_folders(&step.description),
+        n_rows: step.n_rows,
+        n_groups: step.n_groups.clone(),
+    });
+    DataSummary {
+        path: shown_path(&spec.data.path).to_owned(),
+        n_rows_read: loaded.n_rows_read,
+        n_rows: table.n_rows(),
+        steps: steps.collect(),
+        same_rows: spec.same_rows,
+        labels: table.names().filter_map(label).collect(),
+    }
+}

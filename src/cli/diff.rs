@@ -1,0 +1,94 @@
+//! `tierfit diff`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Outcome;
+use super::messages::answer;
+use crate::Error;
+use crate::build::Stored;
+use crate::build::compare::{Comparison, Format, Wording};
+
+/// Say which conclusions, numbers and inputs changed between two builds
+#[derive(Debug, Args)]
+#[command(after_help = "\
+Examples:
+  tierfit diff                                 The last commit against output/
+  tierfit diff main HEAD --markdown            Two revisions, for a pull request
+  tierfit diff old/results.json output/pupils  A file against a folder
+  tierfit diff v1:reports/pupils output/pupils A folder as it was at a tag")]
+pub(super) struct Arguments {
+    /// A results.json, an output folder, a git revision, or REVISION:PATH
+    #[arg(default_value = "HEAD")]
+    old: String,
+    /// The same [default: the output folder]
+    new: Option<String>,
+    /// The output folder, within a revision and as the default of NEW
+    #[arg(long, short, value_name = "DIR", default_value = "output")]
+    out: PathBuf,
+    /// Print Markdown, for a pull request
+    #[arg(long)]
+    markdown: bool,
+    /// List every value that moved, and not only the leading ones
+    #[arg(long)]
+    all: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Outcome {
+    let out = &arguments.out;
+    let mut old = Stored::open(&arguments.old, out)?;
+    let mut new = Stored::open(
+        arguments.new.as_deref().unwrap_or(&out.to_string_lossy()),
+        out,
+    )?;
+    if old.analyses.is_empty() && new.analyses.is_empty() {
+        let error = Error::new(format!(
+            "neither revision has results under `{}`",
+            out.display()
+        ));
+        return Err(error
+            .help("name the committed output folder with `--out`")
+            .into());
+    }
+    old.pair_with(&mut new)?;
+    let format = if arguments.markdown {
+        Format::Markdown
+    } else {
+        Format::Text
+    };
+    let wording = Wording {
+        format,
+        all: arguments.all,
+    };
+
+    let names: BTreeSet<&String> = old.analyses.keys().chain(new.analyses.keys()).collect();
+    let mut accounts = Vec::new();
+    let mut unchanged = Vec::new();
+    for name in names {
+        let (is_minor, account) = match (old.analyses.get(name), new.analyses.get(name)) {
+            (None, _) => (false, "This analysis is new.\n\n".to_owned()),
+            (_, None) => (false, "This analysis is gone.\n\n".to_owned()),
+            (Some(old), Some(new)) => {
+                let comparison = Comparison::new(old, new);
+                if comparison.is_empty() {
+                    unchanged.push(format!("`{name}`"));
+                    continue;
+                }
+                (
+                    comparison.conclusions.is_empty(),
+                    comparison.describe(wording),
+                )
+            }
+        };
+        accounts.push((is_minor, format.heading(1, name) + &account));
+    }
+    accounts.sort_by_key(|(is_minor, _)| *is_minor);
+    let mut text: String = accounts.into_iter().map(|(_, account)| account).collect();
+    if !unchanged.is_empty() {
+        text += &format.sentence(&format!("Nothing changed in {}.", unchanged.join(", ")));
+    }
+    answer(&format!("{}\n", text.trim_end()));
+    Ok(())
+}
