@@ -18,7 +18,12 @@ pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
     if request.method == Method::Auto {
         return Ok((automatic, why));
     }
+    let approximate = matches!(
+        request.method,
+        Method::Laplace | Method::Laplace6 | Method::Agq | Method::Pql
+    );
     match obstacle(request, request.method) {
+        None if approximate && request.matrices.random.is_empty() => Ok((automatic, why)),
         None => Ok((request.method, "It was the method asked for.".to_owned())),
         Some(obstacle) => Err(Error::new(format!(
             "`method: {}` does not apply: {obstacle}",

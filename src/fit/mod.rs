@@ -4,6 +4,7 @@ pub mod bayes;
 pub mod engine;
 mod executor;
 mod fitted;
+pub mod generalized;
 pub mod linear;
 mod method;
 pub mod optimise;

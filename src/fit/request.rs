@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::engine::{Problem, identify};
-use super::{Executor, Fit, Job, bayes, linear, method, tree};
+use super::{Executor, Fit, Job, bayes, generalized, linear, method, tree};
 use crate::Result;
 use crate::design::Matrices;
 use crate::numeric::{Matrix, Seed};
@@ -114,7 +114,7 @@ impl Job for Request {
             _ if self.matrices.family.name == FamilyName::Gaussian => {
                 linear::fit(&self.problem()?, self, method)
             }
-            _ => Err(crate::Error::new("this method is not available").about("method")),
+            _ => generalized::fit(&self.problem()?, self, method),
         }?;
         Ok(Fit {
             method,

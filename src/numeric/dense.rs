@@ -21,6 +21,18 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     ((s0 + s4) + (s2 + s6)) + ((s1 + s5) + (s3 + s7)) + rest
 }
 
+/// Sums in four strands.
+#[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    let ((fours, rest), mut strands) = (values.as_chunks::<4>(), [0.0; 4]);
+    for four in fours {
+        for k in 0..4 {
+            strands[k] += four[k];
+        }
+    }
+    (strands[0] + strands[2]) + (strands[1] + strands[3]) + rest.iter().sum::<f64>()
+}
+
 /// Adds `times × from` to `to`.
 #[inline(always)]
 pub fn add_scaled(to: &mut [f64], times: f64, from: &[f64]) {

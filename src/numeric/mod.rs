@@ -6,6 +6,7 @@ pub mod orthogonal;
 pub mod parallel;
 mod seed;
 pub mod sparse;
+pub mod vector;
 
 pub use seed::{Digest, Seed};
 

@@ -176,6 +176,15 @@ impl<'a> Deviance<'a> {
         self.modes.column(self.n_coefficients()) * self.residual_length()
     }
 
+    /// The group effects `b = Λ u`.
+    pub fn effects(&self) -> Vec<f64> {
+        let mut effects = vec![0.0; self.modes.nrows()];
+        self.problem
+            .layout
+            .multiply(&self.roots.levels, self.modes().as_slice(), &mut effects);
+        effects
+    }
+
     /// The last point, with each covariance scaled by how much its effects vary over how much it
     /// expects them to (MacKay 1992). Far from the optimum, this does better than a Newton step.
     /// Also gives the largest factor by which a variance grew or shrank.

@@ -180,6 +180,18 @@ impl Frame {
         }
     }
 
+    /// The gain that a change in the gradient would offer, away from the boundary.
+    pub fn gain_from(&self, hessian: &Matrix, change: &Vector) -> f64 {
+        let (live, mut hessian) = (self.live(), self.hessian_of(hessian));
+        self.coordinates()
+            .for_each(|(k, entry)| hessian[(k, k)] += self.bend(entry));
+        let change = self.gradient_of(change).select_rows(&live);
+        0.5 * change.dot(&solve_damped(
+            &hessian.select_rows(&live).select_columns(&live),
+            &change,
+        ))
+    }
+
     /// The largest change that a step makes to a covariance, as a share of its size plus `floor`.
     pub(super) fn relative_change(&self, step: &Vector, floor: f64) -> f64 {
         let size = |entry: &Entry| {

@@ -28,12 +28,21 @@ pub fn minimise(
 ) -> Option<Optimum> {
     let at = objective.evaluate(&start)?;
     let curvature = curvature.unwrap_or_else(|| objective.curvature());
-    let mut now = Optimum {
-        point: start,
-        at,
-        curvature,
-        search: Search::default(),
-    };
+    resume(
+        objective,
+        Optimum {
+            point: start,
+            at,
+            curvature,
+            search: Search::default(),
+        },
+        tolerance,
+    )
+}
+
+/// Goes on from a point at which the objective has just been evaluated.
+pub fn resume(objective: &mut impl Objective, mut now: Optimum, tolerance: f64) -> Option<Optimum> {
+    now.search = Search::default();
     let (mut radius, mut since_renewal, mut measured) = (5.0, 0, objective.curvature_is_exact());
     loop {
         let frame = Frame::new(objective.space(), &now.point, &now.at.gradient);

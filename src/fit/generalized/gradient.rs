@@ -1,0 +1,154 @@
+//! The exact gradient of any approximation that is made around the conditional modes.
+//!
+//! Such an objective depends on a parameter directly, through the precision `M` whose weights move
+//! with the linear predictors, and through the modes `û`, which solve `Λᵀ Zᵀ l′ = û`. Each method
+//! gives its direct derivatives, and the chain rule here, run backwards, adds the other two paths.
+
+use super::modes::Modes;
+use super::rows::{BATCH, pieces};
+use crate::family::Derivatives;
+use crate::numeric::Matrix;
+use crate::numeric::dense::{add_scaled, dot};
+use crate::numeric::parallel::{self, ROWS_PER_TASK};
+
+/// The derivatives of a negative log-likelihood with the modes and `M` held still. Twice its
+/// derivative by `M` is in the system's `inverse`.
+pub(super) struct Direct {
+    /// By each row's arguments.
+    pub(super) by_argument: Vec<f64>,
+    /// By the modes, other than through the linear predictors.
+    pub(super) by_mode: Vec<f64>,
+    /// By each level's `Λ`, other than through the linear predictors at the modes.
+    pub(super) by_root: Vec<Matrix>,
+}
+
+impl Modes<'_> {
+    /// The whole derivatives by the free parameters, and by each level's `Λ`. It uses up `direct`.
+    pub(super) fn gradient(&mut self, direct: &mut Direct) -> (Vec<f64>, Vec<Matrix>) {
+        let (layout, stride) = (
+            &self.outcomes.problem.layout,
+            self.outcomes.problem.shape.arguments(),
+        );
+        self.add_path_through_weights(&mut direct.by_argument);
+        let by_effect = || vec![0.0; layout.n_effects];
+        let (mut sums, mut pull, mut shifts) = (by_effect(), by_effect(), by_effect());
+        layout.sum_by_group(&mut sums, |row, e| direct.by_argument[row * stride + e]);
+        layout.multiply(&self.roots.transposed, &sums, &mut pull);
+        add_scaled(&mut pull, 1.0, &direct.by_mode);
+        self.system.cholesky.solve(&mut pull);
+        layout.multiply(&self.roots.levels, &pull, &mut shifts);
+        self.system.add_product(-1.0, &shifts, &mut sums);
+
+        let mut by_root = self.system.log_det_slopes(&self.roots);
+        by_root
+            .iter_mut()
+            .zip(&direct.by_root)
+            .for_each(|(whole, direct)| *whole += direct);
+        layout.add_outer_products(&mut by_root, 1.0, &sums, &self.standard);
+        layout.add_outer_products(&mut by_root, 1.0, &self.scores, &pull);
+        (self.by_free(&mut direct.by_argument, &shifts), by_root)
+    }
+
+    /// Adds what each row's arguments do to the objective by changing the row's weights.
+    fn add_path_through_weights(&self, by_argument: &mut [f64]) {
+        let (outcomes, shape) = (self.outcomes, self.outcomes.problem.shape);
+        let (layout, stride, square) = (
+            &outcomes.problem.layout,
+            shape.arguments(),
+            shape.equations.pow(2),
+        );
+        let mut covariances = vec![0.0; layout.slots.len()];
+        self.system
+            .effect_covariances(&self.roots, &mut covariances);
+        parallel::fill(by_argument, ROWS_PER_TASK * stride, |start, out| {
+            let task = start / stride..(start + out.len()) / stride;
+            let length = task.len().min((BATCH / square).max(8));
+            let mut room =
+                vec![0.0; length * (square + stride + stride * stride + square * stride)];
+            for (rows, out) in pieces(task, length).zip(out.chunks_mut(length * stride)) {
+                let n = rows.len();
+                let (variances, room) = room.split_at_mut(n * square);
+                let (first, room) = room.split_at_mut(n * stride);
+                let (second, room) = room.split_at_mut(n * stride * stride);
+                let third = &mut room[..n * square * stride];
+                layout.quadratic_forms(&covariances, rows.start, variances);
+                let predictors =
+                    &self.predictors[rows.start * shape.predictors..rows.end * shape.predictors];
+                outcomes.evaluate(
+                    rows,
+                    predictors,
+                    &self.free,
+                    Derivatives {
+                        log_density: &mut [],
+                        first,
+                        second,
+                        third,
+                    },
+                );
+                if stride == 1 {
+                    out.iter_mut()
+                        .zip(variances.iter().zip(third))
+                        .for_each(|(out, (variance, third))| *out -= 0.5 * variance * *third);
+                    continue;
+                }
+                for (k, (variance, third)) in
+                    variances.iter().zip(third.chunks_exact(stride)).enumerate()
+                {
+                    add_scaled(
+                        &mut out[k / square * stride..][..stride],
+                        -0.5 * variance,
+                        third,
+                    );
+                }
+            }
+        });
+    }
+
+    /// Adds what each row's arguments do by moving the modes, whose pull on the objective is
+    /// `shifts`, and sums over the rows for the free parameters.
+    fn by_free(&self, by_argument: &mut [f64], shifts: &[f64]) -> Vec<f64> {
+        let (outcomes, shape) = (self.outcomes, self.outcomes.problem.shape);
+        let (stride, equations) = (shape.arguments(), shape.equations);
+        let tasks = pieces(0..outcomes.values.len(), ROWS_PER_TASK)
+            .zip(by_argument.chunks_mut(ROWS_PER_TASK * stride));
+        let parts = parallel::map(tasks, |(task, by_argument)| {
+            let (mut gradient, mut room) = (
+                vec![0.0; self.free.len()],
+                vec![0.0; task.len().min(BATCH) * equations],
+            );
+            for (rows, out) in pieces(task, BATCH).zip(by_argument.chunks_mut(BATCH * stride)) {
+                let (moved, second) = (
+                    &mut room[..rows.len() * equations],
+                    &self.second[rows.start * stride * stride..],
+                );
+                moved.fill(0.0);
+                outcomes
+                    .problem
+                    .layout
+                    .add_effects(shifts, rows.start, moved, equations);
+                if stride == 1 {
+                    out.iter_mut()
+                        .zip(moved.iter().zip(second))
+                        .for_each(|(out, (moved, second))| *out += moved * second);
+                } else {
+                    for ((out, second), moved) in
+                        out.iter_mut().zip(second.chunks_exact(stride)).zip(
+                            moved
+                                .chunks_exact(equations)
+                                .flat_map(|moved| std::iter::repeat_n(moved, stride)),
+                        )
+                    {
+                        *out += dot(moved, second);
+                    }
+                }
+                outcomes.add_gradient(out, rows.start, &mut gradient);
+            }
+            gradient
+        });
+        let mut gradient = vec![0.0; self.free.len()];
+        parts
+            .iter()
+            .for_each(|part| add_scaled(&mut gradient, 1.0, part));
+        gradient
+    }
+}

@@ -1,0 +1,205 @@
+//! The negative log-likelihood of a generalized model, with its group effects integrated out.
+
+use super::gradient::Direct;
+use super::modes::Modes;
+use super::quadrature::Quadrature;
+use super::rows::{BATCH, Outcomes, pieces};
+use super::sixth_order;
+use crate::fit::engine::Roots;
+use crate::fit::optimise::{Evaluation, Objective, Space};
+use crate::numeric::dense::column;
+use crate::numeric::{Matrix, Vector};
+
+/// How the group effects are integrated out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Integration {
+    /// They are left out.
+    Pooled,
+    /// By the Laplace approximation, with the observed curvature.
+    Laplace,
+    /// By its sixth-order expansion.
+    SixthOrder,
+    /// By adaptive quadrature, with this many nodes in each dimension.
+    Quadrature(usize),
+}
+
+/// The objective, and what it found at the last point.
+pub struct Marginal<'a> {
+    pub(super) modes: Modes<'a>,
+    integration: Integration,
+    space: Space,
+    quadrature: Option<Quadrature>,
+    /// Quadrature's grid turns with the roots, so these keep it from jumping between points.
+    axes: Option<Roots>,
+    direct: Direct,
+    /// The largest entry of each free parameter's column.
+    extents: Vec<f64>,
+}
+
+impl<'a> Marginal<'a> {
+    /// The objective with this integration.
+    pub fn new(outcomes: &'a Outcomes<'a>, integration: Integration) -> Self {
+        let problem = outcomes.problem;
+        let bases = (0..problem.shape.predictors).map(|predictor| problem.fixed.basis(predictor));
+        let extent = |x: &[f64]| x.iter().fold(0.0, |largest: f64, x| x.abs().max(largest));
+        let mut extents: Vec<f64> = bases
+            .flat_map(|basis| (0..basis.ncols()).map(move |k| extent(column(basis, k))))
+            .collect();
+        extents.resize(problem.fixed.n_free(), 1.0);
+        let direct = Direct {
+            by_argument: Vec::new(),
+            by_mode: Vec::new(),
+            by_root: Vec::new(),
+        };
+        let (modes, space) = (Modes::new(outcomes), problem.space(0));
+        let mut marginal = Self {
+            modes,
+            integration,
+            space,
+            quadrature: None,
+            axes: None,
+            direct,
+            extents,
+        };
+        marginal.integrate_by(integration);
+        marginal
+    }
+
+    /// Changes the integration, and keeps the modes as a start.
+    pub fn integrate_by(&mut self, integration: Integration) {
+        let problem = self.modes.outcomes.problem;
+        self.space = match integration {
+            Integration::Pooled => Space::new(problem.fixed.n_free(), std::iter::empty()),
+            _ => problem.space(problem.fixed.n_free()),
+        };
+        self.quadrature = match integration {
+            Integration::Quadrature(nodes) => Some(Quadrature::new(problem, nodes)),
+            _ => None,
+        };
+        (self.integration, self.axes) = (integration, None);
+    }
+
+    /// The present integration.
+    pub fn integration(&self) -> Integration {
+        self.integration
+    }
+
+    fn pooled(&mut self, free: &[f64]) -> (f64, Vector) {
+        let (value, mut gradient) = (-self.modes.pool(free), Vector::zeros(free.len()));
+        self.modes
+            .outcomes
+            .add_gradient(&self.modes.first, 0, gradient.as_mut_slice());
+        (value, -gradient)
+    }
+
+    fn integrated(&mut self, point: &Vector) -> Option<(f64, Vector)> {
+        let (problem, free) = (
+            self.modes.outcomes.problem,
+            &point.as_slice()[..self.space.n_free],
+        );
+        let roots = Roots::new(
+            &problem.layout,
+            &problem.blocks,
+            &self.space,
+            point,
+            self.axes.as_ref(),
+        );
+        if self.quadrature.is_some() {
+            self.axes.get_or_insert_with(|| roots.clone());
+        }
+        let (modes, direct) = (&mut self.modes, &mut self.direct);
+        let peak = modes.find(free, roots)?;
+        direct.by_argument.clear();
+        direct
+            .by_argument
+            .extend(modes.first.iter().map(|slope| -slope));
+        direct.by_mode.clone_from(&modes.standard);
+        direct.by_root = problem.layout.squares();
+        let height = match &mut self.quadrature {
+            Some(quadrature) => quadrature.integrate(modes, direct),
+            None => {
+                modes.system.invert();
+                let expanded = self.integration == Integration::SixthOrder;
+                peak.height
+                    + if expanded {
+                        sixth_order::correct(modes, direct)
+                    } else {
+                        0.0
+                    }
+            }
+        };
+        let (by_free, by_root) = modes.gradient(direct);
+        let mut gradient = Vector::from_vec(by_free).resize_vertically(point.len(), 0.0);
+        modes
+            .roots
+            .write_gradient(&problem.blocks, &self.space, &by_root, &mut gradient);
+        Some((peak.log_det - height, gradient))
+    }
+}
+
+impl Objective for Marginal<'_> {
+    fn space(&self) -> &Space {
+        &self.space
+    }
+
+    fn evaluate(&mut self, point: &Vector) -> Option<Evaluation> {
+        let (value, gradient) = match self.integration {
+            Integration::Pooled => self.pooled(point.as_slice()),
+            _ => self.integrated(point)?,
+        };
+        Evaluation {
+            value: value - self.modes.outcomes.constant,
+            gradient,
+        }
+        .if_finite()
+    }
+
+    /// That of the linear mixed model whose weights are the rows' curvatures.
+    fn curvature(&mut self) -> Matrix {
+        let modes = &mut self.modes;
+        if self.integration == Integration::Pooled {
+            return modes.outcomes.information(&modes.second);
+        }
+        let (n_free, n) = (self.space.n_free, self.space.dimension());
+        let mut curvature = modes.information().resize(n, n, 0.0);
+        let (_, information) = modes.system.average_information(
+            &modes.roots,
+            &modes.outcomes.problem.blocks,
+            &modes.scores,
+        );
+        curvature
+            .view_mut((n_free, n_free), information.shape())
+            .copy_from(&(information * 0.5));
+        curvature
+    }
+
+    fn curvature_is_exact(&self) -> bool {
+        self.integration == Integration::Pooled
+    }
+
+    fn reach(&self, step: &[f64]) -> f64 {
+        let bound = step
+            .iter()
+            .zip(&self.extents)
+            .map(|(change, extent)| change.abs() * extent)
+            .sum();
+        if bound <= 1.0 {
+            return bound;
+        }
+        let (outcomes, stride) = (
+            self.modes.outcomes,
+            self.modes.outcomes.problem.shape.predictors,
+        );
+        let longest = |longest: f64, change: &f64| change.abs().max(longest);
+        let (mut reach, mut room) = (
+            outcomes.parameters(step).iter().fold(0.0, longest),
+            vec![0.0; BATCH * stride],
+        );
+        for rows in pieces(0..outcomes.values.len(), BATCH) {
+            let changes = &mut room[..rows.len() * stride];
+            outcomes.write_predictors(step, None, rows.start, changes);
+            reach = changes.iter().fold(reach, longest);
+        }
+        reach
+    }
+}

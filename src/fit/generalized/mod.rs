@@ -1,0 +1,228 @@
+//! Models whose outcome is not normal.
+//!
+//! A fit climbs a ladder, each rung starting from the last: the model without groups, then Laplace,
+//! and then quadrature with more and more nodes, the sixth-order expansion, or quasi-likelihood.
+
+mod gradient;
+mod marginal;
+mod modes;
+mod pql;
+mod quadrature;
+mod rows;
+mod single_level;
+mod sixth_order;
+mod unbounded;
+
+pub use marginal::{Integration, Marginal};
+pub use rows::{BATCH, Outcomes};
+
+use super::engine::Problem;
+use super::optimise::{
+    Frame, Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, inverse_root, minimise,
+    resume, spread,
+};
+use super::{Fit, Likelihood, Normal, Request, Start, Uncertainty};
+use crate::numeric::Vector;
+use crate::spec::Method;
+use crate::{Error, Result};
+
+/// The gain left at which a rung that only starts the next one ends.
+const ROUGH: f64 = 0.02;
+
+pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> Result<Fit> {
+    let outcomes = Outcomes::new(problem);
+    let (mut marginal, optimum) = climb(&outcomes, request, method).ok_or_else(no_likelihood)?;
+    if problem.blocks.is_empty() {
+        Ok(single_level::fit(
+            &mut marginal,
+            &optimum,
+            request.overdispersion,
+        ))
+    } else if method == Method::Pql {
+        pql::fit(
+            &mut marginal,
+            &optimum,
+            request.overdispersion,
+            request.uncertainty,
+        )
+        .ok_or_else(no_likelihood)
+    } else {
+        Ok(mixed_fit(&mut marginal, &optimum, request.uncertainty))
+    }
+}
+
+/// The method's objective, at its optimum. For quasi-likelihood, that is Laplace's.
+pub(super) fn climb<'a>(
+    outcomes: &'a Outcomes<'a>,
+    request: &Request,
+    method: Method,
+) -> Option<(Marginal<'a>, Optimum)> {
+    let problem = outcomes.problem;
+    let mut marginal = Marginal::new(outcomes, Integration::Pooled);
+    let pooled = |marginal: &mut Marginal<'_>, tolerance| {
+        marginal.integrate_by(Integration::Pooled);
+        minimise(marginal, outcomes.rough_fit().into(), None, tolerance)
+    };
+    let inherited = request
+        .start
+        .as_ref()
+        .and_then(|parent| inherit(problem, parent));
+    if problem.blocks.is_empty() {
+        let refit = inherited.and_then(|start| minimise(&mut marginal, start, None, 1e-13));
+        let optimum = refit
+            .filter(|optimum| optimum.search.converged)
+            .or_else(|| pooled(&mut marginal, 1e-13))?;
+        return Some((marginal, optimum));
+    }
+    let last = match (method, request.nodes) {
+        (Method::Agq, Some(nodes)) => Some(Integration::Quadrature(nodes)),
+        (Method::Agq, None) => None,
+        (Method::Laplace6, _) => Some(Integration::SixthOrder),
+        _ => Some(Integration::Laplace),
+    };
+    if let (Some(start), Some(integration)) = (inherited, last) {
+        marginal.integrate_by(integration);
+        if let Some(first) =
+            minimise(&mut marginal, start, None, TOLERANCE).filter(|first| first.search.converged)
+        {
+            let optimum = best_of_starts(
+                &mut marginal,
+                first,
+                &problem.groups_of_blocks(),
+                Thoroughness::Quick,
+            );
+            return Some((marginal, optimum));
+        }
+    }
+    let free = pooled(&mut marginal, 1e-3 * problem.matrices.n_obs())?.point;
+    marginal.integrate_by(Integration::Laplace);
+    let start = marginal.space().start(free.as_slice(), 0.4);
+    let first = minimise(
+        &mut marginal,
+        start,
+        None,
+        if method == Method::Laplace {
+            TOLERANCE
+        } else {
+            ROUGH
+        },
+    )?;
+    let laplace = best_of_starts(
+        &mut marginal,
+        first,
+        &problem.groups_of_blocks(),
+        Thoroughness::Full,
+    );
+    let optimum = match last {
+        Some(Integration::Laplace) => laplace,
+        Some(integration) => {
+            marginal.integrate_by(integration);
+            minimise(
+                &mut marginal,
+                laplace.point,
+                Some(laplace.curvature),
+                TOLERANCE,
+            )?
+        }
+        None => add_nodes(&mut marginal, laplace)?,
+    };
+    Some((marginal, optimum))
+}
+
+/// A parent's estimates as a point, unless they are another model's or are far out.
+fn inherit(problem: &Problem<'_>, parent: &Start) -> Option<Vector> {
+    let user = Vector::from_iterator(
+        parent.coefficients.len() + parent.parameters.len(),
+        parent
+            .coefficients
+            .iter()
+            .chain(&parent.parameters)
+            .copied(),
+    );
+    let free =
+        (user.len() == problem.fixed.from_user.ncols()).then(|| &problem.fixed.from_user * user)?;
+    problem.point_from(
+        &problem.space(free.len()),
+        free.as_slice(),
+        &parent.covariances,
+        1.0,
+    )
+}
+
+/// Adds nodes until the optimum with one number of them is, for all that matters, the optimum with
+/// the next: within 0.005 standard errors, and in log-likelihood within 0.002 or a millionth.
+fn add_nodes(marginal: &mut Marginal<'_>, mut optimum: Optimum) -> Option<Optimum> {
+    let levels = &marginal.modes.outcomes.problem.layout.levels;
+    let (mut gain, mut iterations) = (f64::INFINITY, optimum.search.iterations);
+    let counts = quadrature::node_counts(levels.iter().map(|level| level.width).sum());
+    for (rung, &nodes) in counts.iter().enumerate() {
+        marginal.integrate_by(Integration::Quadrature(nodes));
+        let at = marginal.evaluate(&optimum.point)?;
+        let mut settled = false;
+        if rung > 0 {
+            let change = &at.gradient - &optimum.at.gradient;
+            gain = Frame::new(marginal.space(), &optimum.point, &at.gradient)
+                .gain_from(&optimum.curvature, &change);
+            settled = gain < 0.5 * 0.005_f64.powi(2)
+                && (at.value - optimum.at.value).abs() < 0.002_f64.max(1e-6 * at.value.abs());
+        }
+        let finish = settled || rung + 1 == counts.len();
+        optimum = resume(
+            marginal,
+            Optimum { at, ..optimum },
+            if finish { TOLERANCE } else { ROUGH },
+        )?;
+        iterations += optimum.search.iterations;
+        if finish {
+            break;
+        }
+    }
+    optimum.search.iterations = iterations;
+    // Out of nodes, a last move of a tenth of a standard error is too much to pass over.
+    optimum.search.converged &= gain < 0.5 * 0.1_f64.powi(2);
+    Some(optimum)
+}
+
+fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) -> Fit {
+    let (problem, space) = (marginal.modes.outcomes.problem, marginal.space().clone());
+    let (modes, n_free) = (&mut marginal.modes, space.n_free);
+    let mut fit = problem.estimates(&optimum.point.rows(0, n_free).into());
+    modes.system.invert();
+    fit.random = problem.random_fits(
+        &space,
+        &optimum.point,
+        1.0,
+        &modes.system,
+        &modes.roots,
+        &modes.standard,
+    );
+    fit.likelihood = Some(Likelihood {
+        log_lik: -optimum.at.value,
+        restricted: false,
+    });
+    fit.search = optimum.search;
+    let information = modes.information();
+    let held = unbounded::directions(modes, &information);
+    unbounded::mark(&mut fit, modes, &held);
+    if let Integration::Quadrature(nodes) = marginal.integration() {
+        fit.nodes = Some(nodes);
+    }
+    let mut normal = Normal::default();
+    let root = if uncertainty {
+        let spread = spread(marginal, optimum, &held, |_| Vec::new());
+        fit.search.converged &= spread.is_minimum;
+        normal.covariance_factors = problem.covariance_factors(&space, &spread.point);
+        spread.point.rows(0, n_free).into()
+    } else {
+        inverse_root(information, &held).0
+    };
+    normal.factor = &problem.fixed.to_user * root;
+    fit.uncertainty = Uncertainty::Normal(normal);
+    fit
+}
+
+pub(super) fn no_likelihood() -> Error {
+    Error::new("the model could not be fitted: its likelihood has no finite value near any reasonable start")
+        .help("look for extreme values in the outcome and the offset, or try `method: laplace` or a simpler model")
+        .about("formula")
+}

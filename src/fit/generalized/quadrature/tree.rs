@@ -1,0 +1,101 @@
+//! The nesting of the groups, and where each keeps its posterior moments.
+//!
+//! A group's moments follow those of all that it holds, so that one slice has them all.
+//!
+//! - Every group ends with its *own* moments: for each of its effects, `E δ`, and then `E δ δᵀ`
+//!   along its path.
+//! - Before those an innermost group has each row's expected first derivatives, and then the square
+//!   `E s δᵀ` over its path, row after row, where `s` is `Zᵀ` times the first derivatives.
+
+use std::ops::Range;
+
+use crate::fit::engine::Problem;
+
+/// One group that has rows.
+#[derive(Debug)]
+pub(super) struct Group {
+    /// Where its effects start among all effects.
+    pub(super) first_effect: usize,
+    /// Its rows if it is innermost, and otherwise its groups in the level below.
+    pub(super) holds: Range<usize>,
+    /// Its moments, with those of all that it holds.
+    pub(super) moments: Range<usize>,
+}
+
+/// The groups of each level, innermost first, in the order of the rows.
+#[derive(Debug)]
+pub(super) struct Tree {
+    pub(super) levels: Vec<Vec<Group>>,
+    /// Where each level's effects lie along an innermost group's path.
+    pub(super) along_path: Vec<Range<usize>>,
+    /// The length of that path.
+    pub(super) depth: usize,
+}
+
+impl Tree {
+    pub(super) fn new(problem: &Problem<'_>) -> Self {
+        let (levels, mut depth) = (&problem.layout.levels, 0);
+        let place = |width: usize| {
+            depth += width;
+            depth - width..depth
+        };
+        let along_path = levels.iter().map(|level| level.width).map(place).collect();
+        let mut tree = Self {
+            levels: levels.iter().map(|_| Vec::new()).collect(),
+            along_path,
+            depth,
+        };
+        tree.add_groups(
+            problem,
+            levels.len() - 1,
+            0..problem.matrices.n_rows(),
+            &mut 0,
+        );
+        tree
+    }
+
+    fn add_groups(
+        &mut self,
+        problem: &Problem<'_>,
+        level: usize,
+        rows: Range<usize>,
+        n_moments: &mut usize,
+    ) -> Range<usize> {
+        let (own, first_group, mut first_row) = (
+            &problem.layout.levels[level],
+            self.levels[level].len(),
+            rows.start,
+        );
+        for run in own.codes[rows].chunk_by(|a, b| a == b) {
+            let (rows, first_moment) = (first_row..first_row + run.len(), *n_moments);
+            first_row = rows.end;
+            let holds = if level == 0 {
+                *n_moments += rows.len() * problem.shape.arguments() + self.depth * self.depth;
+                rows
+            } else {
+                self.add_groups(problem, level - 1, rows, n_moments)
+            };
+            *n_moments += self.n_own_moments(level);
+            let first_effect = own.first_effect + run[0] as usize * own.width;
+            self.levels[level].push(Group {
+                first_effect,
+                holds,
+                moments: first_moment..*n_moments,
+            });
+        }
+        first_group..self.levels[level].len()
+    }
+
+    pub(super) fn outermost(&self) -> &[Group] {
+        &self.levels[self.levels.len() - 1]
+    }
+
+    /// The length of the path of a level's groups.
+    pub(super) fn path_length(&self, level: usize) -> usize {
+        self.depth - self.along_path[level].start
+    }
+
+    pub(super) fn n_own_moments(&self, level: usize) -> usize {
+        self.along_path[level].len() * (1 + self.path_length(level))
+    }
+}
