@@ -8,9 +8,11 @@ pub mod generalized;
 pub mod linear;
 mod method;
 pub mod optimise;
+mod profile;
 mod request;
 pub mod tree;
 
 pub use executor::*;
 pub use fitted::*;
+pub use profile::{Ends, Intervals, Profile, TermIntervals};
 pub use request::{Request, Start};

@@ -13,6 +13,7 @@ use crate::numeric::parallel::{self, ROWS_PER_TASK};
 
 /// The derivatives of a negative log-likelihood with the modes and `M` held still. Twice its
 /// derivative by `M` is in the system's `inverse`.
+#[derive(Clone)]
 pub(super) struct Direct {
     /// By each row's arguments.
     pub(super) by_argument: Vec<f64>,

@@ -24,6 +24,7 @@ pub enum Integration {
 }
 
 /// The objective, and what it found at the last point.
+#[derive(Clone)]
 pub struct Marginal<'a> {
     pub(super) modes: Modes<'a>,
     integration: Integration,

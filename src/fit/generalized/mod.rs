@@ -14,7 +14,7 @@ mod sixth_order;
 mod unbounded;
 
 pub use marginal::{Integration, Marginal};
-pub use rows::{BATCH, Outcomes};
+pub use rows::Outcomes;
 
 use super::engine::Problem;
 use super::optimise::{

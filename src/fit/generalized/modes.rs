@@ -16,6 +16,7 @@ const LONGEST_STEP: f64 = 4.0;
 const MOST_STEPS: usize = 200;
 
 /// The conditional modes, and the rows as they are there.
+#[derive(Clone)]
 pub(super) struct Modes<'a> {
     pub(super) outcomes: &'a Outcomes<'a>,
     pub(super) free: Vec<f64>,

@@ -21,7 +21,7 @@ pub(super) fn fit(
     overdispersion: bool,
     uncertainty: bool,
 ) -> Option<Fit> {
-    let (modes, outcomes) = (&mut marginal.modes, marginal.modes.outcomes);
+    let (outcomes, modes) = (marginal.modes.outcomes, &mut marginal.modes);
     let (problem, n, p) = (outcomes.problem, outcomes.values.len(), modes.free.len());
     let scale = if overdispersion {
         Scale::Profiled

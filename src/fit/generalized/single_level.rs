@@ -9,7 +9,7 @@ use crate::spec::FamilyName;
 /// The fit at the optimum, where the objective must be. The families of R's `glm` follow it: they
 /// take the expected information, and the gamma and quasi-likelihood scale it by Pearson's statistic.
 pub(super) fn fit(marginal: &mut Marginal<'_>, optimum: &Optimum, overdispersion: bool) -> Fit {
-    let (modes, problem) = (&mut marginal.modes, marginal.modes.outcomes.problem);
+    let (problem, modes) = (marginal.modes.outcomes.problem, &mut marginal.modes);
     let (outcomes, family, shape) = (modes.outcomes, problem.matrices.family, problem.shape);
     let mut fit = problem.estimates(&optimum.point);
     let held = unbounded::directions(modes, &optimum.curvature);

@@ -92,6 +92,7 @@ pub enum Scale {
 }
 
 /// The objective, and what it found at the last point.
+#[derive(Clone)]
 pub struct Deviance<'a> {
     pub(super) problem: &'a Problem<'a>,
     /// The data.
@@ -157,6 +158,11 @@ impl<'a> Deviance<'a> {
     /// `r`.
     fn residual_length(&self) -> f64 {
         self.triangle[(self.n_coefficients(), self.n_coefficients())]
+    }
+
+    /// `log σ`.
+    pub fn log_sigma(&self) -> f64 {
+        0.5 * self.variance.ln()
     }
 
     /// The best coefficients.

@@ -59,7 +59,7 @@ impl Deviance<'_> {
         let (problem, space, variance) = (self.problem, self.space().clone(), self.variance);
         let (p, has_sigma) = (coefficients.len(), problem.shape.parameters == 1);
         let mut fit = problem.estimates(&if has_sigma {
-            coefficients.push(0.5 * variance.ln())
+            coefficients.push(self.log_sigma())
         } else {
             coefficients.clone()
         });
@@ -84,7 +84,7 @@ impl Deviance<'_> {
             let observe = |deviance: &Self| {
                 let factor = &whitening * deviance.coefficient_factor();
                 let covariance = &factor * factor.transpose();
-                std::iter::once(0.5 * deviance.variance.ln())
+                std::iter::once(deviance.log_sigma())
                     .chain(covariance.iter().copied())
                     .collect()
             };

@@ -22,6 +22,7 @@ pub(in crate::fit::generalized) fn node_counts(dimensions: usize) -> Vec<usize> 
 }
 
 /// Every combination of the nodes in each dimension.
+#[derive(Clone)]
 pub(super) struct Grid {
     /// For each dimension, each node's `z`.
     pub(super) coordinates: Vec<Vec<f64>>,

@@ -25,6 +25,7 @@ use sum::Summer;
 use tree::Tree;
 
 /// The grids and the nesting of one problem.
+#[derive(Clone)]
 pub(super) struct Quadrature {
     grids: Vec<Grid>,
     tree: Tree,

@@ -12,7 +12,7 @@ use std::ops::Range;
 use crate::fit::engine::Problem;
 
 /// One group that has rows.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Group {
     /// Where its effects start among all effects.
     pub(super) first_effect: usize,
@@ -23,7 +23,7 @@ pub(super) struct Group {
 }
 
 /// The groups of each level, innermost first, in the order of the rows.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Tree {
     pub(super) levels: Vec<Vec<Group>>,
     /// Where each level's effects lie along an innermost group's path.

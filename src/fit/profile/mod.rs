@@ -1,0 +1,150 @@
+//! Profile likelihood intervals for the variance components and the family's parameter.
+//!
+//! An end is the value at which the best likelihood over everything else has fallen by half a
+//! chi-squared quantile. A fit's own likelihood is profiled, so the restricted one for REML.
+
+mod quantity;
+mod trace;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::engine::Problem;
+use super::generalized::{self, Outcomes};
+use super::linear::{CrossProducts, Deviance, LeastSquares, Scale};
+use super::optimise::{Objective, Optimum};
+use super::{Executor, Job, Request, Search, method};
+use crate::Result;
+use crate::design::Structure;
+use crate::numeric::Matrix;
+use crate::numeric::distributions::normal_quantile;
+use crate::spec::{FamilyName, Method};
+use quantity::Quantity;
+
+/// The lower and the upper end of an interval. One that the likelihood never reaches is absent.
+pub type Ends = [Option<f64>; 2];
+
+/// The job of profiling a model that has a likelihood.
+#[derive(Debug, Clone, Serialize)]
+pub struct Profile {
+    /// The model, best as a refit of itself so that it starts at its optimum.
+    pub request: Request,
+    /// The intervals' coverage.
+    pub confidence: f64,
+}
+
+/// What a profile gives.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Intervals {
+    /// One entry for each random term. That of a smooth is empty.
+    pub terms: Vec<TermIntervals>,
+    /// Of sigma, theta or the gamma's shape.
+    pub parameter: Option<Ends>,
+}
+
+/// The intervals of one random term.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TermIntervals {
+    /// Of each standard deviation.
+    pub sds: Vec<Ends>,
+    /// Of each correlation that is estimated, in the order (0, 1), (0, 2), … (1, 2), …
+    pub correlations: Vec<Ends>,
+}
+
+impl Job for Profile {
+    const KIND: &'static str = "profile";
+    type Output = Intervals;
+
+    fn run(&self, _executor: &Executor) -> Result<Intervals> {
+        let (request, critical) = (&self.request, normal_quantile(0.5 + 0.5 * self.confidence));
+        let (method, problem) = (method::choose(request)?.0, Problem::new(&request.matrices)?);
+        if request.matrices.family.name != FamilyName::Gaussian {
+            let outcomes = Outcomes::new(&problem);
+            let (marginal, optimum) = generalized::climb(&outcomes, request, method)
+                .ok_or_else(generalized::no_likelihood)?;
+            return Ok(intervals(&problem, &marginal, &optimum, critical));
+        }
+        let residuals = LeastSquares::new(&problem, &request.matrices.outcome)?.residuals;
+        let products = CrossProducts::new(&problem, &residuals, problem.weights.as_deref());
+        let mut profiled =
+            Deviance::new(&problem, products, method == Method::Reml, Scale::Profiled);
+        let point = profiled
+            .minimum(request.start.as_ref())?
+            .point
+            .insert_row(0, profiled.log_sigma());
+        let mut deviance = Deviance::new(
+            &problem,
+            profiled.products,
+            method == Method::Reml,
+            Scale::Free,
+        );
+        let at = deviance
+            .evaluate(&point)
+            .ok_or_else(generalized::no_likelihood)?;
+        let optimum = Optimum {
+            point,
+            at,
+            curvature: deviance.curvature(),
+            search: Search::default(),
+        };
+        Ok(intervals(&problem, &deviance, &optimum, critical))
+    }
+}
+
+fn intervals<O: Objective + Clone + Sync>(
+    problem: &Problem<'_>,
+    objective: &O,
+    optimum: &Optimum,
+    critical: f64,
+) -> Intervals {
+    let (space, family) = (objective.space(), problem.matrices.family.name);
+    let ends = |quantity: &Quantity| {
+        let end = |side| trace::end(objective.clone(), optimum, quantity, side, critical);
+        rayon::join(|| end(-1.0), || end(1.0)).into()
+    };
+    // Each entry of a term's covariance matrix is a linear function of the point.
+    let entries = problem.covariance_factors(
+        space,
+        &Matrix::identity(space.dimension(), space.dimension()),
+    );
+    let of_term = |(index, entries): (usize, &Matrix)| {
+        let (size, structure) = (
+            entries.nrows().isqrt(),
+            problem.matrices.random[index].structure,
+        );
+        let entry = |i: usize, j: usize| entries.row(j * size + i).transpose();
+        let variances = if structure == Structure::Shared {
+            0..0
+        } else {
+            0..size
+        };
+        let deviation =
+            |i| Quantity::deviation(entry(i, i), family == FamilyName::Gaussian, optimum);
+        let sds: Vec<Ends> = variances
+            .into_par_iter()
+            .map(|i| ends(&deviation(i)))
+            .collect();
+        let pairs = (0..size).flat_map(|i| (i + 1..size).map(move |j| (i, j)));
+        let pairs: Vec<_> = pairs
+            .filter(|_| structure == Structure::Correlated)
+            .collect();
+        let correlation = |(i, j): (usize, usize)| match [sds[i][0], sds[j][0]].contains(&Some(0.0))
+        {
+            // An effect that may not vary at all may have any correlation.
+            true => [Some(-1.0), Some(1.0)],
+            false => ends(&Quantity::Correlation([
+                entry(i, j),
+                entry(i, i),
+                entry(j, j),
+            ])),
+        };
+        let correlations = pairs.into_par_iter().map(correlation).collect();
+        TermIntervals { sds, correlations }
+    };
+    let has_parameter = problem.shape.parameters == 1 && family != FamilyName::Ordinal;
+    let (terms, parameter) = rayon::join(
+        || entries.par_iter().enumerate().map(of_term).collect(),
+        || has_parameter.then(|| ends(&Quantity::Logarithm(space.n_free - 1))),
+    );
+    Intervals { terms, parameter }
+}

@@ -1,0 +1,111 @@
+//! The functions of a point that get intervals, each on a scale where its profile is smooth.
+
+use crate::fit::optimise::{Optimum, inverse_root};
+use crate::numeric::{Matrix, Vector};
+
+/// Something to profile.
+pub(super) enum Quantity {
+    /// A standard deviation, as `sqrt(variance + floor)`: the floor keeps it smooth at zero.
+    Deviation {
+        /// The variance's share in each coordinate.
+        variance: Vector,
+        /// Whether that is relative to `σ²`, whose log root is the first coordinate.
+        relative: bool,
+        floor: f64,
+    },
+    /// A correlation, from its covariance and its two variances.
+    Correlation([Vector; 3]),
+    /// A parameter whose logarithm is this coordinate.
+    Logarithm(usize),
+}
+
+/// The standard error of a quantity with this gradient, as far as the search's curvature shows it.
+pub(super) fn rough_error(optimum: &Optimum, gradient: &Vector) -> f64 {
+    inverse_root(optimum.curvature.clone(), &Matrix::zeros(0, 0))
+        .0
+        .tr_mul(gradient)
+        .norm()
+}
+
+impl Quantity {
+    pub(super) fn deviation(variance: Vector, relative: bool, optimum: &Optimum) -> Self {
+        let scale = if relative {
+            (2.0 * optimum.point[0]).exp()
+        } else {
+            1.0
+        };
+        let floor = 0.2
+            * scale
+            * rough_error(optimum, &variance).min(variance.amax() + variance.dot(&optimum.point));
+        Self::Deviation {
+            variance,
+            relative,
+            floor,
+        }
+    }
+
+    /// Its value and gradient.
+    pub(super) fn at(&self, point: &Vector) -> (f64, Vector) {
+        match self {
+            Self::Deviation {
+                variance,
+                relative,
+                floor,
+            } => {
+                let scale = if *relative {
+                    (2.0 * point[0]).exp()
+                } else {
+                    1.0
+                };
+                let (whole, mut gradient) =
+                    (scale * variance.dot(point).max(0.0), variance * scale);
+                if *relative {
+                    gradient[0] = 2.0 * whole;
+                }
+                let value = (whole + floor).sqrt();
+                (value, gradient / (2.0 * value))
+            }
+            Self::Correlation([covariance, first, second]) => {
+                let (a, b) = (first.dot(point), second.dot(point));
+                let value = covariance.dot(point) / (a * b).sqrt();
+                (
+                    value,
+                    covariance / (a * b).sqrt() - (first / a + second / b) * (0.5 * value),
+                )
+            }
+            Self::Logarithm(k) => (
+                point[*k],
+                Vector::from_fn(point.len(), |i, _| f64::from(i == *k)),
+            ),
+        }
+    }
+
+    /// The furthest that it can go on one side.
+    pub(super) fn limit(&self, side: f64) -> f64 {
+        match self {
+            Self::Deviation { floor, .. } if side < 0.0 => floor.sqrt(),
+            Self::Correlation(_) => side,
+            _ => side * f64::INFINITY,
+        }
+    }
+
+    /// A value as it is reported.
+    pub(super) fn reported(&self, value: f64) -> f64 {
+        match self {
+            Self::Deviation { floor, .. } => ((value - floor.sqrt()) * (value + floor.sqrt()))
+                .max(0.0)
+                .sqrt(),
+            Self::Correlation(_) => value,
+            Self::Logarithm(_) => value.exp(),
+        }
+    }
+
+    /// The longest first step that is worth taking from a value, however flat the likelihood.
+    pub(super) fn longest_step(&self, value: f64) -> f64 {
+        match self {
+            Self::Deviation { .. } => 3.0 * value,
+            Self::Correlation(_) => 1.0,
+            Self::Logarithm(_) => 2.0,
+        }
+    }
+}
