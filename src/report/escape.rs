@@ -31,9 +31,11 @@ pub fn html(text: &str) -> String {
 
 /// For anywhere in a Markdown line: a paragraph, a heading, a link's text or a table's cell.
 pub fn markdown(text: &str) -> String {
-    let chars: Vec<char> = one_line(text).trim().chars().collect();
+    let text = one_line(text);
+    let chars: Vec<char> = text.trim_start().chars().collect();
     let leading_digits = chars.iter().take_while(|c| c.is_ascii_digit()).count();
-    let mut out = String::with_capacity(text.len());
+    // One leading space is kept, and no more: four would open a block of code.
+    let mut out = String::from(if text.starts_with(' ') { " " } else { "" });
     for (at, &c) in chars.iter().enumerate() {
         let before = at.checked_sub(1).map(|at| chars[at]);
         let after = chars.get(at + 1).copied();
@@ -70,6 +72,20 @@ pub fn markdown_code(text: &str) -> String {
     let fence = "`".repeat(longest_run + 1);
     let pad = if longest_run > 0 { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// Markdown for a sentence in which backticks mark code.
+pub fn markdown_with_code(text: &str) -> String {
+    let text = one_line(text);
+    let pieces: Vec<&str> = text.split('`').collect();
+    if pieces.len().is_multiple_of(2) || text.contains("``") {
+        return markdown(&text);
+    }
+    let written = pieces.iter().enumerate().map(|(at, piece)| match at % 2 {
+        0 => markdown(piece),
+        _ => markdown_code(piece),
+    });
+    written.collect()
 }
 
 /// For LaTeX's text mode. The symbols that tierfit itself writes become commands that pdfLaTeX knows.

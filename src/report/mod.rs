@@ -1,7 +1,53 @@
-//! Turns results into tables, figures, equations and prose.
+//! Turns results into tables, figures, equations and prose. It never sees a fit.
+//!
+//! 1. `outline` gathers the [`section`]s, which hold typed [`table`]s and [`figure`]s.
+//! 2. `pages` numbers and draws them, and renders the templates to Markdown and HTML.
+//! 3. `exports` writes each table in the formats that the spec asks for.
+//!
+//! Users' text is plain until a writer passes it through [`escape`].
 
+mod comparison;
+mod context;
+mod data;
+mod descriptives;
+mod diagnostics;
+mod effects;
+mod equations;
 pub mod escape;
+pub mod estimates;
+mod exports;
 pub mod figure;
+mod labels;
+mod methods;
+mod model;
 pub mod number;
+mod numbers;
+mod outline;
+mod pages;
+mod posterior;
 pub mod section;
+mod selection;
 pub mod table;
+mod terminal;
+pub mod wording;
+
+pub use context::Context;
+pub use pages::{Analysis, Templates, index};
+pub use terminal::terminal;
+
+use crate::Result;
+use crate::results::Results;
+use crate::spec::Spec;
+
+/// The contents of files, under their paths within an output folder.
+pub type Files = Vec<(String, Vec<u8>)>;
+
+/// Every file of one analysis's report: `report.md`, `report.html`, `figures/` and `tables/`.
+pub fn render(spec: &Spec, results: &Results, templates: &Templates) -> Result<Files> {
+    let context = Context::new(results, &spec.report, &spec.labels);
+    let outline = outline::outline(&context).map_err(|error| spec.locate(error))?;
+    let (exhibits, sections) = pages::Exhibits::gather(&context, outline);
+    let mut files = exports::files(&context, &exhibits);
+    files.extend(pages::report(&context, templates, exhibits, &sections)?);
+    Ok(files)
+}

@@ -17,8 +17,14 @@ pub struct Section {
 pub enum Block {
     /// A heading beneath the section's own.
     Heading(String),
-    /// A paragraph, in which `backticks` mark code.
+    /// A paragraph.
     Text(String),
+    /// A paragraph in which `backticks` mark code, as in a finding's message.
+    TextWithCode(String),
+    /// A formula, on a line of its own.
+    Code(String),
+    /// The equations of the model with this id.
+    Equations(String),
     /// A table, which is also written to `tables/`.
     Table(Table),
     /// A figure, which is also written to `figures/`.
@@ -42,6 +48,11 @@ impl Section {
     /// Adds a paragraph.
     pub fn text(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Text(text.into()));
+    }
+
+    /// Adds a paragraph in which `backticks` mark code.
+    pub fn text_with_code(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::TextWithCode(text.into()));
     }
 
     /// Adds a table without its empty columns, unless it has no rows.

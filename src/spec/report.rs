@@ -1,22 +1,117 @@
-//! The `report` and `labels` keys.
+//! The `report` and `labels` keys. `docs/reports.md` describes them.
 
+mod labels;
+mod tables;
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+
+pub use labels::{Label, Labels};
+pub use tables::{CellPart, FitStatistic, Placement, TableKeys, TableScale, VarianceRows};
 
 use super::Spec;
-use crate::Result;
+use crate::{Error, Result};
 
-/// The words that the report shows in place of the data's names.
-pub type Labels = indexmap::IndexMap<String, String>;
+const MOST_DIGITS: usize = 10;
+const MOST_STARS: usize = 5;
 
 /// What the report holds, and its formats.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Report {}
+pub struct Report {
+    /// The formats in which every table is written to `tables/`. The default is CSV alone.
+    pub formats: Vec<TableFormat>,
+    /// The conventions of a field, which the other keys can adjust.
+    pub preset: Option<Preset>,
+    /// The decimals of an estimate. By default there are two, or more for a small standard error.
+    pub digits: Option<usize>,
+    /// The p-values under which an estimate gets one star, two and so on. `[]` gives no stars.
+    pub stars: Option<Vec<f64>>,
+    /// Tables of models, descriptive statistics or correlations, by name.
+    pub tables: IndexMap<String, TableKeys>,
+    /// The author's Markdown, a Tera template that opens the report. The path is relative to the spec.
+    pub prose: Option<PathBuf>,
+    /// Whether the generated sections follow the prose. The default is true.
+    pub appendix: bool,
+    /// A folder of templates that replace the built-in ones of the same names.
+    pub templates: Option<PathBuf>,
+}
+
+/// A format for the files in `tables/`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TableFormat {
+    /// Unrounded numbers, for a spreadsheet or a program.
+    Csv,
+    /// LaTeX with booktabs, and also the equations and every number as a macro.
+    Latex,
+    /// Word.
+    Docx,
+    /// Typst.
+    Typst,
+}
+
+/// The conventions of a field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    /// The American Psychological Association's: standard errors, intervals and exact p-values.
+    Apa,
+    /// Numbered columns, three decimals, standard errors beneath, and stars at 10%, 5% and 1%.
+    Economics,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            formats: vec![TableFormat::Csv],
+            preset: None,
+            digits: None,
+            stars: None,
+            tables: IndexMap::new(),
+            prose: None,
+            appendix: true,
+            templates: None,
+        }
+    }
+}
 
 impl Report {
     /// Refuses what is wrong whatever the data. The caller adds the keys that lead here.
-    pub(super) fn validate(&self, _spec: &Spec) -> Result<()> {
+    pub(super) fn validate(&self, spec: &Spec) -> Result<()> {
+        check_rounding(self.digits, self.stars.as_deref())?;
+        if !self.appendix && self.prose.is_none() {
+            return Err(
+                Error::new("without `prose` or an appendix, the report would be empty")
+                    .help("name your Markdown file with `prose`, or remove `appendix`")
+                    .about("appendix"),
+            );
+        }
+        for (name, table) in &self.tables {
+            let written = |key: &str| spec.source.has(&["report", "tables", name, key]);
+            let validated = table.validate(spec, written);
+            validated.map_err(|error| error.about(name).about("tables"))?;
+        }
         Ok(())
     }
+}
+
+fn check_rounding(digits: Option<usize>, stars: Option<&[f64]>) -> Result<()> {
+    if digits.is_some_and(|digits| digits > MOST_DIGITS) {
+        return Err(Error::new(format!("`digits` can be at most {MOST_DIGITS}")).about("digits"));
+    }
+    let stars = stars.unwrap_or_default();
+    let falls = stars.is_sorted_by(|a, b| a > b);
+    if !falls || stars.len() > MOST_STARS || !stars.iter().all(|p| (1e-6..1.0).contains(p)) {
+        let message = format!(
+            "`stars` must be up to {MOST_STARS} falling p-values, from under 1 to 0.000001"
+        );
+        return Err(Error::new(message)
+            .help("write `[0.05, 0.01, 0.001]`")
+            .about("stars"));
+    }
+    Ok(())
 }

@@ -21,12 +21,20 @@ impl Table {
             }
         }
         let mut records = vec![headings];
-        let mut section = "";
+        let (mut section, mut above) = ("", String::new());
         for row in &self.rows {
             match row {
                 Row::Heading(text) => section = text,
                 Row::Gap => section = "",
-                Row::Cells(cells) => {
+                Row::Cells(cells) | Row::Beneath(cells) => {
+                    let mut cells = cells.clone();
+                    match (row, cells.first_mut()) {
+                        (Row::Beneath(_), Some(Cell::Text(part))) => {
+                            *part = format!("{above} ({part})")
+                        }
+                        (_, Some(Cell::Text(label))) => above.clone_from(label),
+                        _ => {}
+                    }
                     let mut record = Vec::from_iter(grouped.then(|| spreadsheet(section)));
                     for (at, doubled) in doubled.iter().enumerate() {
                         let fields = fields(cells.get(at).unwrap_or(&Cell::Empty));

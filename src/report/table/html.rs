@@ -40,8 +40,10 @@ impl Table {
                     cells,
                     indented,
                     after_gap,
+                    beneath,
                 } => {
                     out += match (indented, after_gap) {
+                        _ if *beneath => "<tr class=\"beneath\">",
                         (true, _) => "<tr class=\"in\">",
                         (_, true) => "<tr class=\"gap\">",
                         _ => "<tr>",

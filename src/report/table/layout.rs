@@ -30,6 +30,8 @@ pub(super) enum Line {
         /// Under a heading of rows.
         indented: bool,
         after_gap: bool,
+        /// Belongs to the line above.
+        beneath: bool,
     },
 }
 
@@ -82,12 +84,19 @@ impl Table {
                     lines.push(Line::Heading(one_line(text).into()));
                     (indented, after_gap) = (true, false);
                 }
-                Row::Cells(cells) => {
-                    let cell = |at: usize| cells.get(at).unwrap_or(&Cell::Empty);
+                Row::Cells(cells) | Row::Beneath(cells) => {
+                    let beneath = matches!(row, Row::Beneath(_));
+                    let cell = |at: usize| {
+                        cells
+                            .get(at)
+                            .filter(|_| at > 0 || !beneath)
+                            .unwrap_or(&Cell::Empty)
+                    };
                     let cells = (0..width).map(|at| shown(cell(at), has_numbers[at], &style));
                     lines.push(Line::Cells {
                         cells: cells.collect(),
                         indented,
+                        beneath,
                         after_gap: std::mem::take(&mut after_gap),
                     });
                 }

@@ -52,6 +52,8 @@ pub struct Column {
 pub enum Row {
     /// One cell a column. Cells that are left off the end are empty.
     Cells(Vec<Cell>),
+    /// Cells that belong to the row above, such as standard errors. The first names them in CSV alone.
+    Beneath(Vec<Cell>),
     /// The heading of the rows that follow, up to the next heading or gap.
     Heading(String),
     /// A little space, which ends a group of rows.
@@ -117,7 +119,7 @@ impl Table {
             if self.column(column).all(|cell| *cell == Cell::Empty) {
                 self.columns.remove(column);
                 for row in &mut self.rows {
-                    if let Row::Cells(cells) = row
+                    if let Row::Cells(cells) | Row::Beneath(cells) = row
                         && column < cells.len()
                     {
                         cells.remove(column);
@@ -125,7 +127,7 @@ impl Table {
                 }
             }
         }
-        let has_cells = |row: Option<&Row>| matches!(row, Some(Row::Cells(_)));
+        let has_cells = |row: Option<&Row>| matches!(row, Some(Row::Cells(_) | Row::Beneath(_)));
         let keep: Vec<bool> = (0..self.rows.len())
             .map(|at| has_cells(self.rows.get(at)) || has_cells(self.rows.get(at + 1)))
             .collect();
@@ -141,7 +143,9 @@ impl Table {
 
     fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {
         self.rows.iter().filter_map(move |row| match row {
-            Row::Cells(cells) => Some(cells.get(column).unwrap_or(&Cell::Empty)),
+            Row::Cells(cells) | Row::Beneath(cells) => {
+                Some(cells.get(column).unwrap_or(&Cell::Empty))
+            }
             _ => None,
         })
     }

@@ -1,0 +1,243 @@
+//! The rows under the coefficients: variance components, counts and fit statistics.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Comparison, identity};
+use crate::report::model::{correlation_label, deviation_label, family_parameters};
+use crate::report::table::{Cell, Row, Table};
+use crate::report::{estimates, posterior, wording};
+use crate::results::{Comparable, Estimate, Interval, Meaning, Model, comparable};
+use crate::spec::{CellPart, FamilyName, FitStatistic, Method, Placement, Preset, VarianceRows};
+
+/// A row's label, and its value and interval for each model by place.
+type Component = (String, IndexMap<usize, [Cell; 2]>);
+
+impl Comparison<'_> {
+    pub(super) fn add_variances(&self, table: &mut Table) {
+        let (context, kind) = (self.context, self.keys.variances);
+        if kind == VarianceRows::None {
+            return;
+        }
+        let as_sd = kind == VarianceRows::Sd;
+        let spread =
+            |sd: &Estimate| estimates::positive(&sd.map(|x| if as_sd { x } else { x * x }));
+        let (own, joint) = if as_sd {
+            ("SD", "Correlation")
+        } else {
+            ("Variance", "Covariance")
+        };
+
+        let mut groupings: IndexMap<&String, (String, IndexMap<_, Component>)> = IndexMap::new();
+        let mut residual: IndexMap<&str, IndexMap<usize, [Cell; 2]>> = IndexMap::new();
+        for (place, (_, model)) in self.models.iter().enumerate() {
+            for (name, grouping) in &model.random {
+                let label = context.grouping(model, name);
+                let rows = &mut groupings.entry(name).or_insert((label, IndexMap::new())).1;
+                for sd in grouping.sd.values() {
+                    let label = format!("{own}: {}", deviation_label(context, model, &sd.meaning));
+                    let cells = if as_sd {
+                        spread(&sd.value)
+                    } else {
+                        estimates::positive(&sd.variance)
+                    };
+                    rows.entry(vec![key_of(&sd.meaning)])
+                        .or_insert((label, IndexMap::new()))
+                        .1
+                        .insert(place, cells);
+                }
+                for cor in grouping.cor.values() {
+                    let label = format!(
+                        "{joint}: {}",
+                        correlation_label(context, model, grouping, cor)
+                    );
+                    let pair = cor.between.iter().filter_map(|name| grouping.sd.get(name));
+                    let mut pair: Vec<_> = pair.map(|sd| key_of(&sd.meaning)).collect();
+                    pair.sort();
+                    let cells = match as_sd {
+                        true => estimates::proportion(&cor.value.map(|x| x)),
+                        false => [Cell::number(cor.covariance), Cell::Empty],
+                    };
+                    rows.entry(pair)
+                        .or_insert((label, IndexMap::new()))
+                        .1
+                        .insert(place, cells);
+                }
+                rows.sort_by_key(|key, _| key.len());
+            }
+            if let Some(sigma) = &model.sigma {
+                let label = if as_sd {
+                    "Residual SD"
+                } else {
+                    "Residual variance"
+                };
+                residual
+                    .entry(label)
+                    .or_default()
+                    .insert(place, spread(sigma));
+            }
+            for (label, parameter) in family_parameters(model) {
+                let value: Interval = parameter.map(|x| x);
+                residual
+                    .entry(label)
+                    .or_default()
+                    .insert(place, estimates::positive(&value));
+            }
+        }
+
+        for (label, rows) in groupings.into_values() {
+            table.group(format!("Random effects: {label}"));
+            rows.into_values()
+                .for_each(|component| self.add_component(table, component));
+        }
+        table.rows.push(Row::Gap);
+        for (label, cells) in residual {
+            self.add_component(table, (label.into(), cells));
+        }
+    }
+
+    /// Whether the variance components are shown with their intervals.
+    pub(super) fn has_variance_intervals(&self) -> bool {
+        let is_asked_for = self.placement == Placement::Beside || self.keys.show.is_some();
+        self.parts.contains(&CellPart::Ci)
+            && self.keys.variances != VarianceRows::None
+            && is_asked_for
+    }
+
+    fn add_component(&self, table: &mut Table, (label, cells): Component) {
+        self.add_row(table, label, |_, entry| {
+            let Some([value, interval]) = cells.get(&entry.place).filter(|_| entry.is_first) else {
+                return Vec::new();
+            };
+            let parts = self.parts.iter().map(|part| match part {
+                CellPart::Ci if self.has_variance_intervals() => interval.clone(),
+                _ => Cell::Empty,
+            });
+            [value.clone()].into_iter().chain(parts).collect()
+        });
+    }
+
+    /// Adds the counts and the fit statistics, and gives the notes that they need.
+    pub(super) fn add_statistics(&self, table: &mut Table) -> Vec<String> {
+        use FitStatistic::*;
+        let usual: &[_] = match self.context.options.preset {
+            Some(Preset::Economics) => &[NObs, NGroups, RSquared, LogLik],
+            _ => &[NObs, NGroups, Icc, RSquared, LogLik, Aic, Bic, Elpd],
+        };
+        let statistics = self.keys.statistics.as_deref().unwrap_or(usual);
+        let models = || self.models.iter().map(|(_, model)| *model);
+        let scored =
+            || models().filter(|model| model.log_lik_ml.or(posterior::elpd(model)).is_some());
+        let agreement = comparable(scored().filter_map(|model| model.likelihood_basis.as_ref()));
+        // What to add to a model's log-likelihood; nothing where the likelihoods do not compare.
+        let shift = |model: &Model| match agreement {
+            Ok(Comparable::AsWritten) => Some(0.0),
+            Ok(Comparable::WithJacobians) => Some(model.likelihood_basis.as_ref()?.log_jacobian),
+            Err(_) => None,
+        };
+        let score = |model: &Model, value: Option<f64>, times: f64| {
+            Cell::fixed(
+                value
+                    .zip(shift(model))
+                    .map(|(value, shift)| value + times * shift),
+                1,
+            )
+        };
+
+        table.rows.push(Row::Gap);
+        let mut add = |label: &str, cell: &dyn Fn(&Model) -> Cell| {
+            self.add_row(table, label.into(), |_, entry| {
+                Vec::from_iter(entry.is_first.then(|| cell(entry.model)))
+            });
+        };
+        for statistic in statistics {
+            match statistic {
+                NObs => {
+                    let are_periods = models().all(|model| model.family == FamilyName::Hazard);
+                    add(
+                        if are_periods {
+                            "Person-periods"
+                        } else {
+                            "Observations"
+                        },
+                        &|m| Cell::count(m.n_obs as usize),
+                    );
+                }
+                NGroups => {
+                    let labelled = |m| self.groupings_of(m);
+                    for (name, label) in models().flat_map(labelled).collect::<IndexSet<_>>() {
+                        add(&format!("Groups: {label}"), &|m| {
+                            Cell::count(m.random.get(name).map(|g| g.n_levels))
+                        });
+                    }
+                }
+                NParams => add("Parameters", &|m| Cell::count(m.n_params)),
+                Icc => add("ICC", &|m| Cell::proportion(m.icc)),
+                RSquared => {
+                    add("R²", &|m| Cell::proportion(m.r_squared));
+                    add("Marginal R²", &|m| Cell::proportion(m.r_squared_marginal));
+                    add("Conditional R²", &|m| {
+                        Cell::proportion(m.r_squared_conditional)
+                    });
+                }
+                LogLik => add("Log-likelihood", &|m| score(m, m.log_lik_ml, 1.0)),
+                Deviance => add("Deviance", &|m| {
+                    score(m, m.log_lik_ml.map(|l| -2.0 * l), -2.0)
+                }),
+                Aic => add("AIC", &|m| score(m, m.aic, -2.0)),
+                Aicc => add("AICc", &|m| score(m, m.aicc, -2.0)),
+                Bic => add("BIC", &|m| score(m, m.bic, -2.0)),
+                Elpd => add("ELPD (leave-one-out)", &|m| {
+                    score(m, posterior::elpd(m), 1.0)
+                }),
+            }
+        }
+
+        let mut notes = Vec::new();
+        let is_latent = |m: &Model| m.latent_variance.is_some() && m.icc.is_some();
+        if statistics.contains(&Icc) && models().any(is_latent) {
+            let scales: IndexSet<_> = models()
+                .filter(|m| is_latent(m))
+                .map(|m| wording::link_scale(m).to_lowercase())
+                .collect();
+            notes.push(format!(
+                "The ICC is on the latent {} scale.",
+                wording::listed(scales)
+            ));
+        }
+        if statistics
+            .iter()
+            .any(|s| matches!(s, LogLik | Deviance | Aic | Aicc | Bic | Elpd))
+        {
+            match agreement {
+                Err(mismatch) => notes.push(format!("Likelihoods and criteria are left out, because {}.", mismatch.reason())),
+                Ok(Comparable::WithJacobians) => notes.push(
+                    "The outcomes are transformed in different ways, so each likelihood and criterion includes \
+                     its Jacobian, and is that of the untransformed outcome."
+                        .into(),
+                ),
+                Ok(Comparable::AsWritten) => {}
+            }
+            if agreement.is_ok()
+                && scored().any(|m| m.method == Method::Reml && !m.random.is_empty())
+            {
+                notes.push(
+                    "Likelihoods and criteria are from fits by maximum likelihood, not REML."
+                        .into(),
+                );
+            }
+        }
+        notes
+    }
+
+    fn groupings_of<'m>(&self, model: &'m Model) -> Vec<(&'m String, String)> {
+        model
+            .random
+            .keys()
+            .map(|name| (name, self.context.grouping(model, name)))
+            .collect()
+    }
+}
+
+fn key_of(meaning: &Meaning) -> (&Option<String>, super::terms::Identity<'_>) {
+    (&meaning.equation, identity(meaning))
+}

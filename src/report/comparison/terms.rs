@@ -1,0 +1,251 @@
+//! The rows of coefficients: matched across models by structure, then kept, ordered and grouped.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Comparison;
+use crate::report::labels::INTERCEPT;
+use crate::report::model::is_baseline_hazard;
+use crate::report::table::{Cell, Row, Table};
+use crate::results::{Coefficient, Estimate, Meaning, Model};
+use crate::{Error, Result};
+
+/// A coefficient's variables, levels and degrees, in an order that makes `a:b` the same as `b:a`.
+pub(in crate::report) type Identity<'a> = Vec<(&'a str, Option<&'a str>, Option<usize>)>;
+
+pub(in crate::report) fn identity(meaning: &Meaning) -> Identity<'_> {
+    let variables = meaning.variables.iter();
+    let mut identity: Identity = variables
+        .map(|v| (v.name.as_str(), v.level.as_deref(), v.degree))
+        .collect();
+    if identity.is_empty() && meaning.term != INTERCEPT {
+        identity.push((&meaning.term, None, None));
+    }
+    identity.sort();
+    identity
+}
+
+/// One coefficient, across the table.
+struct Line<'a> {
+    meaning: &'a Meaning,
+    /// Every name by which the spec may refer to it: its own, and its term's.
+    names: IndexSet<&'a str>,
+    is_baseline: bool,
+    /// By entry.
+    estimates: IndexMap<usize, &'a Estimate>,
+}
+
+impl Line<'_> {
+    fn place_in(&self, list: &[String]) -> Option<usize> {
+        list.iter().position(|name| self.is_called(name))
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        let mut parts: Vec<&str> = name.split(':').map(str::trim).collect();
+        parts.sort_unstable();
+        self.names.contains(name) || self.variables() == parts
+    }
+
+    fn variables(&self) -> Vec<&str> {
+        identity(self.meaning)
+            .into_iter()
+            .map(|part| part.0)
+            .collect()
+    }
+}
+
+impl<'a> Comparison<'a> {
+    /// Adds the coefficients, and gives the labels of the terms that were left out.
+    pub(super) fn add_terms(&self, table: &mut Table) -> Result<Vec<String>> {
+        let keys = self.keys;
+        let lines = self.lines(|model| &model.coefficients);
+        let zeros = self.lines(|model| &model.zero_inflation);
+        self.check_names(&lines.iter().chain(&zeros).collect::<Vec<_>>())?;
+
+        let is_shown = |line: &&Line| {
+            (keys.keep.is_empty() || line.place_in(&keys.keep).is_some())
+                && line.place_in(&keys.drop).is_none()
+        };
+        let (mut shown, hidden): (Vec<&Line>, Vec<&Line>) = lines.iter().partition(is_shown);
+        let first = if keys.keep.is_empty() {
+            &keys.order
+        } else {
+            &keys.keep
+        };
+        shown.sort_by_key(|line| line.place_in(first).unwrap_or(usize::MAX));
+        let is_grouped = |line: &&Line| {
+            keys.groups
+                .values()
+                .any(|terms| line.place_in(terms).is_some())
+        };
+        let (mut grouped, loose): (Vec<&Line>, Vec<&Line>) =
+            shown.into_iter().partition(is_grouped);
+        self.add_lines(table, &loose);
+        for (heading, terms) in &keys.groups {
+            let mut members: Vec<&Line> = grouped
+                .extract_if(.., |line| line.place_in(terms).is_some())
+                .collect();
+            members.sort_by_key(|line| line.place_in(terms));
+            table.group(heading);
+            self.add_lines(table, &members);
+        }
+
+        table.group(if self.as_ratios {
+            "Excess zeros (odds ratio)"
+        } else {
+            "Excess zeros (log-odds)"
+        });
+        self.add_lines(table, &zeros.iter().filter(is_shown).collect::<Vec<_>>());
+        if keys.keep.is_empty() {
+            self.add_thresholds(table);
+        }
+        table.rows.push(Row::Gap);
+
+        let hidden = hidden
+            .iter()
+            .filter(|line| !line.meaning.variables.is_empty());
+        let label = |line: &&Line| {
+            self.context.term(
+                self.entries[line.estimates.keys()[0]].model,
+                &line.meaning.term,
+            )
+        };
+        Ok(hidden
+            .map(label)
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect())
+    }
+
+    /// The lines in the order of the models, with each term's together and interactions last.
+    fn lines(&self, of: fn(&Model) -> &IndexMap<String, Coefficient>) -> Vec<Line<'a>> {
+        let mut lines: IndexMap<Identity, Line> = IndexMap::new();
+        for (at, entry) in self.entries.iter().enumerate() {
+            let own = of(entry.model)
+                .iter()
+                .filter(|(_, c)| c.meaning.equation.as_ref() == entry.equation);
+            for (name, coefficient) in own {
+                let meaning = &coefficient.meaning;
+                let line = lines.entry(identity(meaning)).or_insert_with(|| Line {
+                    meaning,
+                    names: IndexSet::new(),
+                    is_baseline: is_baseline_hazard(entry.model, coefficient),
+                    estimates: IndexMap::new(),
+                });
+                line.names.extend([name.as_str(), &meaning.term]);
+                line.estimates.insert(at, &coefficient.value);
+            }
+        }
+        let mut terms = IndexSet::new();
+        let mut ranked: Vec<_> = (lines.into_iter())
+            .map(|(identity, line)| {
+                let (term, _) =
+                    terms.insert_full(identity.iter().map(|part| part.0).collect::<Vec<_>>());
+                ((!line.is_baseline, identity.len(), term), line)
+            })
+            .collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, line)| line).collect()
+    }
+
+    fn check_names(&self, lines: &[&Line]) -> Result<()> {
+        let check = |names: &[String]| {
+            let unknown = names
+                .iter()
+                .position(|name| !lines.iter().any(|line| line.is_called(name)));
+            let Some(at) = unknown else { return Ok(()) };
+            let known: IndexSet<&str> = lines
+                .iter()
+                .flat_map(|line| line.names.iter().rev().copied())
+                .collect();
+            let error = Error::new(format!(
+                "no model in this table has the term `{}`",
+                names[at]
+            ));
+            Err(error.suggest(&names[at], known).about(at.to_string()))
+        };
+        let keys = self.keys;
+        for (key, names) in [
+            ("keep", &keys.keep),
+            ("drop", &keys.drop),
+            ("order", &keys.order),
+        ] {
+            check(names).map_err(|error| error.about(key))?;
+        }
+        for (heading, names) in &keys.groups {
+            check(names).map_err(|error| error.about(heading).about("groups"))?;
+        }
+        Ok(())
+    }
+
+    fn add_lines(&self, table: &mut Table, lines: &[&Line]) {
+        let mut referenced = IndexSet::new();
+        for line in lines {
+            if let [variable] = &line.meaning.variables[..]
+                && self.keys.reference_rows
+                && referenced.insert(&variable.name)
+            {
+                // Models on different rows can have different references.
+                let reference = |at: &usize| self.entries[*at].model.references.get(&variable.name);
+                let of_factor = lines
+                    .iter()
+                    .filter(|other| other.variables() == [&variable.name]);
+                let entries: IndexSet<usize> = of_factor
+                    .flat_map(|l| l.estimates.keys().copied())
+                    .collect();
+                for level in entries
+                    .iter()
+                    .filter_map(reference)
+                    .collect::<IndexSet<_>>()
+                {
+                    let label = self.context.part(&crate::results::Variable {
+                        level: Some(level.clone()),
+                        ..variable.clone()
+                    });
+                    self.add_row(table, label, |at, _| {
+                        Vec::from_iter(
+                            (entries.contains(&at) && reference(&at) == Some(level))
+                                .then(|| Cell::text("Ref.")),
+                        )
+                    });
+                }
+            }
+            self.add_row(table, self.context.coefficient(line.meaning), |at, _| {
+                line.estimates
+                    .get(&at)
+                    .map_or(Vec::new(), |estimate| self.cells(estimate, self.as_ratios))
+            });
+        }
+    }
+
+    fn add_thresholds(&self, table: &mut Table) {
+        let mut labels = IndexMap::new();
+        for (_, model) in &self.models {
+            labels.extend(
+                model
+                    .thresholds
+                    .keys()
+                    .map(|key| (key, self.context.threshold(model, key))),
+            );
+        }
+        table.group(if self.as_ratios {
+            "Thresholds (log-odds)"
+        } else {
+            "Thresholds"
+        });
+        for (key, label) in labels {
+            self.add_row(table, label, |_, entry| {
+                let untested = |e: &Estimate| Estimate {
+                    p_value: None,
+                    statistic: None,
+                    df: None,
+                    ..*e
+                };
+                entry
+                    .model
+                    .thresholds
+                    .get(key)
+                    .map_or(Vec::new(), |e| self.cells(&untested(e), false))
+            });
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What every section of a report is made from.
+
+use super::number::{self, Style};
+use crate::results::{Finding, Model, Results, Severity};
+use crate::spec::{Labels, Preset, Report, TableKeys};
+
+/// The results, and the spec's wishes about how they read.
+#[derive(Debug, Clone)]
+pub struct Context<'a> {
+    /// All the numbers.
+    pub results: &'a Results,
+    /// The spec's `report` key.
+    pub options: &'a Report,
+    /// How numbers are written.
+    pub style: Style,
+    pub(super) labels: &'a Labels,
+}
+
+impl<'a> Context<'a> {
+    /// The context of one report.
+    pub fn new(results: &'a Results, options: &'a Report, labels: &'a Labels) -> Self {
+        let style = match options.preset {
+            None => Style::default(),
+            Some(Preset::Apa) => Style {
+                zero_before_proportion: false,
+                ..Style::default()
+            },
+            Some(Preset::Economics) => Style {
+                digits: 3,
+                stars: vec![0.1, 0.05, 0.01],
+                zero_before_p: true,
+                ..Style::default()
+            },
+        };
+        Self {
+            results,
+            options,
+            labels,
+            style: adjusted(style, options.digits, &options.stars),
+        }
+    }
+
+    /// The level of the intervals: `95%`.
+    pub fn confidence(&self) -> String {
+        number::percent(self.results.confidence)
+    }
+
+    /// The heading of a column of intervals: `95% CI`, or `95% CrI` for a posterior.
+    pub fn interval_heading(&self, is_posterior: bool) -> String {
+        let kind = if is_posterior { "CrI" } else { "CI" };
+        format!("{} {kind}", self.confidence())
+    }
+
+    /// The model of this id, or the best model of the selection of this name, with its own id.
+    pub fn find_model(&self, id: &str) -> Option<(&'a str, &'a Model)> {
+        let models = &self.results.models;
+        let best = || models.get_key_value(&self.results.selection.get(id)?.best_model);
+        let (id, model) = models.get_key_value(id).or_else(best)?;
+        Some((id, model))
+    }
+
+    /// For a table's note: the first sentence of each warning about the entry `id` under a top key
+    /// of the spec, such as `models`.
+    pub fn cautions(&self, section: &str, id: &str) -> Vec<String> {
+        let findings = self.results.findings.iter();
+        findings
+            .filter(|f| f.severity == Severity::Warning && f.is_about(section, id))
+            .map(first_sentence)
+            .collect()
+    }
+
+    /// The report's style, with a table's own digits and stars.
+    pub(super) fn style_of(&self, keys: &TableKeys) -> Style {
+        adjusted(self.style.clone(), keys.digits, &keys.stars)
+    }
+}
+
+fn adjusted(style: Style, digits: Option<usize>, stars: &Option<Vec<f64>>) -> Style {
+    Style {
+        digits: digits.unwrap_or(style.digits),
+        adaptive: style.adaptive && digits.is_none(),
+        stars: stars.clone().unwrap_or(style.stars),
+        ..style
+    }
+}
+
+fn first_sentence(finding: &Finding) -> String {
+    let mut sentence = String::new();
+    for (at, piece) in finding.message.split('`').enumerate() {
+        match piece.split_once(". ") {
+            Some((end, _)) if at % 2 == 0 => return format!("{sentence}{end}."),
+            _ => sentence += piece,
+        }
+    }
+    sentence
+}

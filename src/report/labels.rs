@@ -1,0 +1,155 @@
+//! The words for variables, levels, terms and models.
+//!
+//! A label is found from what a coefficient is made of, never from its name, so that interactions
+//! get their parts' labels and similar names cannot swap.
+
+use super::Context;
+use crate::results::{Meaning, Model, Variable};
+
+/// The name that formulas and `labels` use for the intercept.
+pub(super) const INTERCEPT: &str = "(Intercept)";
+
+impl Context<'_> {
+    /// The label of a column of the data, or else its name.
+    pub fn variable(&self, name: &str) -> String {
+        self.given_label(name).unwrap_or(name).to_owned()
+    }
+
+    /// The label of a factor's level, or else the level.
+    pub fn level(&self, variable: &str, level: &str) -> String {
+        let entries = [variable, column_of(variable)].map(|name| self.labels.get(name));
+        let label = entries
+            .iter()
+            .flatten()
+            .find_map(|entry| entry.levels.get(level));
+        label.map_or(level, String::as_str).to_owned()
+    }
+
+    /// The label of a model, a selection or an effect, or else its id.
+    pub fn model(&self, id: &str) -> String {
+        let entry = self.labels.get(id);
+        let label = entry.and_then(|entry| match &entry.model {
+            None if !self.is_variable(id) => entry.label.as_ref(),
+            label => label.as_ref(),
+        });
+        label.map_or(id, String::as_str).to_owned()
+    }
+
+    /// The label of a coefficient, without its multinomial category.
+    pub fn coefficient(&self, meaning: &Meaning) -> String {
+        let parts: Vec<String> = meaning.variables.iter().map(|v| self.part(v)).collect();
+        match parts.is_empty() {
+            true if meaning.term.is_empty() || meaning.term == INTERCEPT => {
+                self.given_label(INTERCEPT).unwrap_or("Intercept").into()
+            }
+            true => self.variable(&meaning.term),
+            false => parts.join(" × "),
+        }
+    }
+
+    /// The label of one of a model's terms, such as `sector:ses`.
+    pub fn term(&self, model: &Model, term: &str) -> String {
+        let mut meanings = model.coefficients.values().map(|c| &c.meaning);
+        match meanings.find(|meaning| meaning.term == term && !meaning.variables.is_empty()) {
+            Some(meaning) => {
+                let parts = meaning.variables.iter();
+                let parts = parts.map(|v| self.expression(&v.name, &v.columns));
+                parts.collect::<Vec<_>>().join(" × ")
+            }
+            None => self.variable(term),
+        }
+    }
+
+    /// The label of one of a model's groupings, such as `batch:cask`.
+    pub fn grouping(&self, model: &Model, name: &str) -> String {
+        let columns = model.random.get(name).map(|grouping| &grouping.columns[..]);
+        self.expression(name, columns.unwrap_or_default())
+    }
+
+    /// The label of a model's outcome.
+    pub fn outcome(&self, model: &Model) -> String {
+        self.expression(&model.outcome.name, &model.outcome.columns)
+    }
+
+    /// The label of a category or the event of a model's outcome.
+    pub fn category(&self, model: &Model, level: &str) -> String {
+        self.level(&model.outcome.name, level)
+    }
+
+    /// The label of an expression such as `log(conc)`: its own, or else itself with its columns' labels.
+    pub fn expression(&self, text: &str, columns: &[String]) -> String {
+        if let Some(label) = self.given_label(text) {
+            return label.into();
+        }
+        let in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+        let (mut out, mut rest) = (String::new(), column_of(text));
+        let (mut after_name, mut in_quotes) = (false, false);
+        while let Some(c) = rest.chars().next() {
+            let starts_here = |column: &&String| {
+                let after = rest
+                    .strip_prefix(column.as_str())
+                    .filter(|_| !column.is_empty());
+                after.is_some_and(|after| !after.starts_with(|c| in_name(c) || c == '('))
+            };
+            let longest = columns.iter().filter(starts_here).max_by_key(|c| c.len());
+            let taken = match longest.filter(|_| !after_name && !in_quotes) {
+                Some(column) => {
+                    out += &self.variable(column);
+                    column.len()
+                }
+                None => {
+                    out.push(c);
+                    in_quotes ^= c == '"' || c == '\'';
+                    c.len_utf8()
+                }
+            };
+            after_name = rest[..taken].ends_with(in_name);
+            rest = &rest[taken..];
+        }
+        out
+    }
+
+    /// The label of one variable of a coefficient, with its level or degree.
+    pub(super) fn part(&self, variable: &Variable) -> String {
+        let label = self.expression(&variable.name, &variable.columns);
+        match (&variable.level, variable.degree) {
+            (Some(level), _) => match self.level(&variable.name, level) {
+                level if level == "TRUE" => label,
+                level => format!("{label}: {level}"),
+            },
+            (None, Some(degree)) => format!("{label}: degree {degree}"),
+            (None, None) => label,
+        }
+    }
+
+    fn given_label(&self, name: &str) -> Option<&str> {
+        let from_spec = self.labels.get(name).and_then(|entry| entry.label.as_ref());
+        let label = from_spec.or_else(|| self.results.data.labels.get(name));
+        label.map(String::as_str)
+    }
+
+    fn is_variable(&self, name: &str) -> bool {
+        let mut tables = self.options.tables.values();
+        let has = |columns: &[String]| columns.iter().any(|column| column == name);
+        let in_model = |model: &Model| {
+            let mut variables = model
+                .coefficients
+                .values()
+                .flat_map(|c| &c.meaning.variables);
+            has(&model.outcome.columns)
+                || model.random.values().any(|grouping| has(&grouping.columns))
+                || variables.any(|variable| has(&variable.columns))
+        };
+        self.results.models.values().any(in_model)
+            || tables
+                .any(|keys| has(&keys.describe) || has(&keys.correlate) || has(keys.by.as_slice()))
+    }
+}
+
+/// `factor(cyl)` is labelled as `cyl` is.
+fn column_of(variable: &str) -> &str {
+    let inside = variable
+        .strip_prefix("factor(")
+        .and_then(|rest| rest.strip_suffix(')'));
+    inside.unwrap_or(variable)
+}

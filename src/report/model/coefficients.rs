@@ -1,0 +1,283 @@
+//! A model's coefficients: its full table, its baseline, the population averages and the joint tests.
+
+use super::View;
+use crate::report::estimates::{self, EstimateColumns};
+use crate::report::table::{Cell, Column, Table};
+use crate::report::wording::{self, capitalised};
+use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale};
+use crate::spec::FamilyName;
+
+/// Whether a coefficient is that of one period of a hazard model.
+pub(in crate::report) fn is_baseline_hazard(model: &Model, coefficient: &Coefficient) -> bool {
+    let is_period =
+        |name: &str| name == "period" || model.outcome.columns.iter().any(|c| c == name);
+    model.family == FamilyName::Hazard
+        && is_period(&coefficient.meaning.term)
+        && coefficient
+            .meaning
+            .variables
+            .iter()
+            .all(|variable| variable.level.is_some())
+}
+
+impl View<'_> {
+    pub(super) fn coefficients(&self) -> Table {
+        let (context, model) = (self.context, self.model);
+        let all = model
+            .coefficients
+            .values()
+            .chain(model.zero_inflation.values());
+        let columns = EstimateColumns::new(context, all.map(|c| &c.value));
+        let mut table = self.estimate_table("coefficients", "Coefficients", &columns);
+        let mut equation = None;
+        if !model.zero_inflation.is_empty() {
+            table.group("Count");
+        }
+        for coefficient in model.coefficients.values() {
+            if let Some(category) = &coefficient.meaning.equation
+                && equation.replace(category) != Some(category)
+            {
+                table.group(context.category(model, category));
+            }
+            table.row(self.coefficient_row(coefficient, &columns));
+        }
+        if !model.zero_inflation.is_empty() {
+            table.group("Excess zeros (log-odds and odds ratio)");
+        }
+        for coefficient in model.zero_inflation.values() {
+            table.row(self.coefficient_row(coefficient, &columns));
+        }
+
+        table.note(context.estimator_note(model));
+        table.note(format!("{}.", context.counts(model)));
+        table.notes.extend(context.inference_notes(model));
+        table.notes.extend(context.outcome_notes(model));
+        if model.ratio_scale.is_some()
+            && model
+                .coefficients
+                .values()
+                .any(|c| c.meaning.variables.is_empty())
+        {
+            table.note("The exponentiated intercept is a baseline, not a ratio.");
+        }
+        if model
+            .coefficients
+            .values()
+            .any(|c| is_baseline_hazard(model, c))
+        {
+            table.note("Each period's coefficient is its baseline, not a ratio.");
+        }
+        if self.is_posterior() {
+            table.note("Pr(sign) is the posterior probability that a coefficient has the sign of its mean.");
+        }
+        table.note(wording::reference_note(&context.reference_levels(model)));
+        table.notes.extend(context.doubts(self.id, model));
+        table
+    }
+
+    /// An empty table of estimates. Where they have ratios, the interval is the ratio's.
+    pub(super) fn estimate_table(
+        &self,
+        name: &str,
+        caption: &str,
+        columns: &EstimateColumns,
+    ) -> Table {
+        let mut headings = columns.headings.clone();
+        if !wording::is_on_own_scale(self.model) {
+            headings[0] = wording::link_scale(self.model).into();
+        }
+        if let Some(scale) = self.model.ratio_scale {
+            headings.insert(EstimateColumns::INTERVAL, capitalised(scale.name()).into());
+        }
+        headings.insert(0, "Term".into());
+        Table::new(self.name(name), self.caption(caption), headings)
+    }
+
+    pub(super) fn coefficient_row(
+        &self,
+        coefficient: &Coefficient,
+        columns: &EstimateColumns,
+    ) -> Vec<Cell> {
+        let mut cells = columns.cells(&coefficient.value);
+        if self.model.ratio_scale.is_some() {
+            let [ratio, interval] = estimates::ratio(&coefficient.value);
+            let ratio = if matches!(ratio, Cell::Text(_)) {
+                Cell::Empty
+            } else {
+                ratio
+            };
+            cells.splice(
+                EstimateColumns::INTERVAL..=EstimateColumns::INTERVAL,
+                [ratio, interval],
+            );
+        }
+        cells.insert(
+            0,
+            Cell::text(self.context.coefficient(&coefficient.meaning)),
+        );
+        cells
+    }
+
+    /// The intercept on each scale, in a sentence.
+    pub(super) fn baseline(&self) -> Option<String> {
+        let (model, style) = (self.model, &self.context.style);
+        let baseline = model
+            .baseline
+            .filter(|_| !wording::is_on_own_scale(model))?;
+        baseline.link.estimate?;
+        let said = |name: &str, [value, interval]: [Cell; 2]| match interval {
+            Cell::Empty => format!("{name} {}", value.show(style)),
+            _ => format!(
+                "{name} {}, {} {}",
+                value.show(style),
+                self.interval_heading(),
+                interval.show(style)
+            ),
+        };
+        let intercept = model
+            .coefficients
+            .values()
+            .find(|c| c.meaning.variables.is_empty());
+        let link = intercept.map_or(Estimate::point(baseline.link.estimate?), |c| c.value);
+        let scale = wording::link_scale(model).to_lowercase();
+        let mut scales = vec![said(
+            &scale,
+            [estimates::value(&link), estimates::interval(&link)],
+        )];
+        scales.extend(
+            baseline
+                .odds
+                .map(|odds| said("odds", estimates::positive(&odds))),
+        );
+        scales.push(said(
+            self.response_name(),
+            estimates::positive(&baseline.response),
+        ));
+        let group = if model.random.is_empty() {
+            ""
+        } else {
+            " in a typical group"
+        };
+        let place = match model.coefficients.len() {
+            1 => "",
+            _ => ", with numeric predictors at zero and factors at their reference levels",
+        };
+        Some(format!(
+            "The baseline{group}{place}: {}.",
+            scales.join("; ")
+        ))
+    }
+
+    /// What the inverse link gives.
+    pub(super) fn response_name(&self) -> &'static str {
+        match self.model.family {
+            FamilyName::Poisson | FamilyName::NegativeBinomial => "rate",
+            FamilyName::Gaussian | FamilyName::Gamma => "mean",
+            _ => "probability",
+        }
+    }
+
+    pub(super) fn population_average(&self) -> Table {
+        let model = self.model;
+        let mut headings = vec![wording::link_scale(model).to_owned(), "SE".into()];
+        headings.extend(model.ratio_scale.map(RatioScale::name).map(capitalised));
+        let mut columns = vec![Column::from("Term")];
+        columns.extend(
+            headings
+                .iter()
+                .map(|heading| Column::under("Unit-specific", heading)),
+        );
+        headings.extend([self.interval_heading(), "p".into()]);
+        columns.extend(
+            headings
+                .iter()
+                .map(|heading| Column::under("Population-average", heading)),
+        );
+        let caption = self.caption("Unit-specific and population-average coefficients");
+        let mut table = Table::new(self.name("population-average"), caption, columns);
+
+        let cells = |estimate: &Estimate| {
+            let mut cells = vec![
+                estimates::value(estimate).starred(estimate.p_value),
+                estimates::std_error(estimate),
+            ];
+            match model.ratio_scale {
+                Some(_) => cells.extend(estimates::ratio(estimate)),
+                None => cells.push(estimates::interval(estimate)),
+            }
+            cells.push(Cell::p_value(estimate.p_value));
+            cells
+        };
+        for (name, average) in &model.population_average {
+            let specific = model
+                .coefficients
+                .get(name)
+                .map(|c| c.value)
+                .unwrap_or_default();
+            let mut row = vec![Cell::text(self.context.coefficient(&average.meaning))];
+            row.extend(cells(&specific).into_iter().take(headings.len() - 2));
+            row.extend(cells(&average.value));
+            table.row(row);
+        }
+        table.note(
+            "A unit-specific coefficient says how the outcome differs with a predictor within one group, or \
+             between groups with the same group effects. A population-average one says how it differs across \
+             the whole population, whatever the groups. Population-average coefficients solve the estimating \
+             equations at the fitted covariance, and have sandwich standard errors.",
+        );
+        table.notes.extend(self.context.outcome_notes(model));
+        table.notes.extend(self.context.doubts(self.id, model));
+        table
+    }
+
+    /// The test of each term. It is left out where it would only repeat the coefficients' tests.
+    pub(super) fn joint_tests(&self) -> Table {
+        let terms = &self.model.terms;
+        let tests = terms
+            .iter()
+            .filter(|(_, term)| term.test.statistic.is_some());
+        let tests = tests.map(|(name, term)| (self.context.term(self.model, name), term.test));
+        let adds_something = terms
+            .values()
+            .any(|t| t.test.df > 1 || t.variables.len() > 1);
+        let mut table = self.test_table(
+            "terms",
+            "Joint tests of terms",
+            tests.filter(|_| adds_something).collect(),
+        );
+        table.note(
+            "Type III Wald tests: each term is tested with all the others in the model, averaged over the \
+             levels of factors that it interacts with, so that no test depends on a reference level.",
+        );
+        table.notes.extend(self.context.doubts(self.id, self.model));
+        table
+    }
+
+    pub(super) fn test_table(
+        &self,
+        name: &str,
+        caption: &str,
+        tests: Vec<(String, JointTest)>,
+    ) -> Table {
+        let is_f = tests.iter().any(|(_, test)| test.df_denominator.is_some());
+        let whole = estimates::all_whole(tests.iter().map(|(_, test)| test.df_denominator));
+        let headings = [
+            "Term",
+            if is_f { "F" } else { "χ²" },
+            "df",
+            "Denominator df",
+            "p",
+        ];
+        let mut table = Table::new(self.name(name), self.caption(caption), headings);
+        for (label, test) in tests {
+            table.row([
+                Cell::text(label),
+                Cell::fixed(test.statistic, 2),
+                Cell::count(test.df),
+                estimates::df(test.df_denominator, whole),
+                Cell::p_value(test.p_value),
+            ]);
+        }
+        table
+    }
+}

@@ -1,0 +1,306 @@
+//! The figures of a model, and the one that sets several models' coefficients side by side.
+
+use indexmap::IndexMap;
+
+use super::{View, deviation_label, is_baseline_hazard};
+use crate::report::Context;
+use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
+use crate::report::number::count;
+use crate::report::wording::{self, capitalised};
+use crate::results::Model;
+use crate::results::plots::{Caterpillar, Curves, GroupLines, Point};
+use crate::spec::FamilyName;
+
+/// More coefficients than this are left to the tables.
+const MOST_COEFFICIENTS: usize = 40;
+
+/// Up to this many groups are named in a caterpillar plot.
+const MOST_NAMED_GROUPS: usize = 24;
+
+/// The coefficients of models that share a scale, without their intercepts.
+pub(in crate::report) fn coefficients(
+    context: &Context,
+    name: &str,
+    models: &[(&str, &Model)],
+) -> Figure {
+    let Some((_, first)) = models.first() else {
+        return Figure::default();
+    };
+    let ratio = first.ratio_scale;
+    let on_scale =
+        |x: Option<f64>| x.map_or(f64::NAN, |x| if ratio.is_some() { x.exp() } else { x });
+    let mut rows = IndexMap::new();
+    let mut marks = Vec::new();
+    for (id, model) in models {
+        let mut intervals = Vec::new();
+        for c in model.coefficients.values() {
+            if c.meaning.variables.is_empty()
+                || c.value.estimate.is_none()
+                || is_baseline_hazard(model, c)
+            {
+                continue;
+            }
+            let key = (
+                &c.meaning.equation,
+                crate::report::comparison::identity(&c.meaning),
+            );
+            let entry = rows.entry(key);
+            let at = entry.index() as f64;
+            entry.or_insert_with(|| deviation_label(context, model, &c.meaning));
+            let [estimate, low, high] =
+                [c.value.estimate, c.value.conf_low, c.value.conf_high].map(on_scale);
+            intervals.push(Interval {
+                at,
+                estimate,
+                low,
+                high,
+            });
+        }
+        match models.len() {
+            _ if intervals.is_empty() => {}
+            1 => marks.push(Mark::intervals(intervals)),
+            _ => marks.push(Mark::intervals(intervals).series(context.model(id))),
+        }
+    }
+    if rows.is_empty() || rows.len() > MOST_COEFFICIENTS {
+        return Figure::default();
+    }
+    let (axis, nothing) = match ratio {
+        Some(scale) => (
+            Axis::log(format!("{} (log scale)", capitalised(scale.name()))),
+            1.0,
+        ),
+        None => (wording::link_scale(first).into(), 0.0),
+    };
+    let panel =
+        Panel::new(axis, Axis::categories("", rows.into_values())).with(Mark::vertical(nothing));
+    let caption = format!(
+        "Coefficients for {}, with {} intervals. An interval that crosses the dashed line leaves the \
+         direction of the effect in doubt. Each coefficient is per unit of its own predictor.",
+        context.outcome(first),
+        context.confidence()
+    );
+    Figure::new(name, caption, [panel.with_all(marks)])
+}
+
+impl View<'_> {
+    pub(super) fn figures(&self) -> Vec<Figure> {
+        let (plots, outcome) = (&self.model.plots, self.context.outcome(self.model));
+        let mut figures = Vec::new();
+        figures.extend(
+            plots
+                .group_lines
+                .iter()
+                .map(|lines| self.group_lines(lines)),
+        );
+        if let Some(curves) = &plots.categories {
+            let what = format!("The probability of each category of {outcome}");
+            figures.push(self.curves("categories", &what, "Probability", curves));
+        }
+        if let Some(curves) = &plots.hazard {
+            let what =
+                "The hazard: the probability of the event in each period for those still at risk";
+            figures.push(self.curves("hazard", what, "Hazard", curves));
+        }
+        if let Some(curves) = &plots.survival {
+            let what =
+                "Survival: the probability of passing the end of each period without the event";
+            figures.push(self.curves("survival", what, "Survival", curves));
+        }
+        figures.extend([self.caterpillars(), self.residuals()]);
+        figures
+    }
+
+    fn figure(
+        &self,
+        name: &str,
+        caption: String,
+        panels: impl IntoIterator<Item = Panel>,
+    ) -> Figure {
+        let caption = match self.context.results.models.len() {
+            0 | 1 => caption,
+            _ => format!("Model: {}. {caption}", self.context.model(self.id)),
+        };
+        Figure::new(self.name(name), caption, panels)
+    }
+
+    fn residuals(&self) -> Figure {
+        let (residuals, quantiles) = (&self.model.plots.residuals, &self.model.plots.quantiles);
+        if residuals.points.is_empty() {
+            return Figure::default();
+        }
+        let against_fitted = Panel::new("Fitted value", "Residual")
+            .with(Mark::points(residuals.points.clone()))
+            .with(Mark::horizontal(0.0))
+            .with(Mark::line(residuals.trend.clone()).colour(1));
+        let against_normal = Panel::new("Normal quantile", "Standardised residual")
+            .with(Mark::diagonal())
+            .with(Mark::points(quantiles.points.clone()));
+        let mut caption = String::from(
+            "Residuals against fitted values, and against normal quantiles. A curve in the first panel would \
+             mean a missing term, and a funnel unequal variance. Points that bend away from the dashed line in \
+             the second would mean skewed or heavy-tailed errors.",
+        );
+        if residuals.total > residuals.points.len() {
+            caption += &format!(
+                " The {} residuals are thinned, and their extremes kept.",
+                count(residuals.total)
+            );
+        }
+        self.figure("residuals", caption, [against_fitted, against_normal])
+    }
+
+    fn caterpillars(&self) -> Figure {
+        let plots = &self.model.plots.caterpillars;
+        let mut caption = format!(
+            "Each group's departure from the fixed coefficient, in rank order, with its {} interval. A group \
+             far from the rest would be an outlier, and a step in the curve would suggest a missing predictor \
+             at the group level.",
+            self.context.confidence()
+        );
+        if plots.iter().any(|plot| plot.total > plot.effects.len()) {
+            caption += " Groups are thinned, and the extremes kept.";
+        }
+        self.figure(
+            "group-effects",
+            caption,
+            plots.iter().map(|plot| self.caterpillar(plot)),
+        )
+    }
+
+    fn caterpillar(&self, plot: &Caterpillar) -> Panel {
+        let (context, model) = (self.context, self.model);
+        let grouping = context.grouping(model, &plot.grouping);
+        let deviation = model
+            .random
+            .get(&plot.grouping)
+            .and_then(|g| g.sd.get(&plot.term));
+        let term = deviation.map_or(plot.term.clone(), |sd| {
+            deviation_label(context, model, &sd.meaning)
+        });
+        let effect = match wording::is_on_own_scale(model) {
+            true => "Group effect".into(),
+            false => format!(
+                "Group effect ({})",
+                wording::link_scale(model).to_lowercase()
+            ),
+        };
+        let panel = if plot.total <= MOST_NAMED_GROUPS {
+            let names = plot
+                .levels
+                .iter()
+                .rev()
+                .map(|level| context.level(&plot.grouping, level));
+            let effects = plot.effects.iter().rev().zip(0..);
+            let mut panel = Panel::new(effect, Axis::categories(grouping, names))
+                .with(Mark::vertical(0.0))
+                .with(Mark::intervals(effects.map(|(point, at)| Interval {
+                    at: f64::from(at),
+                    ..interval(point)
+                })));
+            if plot.levels.iter().all(|level| level.len() < 16) {
+                panel.height = Some((15.0 * plot.total as f64).max(90.0));
+            }
+            panel
+        } else {
+            Panel::new(format!("Rank of {grouping}"), effect)
+                .with(Mark::intervals(plot.effects.iter().map(interval)))
+                .with(Mark::horizontal(0.0))
+        };
+        panel.titled(term)
+    }
+
+    fn group_lines(&self, lines: &GroupLines) -> Figure {
+        let (context, model) = (self.context, self.model);
+        let (outcome, variable) = (context.outcome(model), context.variable(&lines.variable));
+        let grouping = context.grouping(model, &lines.grouping);
+        let response = match (&model.outcome.event, model.family) {
+            (_, FamilyName::Gaussian | FamilyName::Gamma) => outcome.clone(),
+            (Some(event), _) => format!(
+                "Probability of {outcome} = {}",
+                context.category(model, event)
+            ),
+            _ => format!("{} of {outcome}", capitalised(self.response_name())),
+        };
+        let own = lines
+            .groups
+            .iter()
+            .map(|(_, line)| Mark::line(line.clone()));
+        let panel = Panel::new(&variable, response)
+            .with_all(own.map(|line| line.faint().series(format!("Each {grouping}"))))
+            .with(Mark::line(lines.typical.clone()).series("A typical group"));
+        let mut caption = format!(
+            "Fitted {outcome} along {variable} for each {grouping}. The spread of the lines shows how much \
+             the groups differ; one far from the rest may be an outlier."
+        );
+        if lines.total > lines.groups.len() {
+            caption += &format!(
+                " {} of the {} groups are drawn.",
+                count(lines.groups.len()),
+                count(lines.total)
+            );
+        }
+        self.figure("group-lines", caption, [panel])
+    }
+
+    fn curves(&self, name: &str, what: &str, measure: &str, curves: &Curves) -> Figure {
+        let context = self.context;
+        let variable = context.variable(&curves.variable);
+        let x = match curves.ticks.is_empty() {
+            true => variable.into(),
+            false => Axis::categories(
+                variable,
+                curves
+                    .ticks
+                    .iter()
+                    .map(|t| context.level(&curves.variable, t)),
+            ),
+        };
+        let mut panel = Panel::new(x, measure);
+        panel
+            .marks
+            .extend((name != "survival").then(|| Mark::horizontal(0.0)));
+        for (level, points) in &curves.series {
+            let line = points.iter().map(|p| (p.x, p.y));
+            let band = Mark::band(points.iter().map(|p| (p.x, p.low, p.high)));
+            let marks = match name {
+                "categories" if !curves.ticks.is_empty() => {
+                    vec![Mark::intervals(points.iter().map(interval))]
+                }
+                "categories" => vec![band, Mark::line(line)],
+                _ => vec![band, Mark::line(line.clone()), Mark::points(line)],
+            };
+            let series = match &curves.by {
+                Some(by) => Some(format!(
+                    "{}: {}",
+                    context.variable(by),
+                    context.level(by, level)
+                )),
+                None => {
+                    Some(context.category(self.model, level)).filter(|_| curves.series.len() > 1)
+                }
+            };
+            panel
+                .marks
+                .extend(marks.into_iter().map(|mark| match &series {
+                    Some(series) => mark.series(series),
+                    None => mark,
+                }));
+        }
+        let caption = format!(
+            "{what}, with {} intervals. {}",
+            context.confidence(),
+            curves.held
+        );
+        self.figure(name, caption, [panel])
+    }
+}
+
+fn interval(point: &Point) -> Interval {
+    Interval {
+        at: point.x,
+        estimate: point.y,
+        low: point.low,
+        high: point.high,
+    }
+}

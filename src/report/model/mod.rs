@@ -1,0 +1,100 @@
+//! The section of one model: what it is, its full tables and its figures.
+
+mod categorical;
+mod coefficients;
+mod figures;
+mod fit;
+mod variances;
+
+pub(super) use coefficients::is_baseline_hazard;
+pub(super) use figures::coefficients as coefficient_figure;
+pub(super) use variances::{correlation_label, deviation_label, family_parameters};
+
+use super::section::{Block, Section};
+use super::table::Table;
+use super::{Context, wording};
+use crate::results::Model;
+
+/// One model, as its tables and figures see it.
+struct View<'a> {
+    context: &'a Context<'a>,
+    id: &'a str,
+    model: &'a Model,
+}
+
+/// What the model is, in words and as a formula.
+pub(super) fn introduction(context: &Context, model: &Model) -> Section {
+    let mut section = Section::default();
+    section.blocks.push(Block::Code(model.formula.clone()));
+    section.text(format!(
+        "{} of {}, fitted by {} to {}.",
+        wording::capitalised(&wording::kind(model)),
+        context.outcome(model),
+        wording::estimator(model),
+        context.counts(model),
+    ));
+    section
+}
+
+/// Its tables, and the sentences that read them.
+pub(super) fn tables(context: &Context, id: &str, model: &Model) -> Section {
+    let view = View { context, id, model };
+    let mut section = Section::default();
+    section.table(view.coefficients());
+    if let Some(sentence) = view.baseline() {
+        section.text(sentence);
+    }
+    section.table(view.population_average());
+    section.table(view.thresholds());
+    section.table(view.proportional_odds());
+    section.table(view.pairs());
+    section.table(view.life_table());
+    section.table(view.joint_tests());
+    section.table(view.variances());
+    section.table(view.group_variation());
+    section.table(view.fit());
+    section
+}
+
+/// Its figures.
+pub(super) fn figures(context: &Context, id: &str, model: &Model) -> Section {
+    let mut section = Section::default();
+    for figure in (View { context, id, model }).figures() {
+        section.figure(figure);
+    }
+    section
+}
+
+/// The tables that `tierfit fit` prints.
+pub(super) fn brief_tables(context: &Context, id: &str, model: &Model) -> [Table; 4] {
+    let view = View { context, id, model };
+    [
+        view.coefficients(),
+        view.thresholds(),
+        view.variances(),
+        view.fit(),
+    ]
+}
+
+impl View<'_> {
+    /// The name of one of its tables or figures.
+    fn name(&self, what: &str) -> String {
+        format!("{}-{what}", self.id)
+    }
+
+    /// A caption, which names the model where there are several.
+    fn caption(&self, what: &str) -> String {
+        match self.context.results.models.len() {
+            0 | 1 => what.into(),
+            _ => format!("{what}: {}", self.context.model(self.id)),
+        }
+    }
+
+    fn is_posterior(&self) -> bool {
+        self.model.method == crate::spec::Method::Bayes
+    }
+
+    fn interval_heading(&self) -> String {
+        self.context.interval_heading(self.is_posterior())
+    }
+}

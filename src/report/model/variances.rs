@@ -1,0 +1,249 @@
+//! A model's variance components, and what they say about its groups.
+
+use super::View;
+use crate::report::number::{amount, fixed};
+use crate::report::table::{Cell, Row, Table};
+use crate::report::{Context, estimates, wording};
+use crate::results::{
+    Correlation, Estimate, Flag, Grouping, Meaning, Model, RangeScale, RatioScale,
+};
+use crate::spec::FamilyName;
+
+/// A random coefficient, with its category in a multinomial model.
+pub(in crate::report) fn deviation_label(
+    context: &Context,
+    model: &Model,
+    meaning: &Meaning,
+) -> String {
+    match &meaning.equation {
+        Some(category) => format!(
+            "{} ({})",
+            context.coefficient(meaning),
+            context.category(model, category)
+        ),
+        None => context.coefficient(meaning),
+    }
+}
+
+/// The two random coefficients of a correlation.
+pub(in crate::report) fn correlation_label(
+    context: &Context,
+    model: &Model,
+    grouping: &Grouping,
+    correlation: &Correlation,
+) -> String {
+    let labels = correlation
+        .between
+        .each_ref()
+        .map(|key| match grouping.sd.get(key) {
+            Some(deviation) => deviation_label(context, model, &deviation.meaning),
+            None => key.clone(),
+        });
+    labels.join(", ")
+}
+
+/// The parameters of the family, other than a residual deviation.
+pub(in crate::report) fn family_parameters(model: &Model) -> Vec<(&'static str, Estimate)> {
+    let parameters = [
+        ("Negative binomial θ", model.theta),
+        ("Gamma shape", model.shape),
+        (
+            "Dispersion (level-1 scale)",
+            model.dispersion.map(Estimate::point),
+        ),
+    ];
+    parameters
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect()
+}
+
+impl View<'_> {
+    pub(super) fn variances(&self) -> Table {
+        let (context, model) = (self.context, self.model);
+        let estimate = if self.is_posterior() {
+            "Mean"
+        } else {
+            "Estimate"
+        };
+        let headings = [
+            "Component",
+            estimate,
+            &self.interval_heading(),
+            "Variance or covariance",
+        ];
+        let mut table = Table::new(
+            self.name("variances"),
+            self.caption("Variance components"),
+            headings,
+        );
+        if model
+            .random
+            .values()
+            .all(|grouping| grouping.cor.is_empty())
+        {
+            table.columns[3] = "Variance".into();
+        }
+        let row = |label: String, [value, interval]: [Cell; 2], variance: Option<f64>| {
+            Row::Cells(vec![
+                Cell::text(label),
+                value,
+                interval,
+                Cell::number(variance),
+            ])
+        };
+        let positive = |estimate: &Estimate| match estimate.estimate {
+            Some(_) => estimates::positive(&estimate.map(|x| x)),
+            None => [estimates::value(estimate), Cell::Empty],
+        };
+        for (name, grouping) in &model.random {
+            table.group(context.grouping(model, name));
+            for sd in grouping.sd.values() {
+                let label = format!("SD: {}", deviation_label(context, model, &sd.meaning));
+                table
+                    .rows
+                    .push(row(label, positive(&sd.value), sd.variance.estimate));
+            }
+            for cor in grouping.cor.values() {
+                let label = format!(
+                    "Correlation: {}",
+                    correlation_label(context, model, grouping, cor)
+                );
+                let cells = estimates::proportion(&cor.value.map(|x| x));
+                table.rows.push(row(label, cells, Some(cor.covariance)));
+            }
+        }
+        table.rows.push(Row::Gap);
+        if let Some(sigma) = &model.sigma {
+            table.rows.push(row(
+                "Residual SD".into(),
+                positive(sigma),
+                sigma.estimate.map(|sd| sd * sd),
+            ));
+        }
+        for (name, parameter) in family_parameters(model) {
+            table
+                .rows
+                .push(row(name.into(), positive(&parameter), None));
+        }
+
+        if !wording::is_on_own_scale(model) && !model.random.is_empty() {
+            let scale = wording::link_scale(model).to_lowercase();
+            table.note(format!("Standard deviations are on the {scale} scale."));
+        }
+        table.notes.extend(wording::variance_intervals(model));
+        if model.theta.is_some() {
+            table.note("The variance of a count is μ + μ²/θ.");
+        }
+        let mut flags = model.random.values().flat_map(|grouping| {
+            let deviations = grouping.sd.values().map(|sd| sd.value.flag);
+            deviations.chain(grouping.cor.values().map(|cor| cor.value.flag))
+        });
+        if flags.any(|flag| flag == Some(Flag::Boundary)) {
+            table.note("A standard deviation of zero or a correlation of ±1 lies on its boundary.");
+        }
+        table.notes.extend(context.doubts(self.id, model));
+        table
+    }
+
+    /// For each random coefficient: its reliability, its range and the variance explained.
+    pub(super) fn group_variation(&self) -> Table {
+        let (context, model) = (self.context, self.model);
+        let headings = [
+            "Coefficient",
+            "Range of 95% of groups",
+            "Scale",
+            "Reliability",
+            "Median odds ratio",
+            "Variance explained",
+        ];
+        let mut table = Table::new(
+            self.name("groups"),
+            self.caption("How the groups differ"),
+            headings,
+        );
+        let explained = model.variance_explained.as_ref();
+        for (name, grouping) in &model.random {
+            table.group(context.grouping(model, name));
+            for (key, sd) in &grouping.sd {
+                let range = grouping.plausible_range.get(key);
+                let scale = range.and_then(|range| match range.scale {
+                    _ if wording::is_on_own_scale(model) => None,
+                    RangeScale::Link => Some(wording::link_scale(model).to_lowercase()),
+                    RangeScale::Response => Some(self.response_name().into()),
+                    RangeScale::Ratio => model.ratio_scale.map(RatioScale::name).map(Into::into),
+                });
+                let cells = vec![
+                    Cell::text(deviation_label(context, model, &sd.meaning)),
+                    Cell::interval(range.map(|r| r.span.low), range.map(|r| r.span.high)),
+                    scale.map_or(Cell::Empty, Cell::Text),
+                    Cell::proportion(grouping.reliability.get(key).copied()),
+                    Cell::number(
+                        grouping
+                            .median_odds_ratio
+                            .filter(|_| sd.meaning.variables.is_empty()),
+                    ),
+                    Cell::percent(explained.and_then(|e| e.random.get(name)?.get(key).copied())),
+                ];
+                if cells[1..].iter().any(|cell| *cell != Cell::Empty) {
+                    table.row(cells);
+                }
+            }
+        }
+        if let Some(share) = explained.and_then(|explained| explained.residual) {
+            table.rows.push(Row::Gap);
+            let gap = std::iter::repeat_n(Cell::Empty, 4);
+            table.row(
+                [Cell::text("Level 1")]
+                    .into_iter()
+                    .chain(gap)
+                    .chain([Cell::percent(share)]),
+            );
+        }
+
+        let any = |has: fn(&Grouping) -> bool| model.random.values().any(has);
+        if any(|grouping| !grouping.plausible_range.is_empty()) {
+            table.note("The range is where the model puts 95% of the groups' own coefficients; it is not a confidence interval.");
+        }
+        if any(|grouping| !grouping.reliability.is_empty()) {
+            table.note("Reliability is the mean share of the variance in a group's own estimate that is true variance between groups.");
+        }
+        if any(|grouping| grouping.median_odds_ratio.is_some()) {
+            table.note("The median odds ratio sets like members of two random groups against each other, the higher over the lower.");
+        }
+        if let Some(explained) = explained {
+            let baseline = context.model(&explained.baseline);
+            table.note(format!(
+                "Variance explained is the fall from the model {baseline}, and can be negative."
+            ));
+        }
+        table
+    }
+
+    /// Says that the level-1 variance behind a latent ICC is not an estimate.
+    pub(super) fn latent_note(&self) -> Option<String> {
+        let variance = self
+            .model
+            .latent_variance
+            .filter(|_| self.model.icc.is_some())?;
+        let pi_squared = std::f64::consts::PI.powi(2);
+        let value = match variance {
+            _ if (variance - pi_squared / 3.0).abs() < 1e-9 => {
+                format!("π²/3 = {}", fixed(variance, 2))
+            }
+            _ if (variance - pi_squared / 6.0).abs() < 1e-9 => {
+                format!("π²/6 = {}", fixed(variance, 2))
+            }
+            _ => amount(variance),
+        };
+        let source = match self.model.family {
+            FamilyName::Poisson | FamilyName::NegativeBinomial | FamilyName::Gamma => {
+                "follows from the family and the fitted mean"
+            }
+            _ => "is fixed by the link and not estimated",
+        };
+        Some(format!(
+            "The ICC and R² are on the link scale, where the level-1 variance, {value}, {source}."
+        ))
+    }
+}

@@ -1,0 +1,83 @@
+//! Gathers every section of a report, under the names that templates see.
+
+use super::section::{Block, Section};
+use super::{
+    Context, comparison, data, descriptives, diagnostics, effects, model, posterior, selection,
+};
+use crate::Result;
+use crate::spec::{Method, TableKeys};
+
+/// The parts of a report, each a list of sections.
+pub(super) type Outline = Vec<(&'static str, Vec<Section>)>;
+
+pub(super) fn outline(context: &Context) -> Result<Outline> {
+    let (mut summary, mut data) = (Section::default(), data::section(context));
+    for (name, keys) in &context.options.tables {
+        let about = |error: crate::Error| error.about(name).about("tables").about("report");
+        match keys.is_descriptive() {
+            true => data.table(descriptives::table(context, name, keys)),
+            false => summary.table(comparison::table(context, name, keys).map_err(about)?),
+        }
+    }
+    let has_own_tables = !summary.blocks.is_empty();
+    for (ids, number) in comparison::default_sets(context).into_iter().zip(1..) {
+        let name = |stem: &str| {
+            if number == 1 {
+                stem.into()
+            } else {
+                format!("{stem}-{number}")
+            }
+        };
+        let keys = TableKeys {
+            models: ids,
+            ..TableKeys::default()
+        };
+        if !has_own_tables {
+            summary.table(comparison::table(context, &name("models"), &keys)?);
+        }
+        let models: Vec<_> = keys
+            .models
+            .iter()
+            .filter_map(|id| context.find_model(id))
+            .collect();
+        summary.figure(model::coefficient_figure(
+            context,
+            &name("coefficients"),
+            &models,
+        ));
+    }
+    summary
+        .blocks
+        .sort_by_key(|block| matches!(block, Block::Figure(_)));
+
+    let models = context.results.models.iter().map(|(id, fitted)| {
+        let mut section = Section::new(context.model(id));
+        section
+            .blocks
+            .extend(model::introduction(context, fitted).blocks);
+        section
+            .blocks
+            .extend((fitted.method != Method::Tree).then(|| Block::Equations(id.clone())));
+        let parts = [
+            model::tables,
+            selection::of_model,
+            effects::of_model,
+            model::figures,
+        ];
+        section.blocks.extend(
+            parts
+                .iter()
+                .flat_map(|part| part(context, id, fitted).blocks),
+        );
+        section
+    });
+    Ok(vec![
+        ("summary", vec![summary]),
+        ("data", vec![data]),
+        ("selection", selection::sections(context)),
+        ("effects", effects::sections(context)),
+        ("models", models.collect()),
+        ("posterior", posterior::sections(context)),
+        ("diagnostics", diagnostics::sections(context)),
+    ])
+}

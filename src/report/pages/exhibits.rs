@@ -1,0 +1,169 @@
+//! The tables, figures and equations that a template can place, and the files that they become.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::report::equations::{self, Display};
+use crate::report::figure::Figure;
+use crate::report::outline::Outline;
+use crate::report::section::Block;
+use crate::report::table::Table;
+use crate::report::{Context, escape};
+
+/// A page's figures are thinned to about this many dots in all, which is a megabyte.
+const DOTS_ON_A_PAGE: usize = 14_000;
+
+/// Everything that a report can show, by name.
+#[derive(Debug, Default)]
+pub(in crate::report) struct Exhibits {
+    pub(in crate::report) tables: IndexMap<String, Exhibit<Table>>,
+    pub(in crate::report) figures: IndexMap<String, Exhibit<Picture>>,
+    /// Under each model's id.
+    pub(in crate::report) equations: IndexMap<String, Exhibit<Vec<Display>>>,
+}
+
+#[derive(Debug)]
+pub(in crate::report) struct Exhibit<T> {
+    /// Names its files and its anchor. No two of a kind share one.
+    pub(in crate::report) stem: String,
+    pub(in crate::report) content: T,
+}
+
+#[derive(Debug)]
+pub(in crate::report) struct Picture {
+    pub(super) caption: String,
+    pub(super) html: String,
+    pub(in crate::report) svg: String,
+}
+
+/// A section, as templates see it.
+#[derive(Debug, Serialize)]
+pub(in crate::report) struct SectionView {
+    title: String,
+    blocks: Vec<BlockView>,
+}
+
+/// A block's words, or the name of what it places.
+#[derive(Debug, Serialize)]
+struct BlockView {
+    kind: &'static str,
+    text: String,
+}
+
+/// The sections of each part of the report.
+pub(in crate::report) type Sections = IndexMap<&'static str, Vec<SectionView>>;
+
+impl Exhibits {
+    /// Takes the tables and figures out of the outline, and leaves their names.
+    pub(in crate::report) fn gather(context: &Context, outline: Outline) -> (Self, Sections) {
+        let (mut tables, mut figures, mut equations) =
+            (Shelf::default(), Shelf::default(), Shelf::default());
+        let mut sections = Sections::new();
+        for (part, list) in outline {
+            let views = sections.entry(part).or_default();
+            for section in list
+                .into_iter()
+                .filter(|section| !section.blocks.is_empty())
+            {
+                let blocks = section.blocks.into_iter().map(|block| {
+                    let (kind, text) = match block {
+                        Block::Heading(text) => ("heading", text),
+                        Block::Text(text) => ("text", text),
+                        Block::TextWithCode(text) => ("text_with_code", text),
+                        Block::Code(text) => ("code", text),
+                        Block::Equations(id) => {
+                            let displays =
+                                equations::of_model(context, &context.results.models[&id]);
+                            ("equations", equations.add(id, displays))
+                        }
+                        Block::Figure(figure) => {
+                            ("figure", figures.add(figure.name.clone(), figure))
+                        }
+                        Block::Table(mut table) => {
+                            // The spec's own tables have a style, and first call on their names.
+                            let is_taken = table.style.is_none()
+                                && context.options.tables.contains_key(&table.name);
+                            let name =
+                                format!("{}{}", table.name, if is_taken { "-default" } else { "" });
+                            table.style.get_or_insert_with(|| context.style.clone());
+                            ("table", tables.add(name, table))
+                        }
+                    };
+                    BlockView { kind, text }
+                });
+                views.push(SectionView {
+                    title: section.title,
+                    blocks: blocks.collect(),
+                });
+            }
+        }
+        let exhibits = Self {
+            tables: tables.by_name,
+            figures: drawn(figures.by_name),
+            equations: equations.by_name,
+        };
+        (exhibits, sections)
+    }
+}
+
+/// Gives each thing a name and a stem of its own.
+struct Shelf<T> {
+    by_name: IndexMap<String, Exhibit<T>>,
+    stems: HashSet<String>,
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self {
+            by_name: IndexMap::new(),
+            stems: HashSet::new(),
+        }
+    }
+}
+
+impl<T> Shelf<T> {
+    fn add(&mut self, name: String, content: T) -> String {
+        let stem = unused(escape::slug(&name), |stem| self.stems.contains(stem));
+        let name = unused(name, |name| self.by_name.contains_key(name));
+        self.stems.insert(stem.clone());
+        self.by_name.insert(name.clone(), Exhibit { stem, content });
+        name
+    }
+}
+
+/// The name itself, or the first of `name-2`, `name-3`… that is free.
+pub(super) fn unused(name: String, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    [name.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
+}
+
+fn drawn(figures: IndexMap<String, Exhibit<Figure>>) -> IndexMap<String, Exhibit<Picture>> {
+    // Light figures keep all their dots, and the heavy ones share what is left.
+    let mut weights: Vec<usize> = figures.values().map(|f| f.content.weight()).collect();
+    weights.sort_unstable();
+    let (mut left, mut allowance) = (DOTS_ON_A_PAGE, DOTS_ON_A_PAGE);
+    for (at, weight) in weights.iter().enumerate() {
+        allowance = left / (weights.len() - at);
+        left -= allowance.min(*weight);
+    }
+    let figures: Vec<_> = figures.into_iter().collect();
+    let drawn = figures
+        .into_par_iter()
+        .map(|(name, Exhibit { stem, content })| {
+            let drawing = content.draw_within(allowance);
+            let content = Picture {
+                caption: content.caption,
+                html: drawing.to_html(),
+                svg: drawing.to_svg(),
+            };
+            (name, Exhibit { stem, content })
+        });
+    drawn.collect::<Vec<_>>().into_iter().collect()
+}

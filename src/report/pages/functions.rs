@@ -1,0 +1,294 @@
+//! What a template can call: `table`, `figure`, `equations` and `ref`, and the filters for text.
+//!
+//! A page is rendered three times: to learn the order of its tables and figures, so that a
+//! reference can come before what it refers to; then for Markdown; then for HTML.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use indexmap::{IndexMap, IndexSet};
+use tera::{Kwargs, State, Tera, TeraResult, Value};
+
+use super::exhibits::{Exhibit, Exhibits};
+use super::html::marker;
+use crate::Error;
+use crate::report::escape;
+use crate::report::number::{fixed, percent};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Pass {
+    #[default]
+    Numbering,
+    Markdown,
+    Html,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Table,
+    Figure,
+}
+
+/// What the functions share while a page is rendered.
+#[derive(Debug, Default)]
+pub(super) struct Page {
+    pub(super) exhibits: Exhibits,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Debug, Default)]
+struct Progress {
+    pass: Pass,
+    /// The number of each table and figure, under its anchor.
+    numbers: IndexMap<String, (Kind, usize)>,
+    /// The anchors that some link leads to.
+    linked: IndexSet<String>,
+    /// The anchors placed so far in this pass.
+    placed: IndexSet<String>,
+    /// The HTML that each marker stands for.
+    fragments: Vec<String>,
+}
+
+pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
+    type Function = fn(&Page, &Kwargs) -> TeraResult<String>;
+    let functions: [(&str, Function); 4] = [
+        ("table", Page::table),
+        ("figure", Page::figure),
+        ("equations", Page::equations),
+        ("ref", Page::reference),
+    ];
+    for (name, function) in functions {
+        let page = page.clone();
+        tera.register_function(name, move |arguments: Kwargs, _: &State| {
+            function(&page, &arguments).map(|text| Value::safe_string(&text))
+        });
+    }
+    let filters: [(&str, fn(&str) -> String); 2] = [
+        ("code", escape::markdown_code),
+        ("with_code", escape::markdown_with_code),
+    ];
+    for (name, filter) in filters {
+        tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| {
+            Value::safe_string(&filter(text))
+        });
+    }
+    tera.register_filter("percent", |share: f64, _: Kwargs, _: &State| {
+        percent((share * 1e3).round() / 1e3)
+    });
+    tera.register_filter(
+        "number",
+        |value: f64, arguments: Kwargs, _: &State| -> TeraResult<String> {
+            Ok(match arguments.get::<usize>("digits")? {
+                Some(digits) => fixed(value, digits.min(15)),
+                None => crate::report::number::amount(value),
+            })
+        },
+    );
+}
+
+impl Page {
+    pub(super) fn new(exhibits: Exhibits) -> Self {
+        Self {
+            exhibits,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn begin(&self, pass: Pass) {
+        let mut progress = self.progress();
+        progress.pass = pass;
+        progress.placed.clear();
+    }
+
+    pub(super) fn take_fragments(&self) -> Vec<String> {
+        std::mem::take(&mut self.progress().fragments)
+    }
+
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn table(&self, arguments: &Kwargs) -> TeraResult<String> {
+        only(arguments, &["name", "caption"])?;
+        let exhibit = find(&self.exhibits.tables, "table", arguments.must_get("name")?)?;
+        let table = &exhibit.content;
+        let caption = arguments.get("caption")?.unwrap_or(table.caption.as_str());
+        self.place(Kind::Table, &exhibit.stem, |pass, title| match pass {
+            Pass::Html => format!(
+                "<figcaption><b>{title}.</b> {}</figcaption>\n{}",
+                escape::html(caption),
+                table.to_html()
+            ),
+            _ => format!(
+                "**{title}.** {}\n\n{}",
+                escape::markdown(caption),
+                table.to_markdown()
+            ),
+        })
+    }
+
+    fn figure(&self, arguments: &Kwargs) -> TeraResult<String> {
+        only(arguments, &["name", "caption"])?;
+        let Exhibit { stem, content } = find(
+            &self.exhibits.figures,
+            "figure",
+            arguments.must_get("name")?,
+        )?;
+        let caption = arguments
+            .get("caption")?
+            .unwrap_or(content.caption.as_str());
+        self.place(Kind::Figure, stem, |pass, title| match pass {
+            Pass::Html => format!(
+                "{}<figcaption><b>{title}.</b> {}</figcaption>\n",
+                content.html,
+                escape::html(caption)
+            ),
+            _ => format!(
+                "![{title}](figures/{stem}.svg)\n\n**{title}.** {}",
+                escape::markdown(caption)
+            ),
+        })
+    }
+
+    fn equations(&self, arguments: &Kwargs) -> TeraResult<String> {
+        only(arguments, &["model", "form"])?;
+        let displays = &find(
+            &self.exhibits.equations,
+            "model with equations",
+            arguments.must_get("model")?,
+        )?
+        .content;
+        let wanted = match arguments.get("form")?.unwrap_or("both") {
+            "both" => None,
+            "levels" => Some(false),
+            "combined" => Some(true),
+            other => return Err(unknown("form", other, ["levels", "combined", "both"])),
+        };
+        let shown: Vec<_> = displays
+            .iter()
+            .filter(|d| displays.len() == 1 || wanted.is_none_or(|w| w == d.is_combined))
+            .collect();
+        let mut progress = self.progress();
+        let pass = progress.pass;
+        let written = shown.iter().map(|display| {
+            let heading = Some(&display.heading).filter(|_| shown.len() > 1);
+            match pass {
+                Pass::Numbering => String::new(),
+                Pass::Markdown => {
+                    let heading = heading.map_or(String::new(), |text| {
+                        format!("*{}*\n\n", escape::markdown(text))
+                    });
+                    format!("\n\n{heading}$$\n{}\n$$\n\n", display.to_latex())
+                }
+                Pass::Html => {
+                    let heading = heading.map_or(String::new(), |text| {
+                        format!("<p>{}</p>", escape::html(text))
+                    });
+                    let html = format!(
+                        "<div class=\"equation\">{heading}<div class=\"scroll\">{}</div></div>\n",
+                        display.to_mathml()
+                    );
+                    marker(&mut progress.fragments, html)
+                }
+            }
+        });
+        Ok(written.collect())
+    }
+
+    fn reference(&self, arguments: &Kwargs) -> TeraResult<String> {
+        only(arguments, &["table", "figure"])?;
+        let anchor = match (arguments.get("table")?, arguments.get("figure")?) {
+            (Some(name), None) => {
+                Kind::Table.anchor(&find(&self.exhibits.tables, "table", name)?.stem)
+            }
+            (None, Some(name)) => {
+                Kind::Figure.anchor(&find(&self.exhibits.figures, "figure", name)?.stem)
+            }
+            _ => {
+                return Err(tera::Error::message(
+                    "`ref` takes either `table` or `figure`",
+                ));
+            }
+        };
+        self.progress().link(&anchor)
+    }
+
+    /// Writes a table or figure under its number. A second placing links to the first.
+    fn place(
+        &self,
+        kind: Kind,
+        stem: &str,
+        write: impl Fn(Pass, &str) -> String,
+    ) -> TeraResult<String> {
+        let (mut progress, anchor) = (self.progress(), kind.anchor(stem));
+        if !progress.placed.insert(anchor.clone()) {
+            return Ok(format!("\n\nSee {}.\n\n", progress.link(&anchor)?));
+        }
+        let next = 1 + progress
+            .numbers
+            .values()
+            .rev()
+            .find(|(own, _)| *own == kind)
+            .map_or(0, |last| last.1);
+        let (_, number) = *progress
+            .numbers
+            .entry(anchor.clone())
+            .or_insert((kind, next));
+        let written = |pass| write(pass, &format!("{kind:?} {number}"));
+        Ok(match progress.pass {
+            Pass::Numbering => String::new(),
+            Pass::Markdown if progress.linked.contains(&anchor) => {
+                format!(
+                    "\n\n<a id=\"{anchor}\"></a>\n\n{}\n\n",
+                    written(Pass::Markdown)
+                )
+            }
+            Pass::Markdown => format!("\n\n{}\n\n", written(Pass::Markdown)),
+            Pass::Html => {
+                let class = format!("{kind:?}").to_lowercase();
+                let html = format!(
+                    "<figure class=\"{class}\" id=\"{anchor}\">\n{}</figure>\n",
+                    written(Pass::Html)
+                );
+                marker(&mut progress.fragments, html)
+            }
+        })
+    }
+}
+
+impl Progress {
+    fn link(&mut self, anchor: &str) -> TeraResult<String> {
+        self.linked.insert(anchor.into());
+        match self.numbers.get(anchor) {
+            Some((kind, number)) => Ok(format!("[{kind:?} {number}](#{anchor})")),
+            None if self.pass == Pass::Numbering => Ok(String::new()),
+            None => Err(tera::Error::message(
+                "this refers to something that is not on the page; place it with `table` or `figure`",
+            )),
+        }
+    }
+}
+
+impl Kind {
+    fn anchor(self, stem: &str) -> String {
+        format!("{self:?}-{stem}").to_lowercase()
+    }
+}
+
+fn find<'a, T>(all: &'a IndexMap<String, T>, kind: &str, name: &str) -> TeraResult<&'a T> {
+    all.get(name).ok_or_else(|| unknown(kind, name, all.keys()))
+}
+
+fn only(arguments: &Kwargs, known: &[&str]) -> TeraResult<()> {
+    let mut names = arguments.iter().map(|(name, _)| name.to_string());
+    names
+        .find(|name| !known.contains(&name.as_str()))
+        .map_or(Ok(()), |name| Err(unknown("argument", &name, known)))
+}
+
+fn unknown<S: AsRef<str>>(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = S>,
+) -> tera::Error {
+    tera::Error::message(Error::new(format!("there is no {kind} `{name}`")).suggest(name, known))
+}

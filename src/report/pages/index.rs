@@ -1,0 +1,48 @@
+//! The page that lists every analysis of a build.
+
+use serde_json::json;
+
+use super::{Page, Templates, render};
+use crate::Result;
+use crate::report::Files;
+use crate::report::number::count;
+use crate::results::{Results, Severity};
+
+/// One analysis of a build.
+#[derive(Debug, Clone, Copy)]
+pub struct Analysis<'a> {
+    /// The name of its output folder.
+    pub folder: &'a str,
+    /// Its results.
+    pub results: &'a Results,
+}
+
+/// `index.md` and `index.html`, for the folder that holds the analyses' own.
+pub fn index(analyses: &[Analysis], templates: &Templates) -> Result<Files> {
+    const TITLE: &str = "Analyses";
+    let analyses = analyses.iter().map(|Analysis { folder, results }| {
+        let findings = results.findings.iter();
+        let warnings = findings.filter(|f| f.severity == Severity::Warning && f.accepted.is_none());
+        json!({
+            "name": folder,
+            "address": percent_encoded(folder),
+            "title": results.title.as_deref().unwrap_or(folder),
+            "data": results.data.path,
+            "rows": count(results.data.n_rows),
+            "models": results.models.len(),
+            "warnings": warnings.count(),
+        })
+    });
+    let mut names = tera::Context::new();
+    names.insert("title", TITLE);
+    names.insert("analyses", &analyses.collect::<Vec<_>>());
+    render(templates, "index", TITLE, &names, Page::default())
+}
+
+fn percent_encoded(name: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    name.bytes().map(encode).collect()
+}

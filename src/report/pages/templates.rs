@@ -1,0 +1,201 @@
+//! The built-in templates, those that a project puts in their place, and the author's prose.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use sha2::{Digest, Sha256};
+use tera::{ErrorKind, Tera};
+
+use crate::error::Place;
+use crate::report::escape;
+use crate::spec::Spec;
+use crate::{Error, Result};
+
+/// The name under which templates include the author's prose.
+pub(super) const PROSE: &str = "prose.md";
+
+/// A built-in template is always there under this prefix, for a project's own to extend.
+const PREFIX: &str = "builtin/";
+
+const MOST_BYTES: u64 = 4_000_000;
+
+macro_rules! built_in {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../templates/", $name)))),*] };
+}
+
+const BUILT_IN: [(&str, &str); 10] = built_in![
+    "report.md",
+    "findings.md",
+    "section.md",
+    "selection.md",
+    "effects.md",
+    "posterior.md",
+    "diagnostics.md",
+    "index.md",
+    "page.html",
+    "style.css"
+];
+
+/// A project's own templates. The default has none.
+#[derive(Debug, Clone, Default)]
+pub struct Templates {
+    /// The file and the text, under the template's name.
+    own: IndexMap<String, (PathBuf, String)>,
+}
+
+impl Templates {
+    /// Reads the prose and the templates that a spec names, and refuses any that do not parse.
+    pub fn read(spec: &Spec) -> Result<Self> {
+        let mut templates = Self::default();
+        let locate = |error: Error, key| spec.locate(error.about(key).about("report"));
+        if let Some(folder) = &spec.report.templates {
+            templates
+                .read_folder(&spec.folder().join(folder))
+                .map_err(|error| locate(error, "templates"))?;
+        }
+        if let Some(file) = &spec.report.prose {
+            templates
+                .read_file(PROSE, &spec.folder().join(file))
+                .map_err(|error| locate(error, "prose"))?;
+        }
+        if !templates.own.is_empty() {
+            templates.engine(|tera| super::functions::register(tera, &Default::default()))?;
+        }
+        Ok(templates)
+    }
+
+    /// The SHA-256 of every template in force, in hexadecimal.
+    pub fn hash(&self) -> String {
+        let mut hasher = Sha256::new();
+        for (name, text) in self.texts() {
+            // A checkout on Windows may have changed the built-in templates' line endings.
+            hasher.update(format!("{name}\0{}\0", text.replace("\r\n", "\n")));
+        }
+        hasher
+            .finalize()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
+    }
+
+    /// Whether the project has its own template of this name.
+    pub fn replaces(&self, name: &str) -> bool {
+        self.own.contains_key(name)
+    }
+
+    pub(super) fn are_built_in(&self) -> bool {
+        self.own.is_empty()
+    }
+
+    /// An engine that holds the templates, and escapes values for Markdown.
+    pub(super) fn engine(&self, register: impl FnOnce(&mut Tera)) -> Result<Tera> {
+        let mut tera = Tera::new();
+        tera.set_fallback_prefixes([PREFIX])
+            .map_err(|error| self.explain(&error))?;
+        tera.autoescape_on([""]);
+        tera.set_escape_fn(|text, out| out.write_all(escape::markdown(text).as_bytes()));
+        register(&mut tera);
+        let empty_prose = (!self.replaces(PROSE)).then(|| (PROSE.to_owned(), ""));
+        let texts = self.texts().chain(empty_prose);
+        let texts = texts.map(|(name, text)| (name, text.replace("\r\n", "\n")));
+        tera.add_raw_templates(texts)
+            .map_err(|error| self.explain(&error))?;
+        Ok(tera)
+    }
+
+    /// Tera's fault, at its line of the project's file.
+    pub(super) fn explain(&self, error: &tera::Error) -> Error {
+        let (ErrorKind::SyntaxError(fault) | ErrorKind::RenderingError(fault)) = error.kind()
+        else {
+            return Error::new(error.to_string());
+        };
+        let error = reworded(fault.message());
+        let Some((file, text)) = self.own.get(fault.filename()) else {
+            return Error::new(format!("in the template `{}`: {error}", fault.filename()));
+        };
+        let bytes = &fault.span().range;
+        let start = text.floor_char_boundary(bytes.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].lines().next().unwrap_or("");
+        let within = |byte: usize| line.floor_char_boundary(byte.max(start) - line_start);
+        error.at(Place {
+            file: file.clone(),
+            line: text[..start].matches('\n').count() + 1,
+            excerpt: Some((line.into(), within(start)..within(bytes.end))),
+        })
+    }
+
+    fn texts(&self) -> impl Iterator<Item = (String, &str)> {
+        let built_in = BUILT_IN
+            .iter()
+            .map(|(name, text)| (format!("{PREFIX}{name}"), *text));
+        built_in.chain(
+            self.own
+                .iter()
+                .map(|(name, (_, text))| (name.clone(), text.as_str())),
+        )
+    }
+
+    fn read_folder(&mut self, folder: &Path) -> Result<()> {
+        let entries =
+            std::fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+        let mut files: Vec<PathBuf> = (entries
+            .map_err(|error| Error::file("read", folder, &error))?)
+        .iter()
+        .map(std::fs::DirEntry::path)
+        .collect();
+        files.sort();
+        for file in files {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let is_template = [".md", ".html", ".css"]
+                .iter()
+                .any(|end| name.ends_with(end));
+            if is_template && !name.starts_with('.') && name != PROSE {
+                self.read_file(&name, &file)?;
+            }
+        }
+        if !BUILT_IN.iter().any(|(name, _)| self.replaces(name)) {
+            let names = BUILT_IN.map(|(name, _)| format!("`{name}`")).join(", ");
+            let error = Error::new(format!(
+                "no file in `{}` replaces a template",
+                folder.display()
+            ));
+            return Err(error.help(format!("the templates are {names}")));
+        }
+        Ok(())
+    }
+
+    fn read_file(&mut self, name: &str, file: &Path) -> Result<()> {
+        let unreadable = |error| Error::file("read", file, &error);
+        let about = std::fs::metadata(file).map_err(unreadable)?;
+        if !about.is_file() || about.len() > MOST_BYTES {
+            return Err(Error::new(format!(
+                "`{}` is not a file of at most 4 MB",
+                file.display()
+            )));
+        }
+        let bytes = std::fs::read(file).map_err(unreadable)?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if is_damaged {
+            return Err(
+                Error::new(format!("`{}` is not UTF-8 text", file.display()))
+                    .help("save it as UTF-8"),
+            );
+        }
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.own.insert(name.into(), (file.into(), text));
+        Ok(())
+    }
+}
+
+/// Tera lists every name that it knows after an unknown one. The nearest is of more use.
+fn reworded(message: &str) -> Error {
+    let unknown = message
+        .split_once("` is not defined. Available ")
+        .and_then(|(start, rest)| Some((start.split_once('`')?.1, rest.split_once(": ")?.1)));
+    match unknown {
+        Some((name, known)) => Error::new(format!("there is nothing called `{name}` here"))
+            .suggest(name, known.split(", ")),
+        None => Error::new(message),
+    }
+}

@@ -1,0 +1,307 @@
+//! The phrases that say what a model is and how it was estimated, for notes and for the methods.
+
+use super::Context;
+use super::number::{count, counted};
+use crate::results::{DfMethod, ErrorMethod, IntervalMethod, Model, RatioScale};
+use crate::spec::{FamilyName, Link, Method};
+
+/// `a`, `a and b`, or `a, b and c`.
+pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|s| s.as_ref().into()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// With a capital first letter. Users' text is never passed here.
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .collect()
+}
+
+/// The kind of model: `linear mixed model`, `logistic regression`.
+pub fn kind(model: &Model) -> String {
+    let link = match model.link {
+        Some(Link::Probit) => "probit",
+        Some(Link::Cloglog) => "complementary log-log",
+        Some(Link::Log) => "log-link",
+        Some(Link::Identity) => "identity-link",
+        Some(Link::Logit) | None => "logistic",
+    };
+    let is_usual = |usual| model.link.is_none_or(|link| link == usual);
+    let unusual = |usual| {
+        if is_usual(usual) {
+            String::new()
+        } else {
+            format!("{link} ")
+        }
+    };
+    let family = match model.family {
+        FamilyName::Gaussian if model.method == Method::Tree => return "regression tree".into(),
+        _ if model.method == Method::Tree => return "tree".into(),
+        FamilyName::Gaussian => unusual(Link::Identity) + "linear",
+        FamilyName::Binomial if model.link == Some(Link::Log) => "log-binomial".into(),
+        FamilyName::Binomial => link.into(),
+        FamilyName::Poisson => unusual(Link::Log) + "Poisson",
+        FamilyName::NegativeBinomial => unusual(Link::Log) + "negative binomial",
+        FamilyName::Gamma => format!("{link} gamma"),
+        FamilyName::Ordinal => format!("ordinal {link}"),
+        FamilyName::Multinomial => "multinomial logistic".into(),
+        FamilyName::Hazard => format!("{link} discrete-time hazard"),
+    };
+    let inflated = if model.zero_inflation.is_empty() {
+        ""
+    } else {
+        "zero-inflated "
+    };
+    let noun = match (model.random.is_empty(), model.smooths.is_empty()) {
+        (true, true) => "regression",
+        (true, false) => "additive model",
+        (false, true) => "mixed model",
+        (false, false) => "additive mixed model",
+    };
+    format!("{inflated}{family} {noun}")
+}
+
+/// What follows "fitted by".
+pub fn estimator(model: &Model) -> String {
+    let is_plain = model.random.is_empty() && model.smooths.is_empty();
+    let likelihood = if model.dispersion.is_some() {
+        "quasi-likelihood"
+    } else {
+        "maximum likelihood"
+    };
+    match (model.method, model.nodes) {
+        (Method::Bayes, _) => "Bayesian sampling (NUTS)".into(),
+        (Method::Tree, _) => "recursive partitioning".into(),
+        (Method::Reml, _) if is_plain && model.outcome.precision_weights.is_some() => {
+            "weighted least squares".into()
+        }
+        (Method::Reml, _) if is_plain => "least squares".into(),
+        (Method::Reml, _) => "restricted maximum likelihood (REML)".into(),
+        (Method::Pql, _) => "restricted penalised quasi-likelihood (PQL)".into(),
+        _ if is_plain => likelihood.into(),
+        (Method::Laplace, _) => format!("{likelihood} (Laplace approximation)"),
+        (Method::Laplace6, _) => format!("{likelihood} (sixth-order Laplace expansion)"),
+        (Method::Agq, Some(nodes)) => {
+            format!(
+                "{likelihood} (adaptive Gauss-Hermite quadrature, {})",
+                counted(nodes, "node")
+            )
+        }
+        _ => likelihood.into(),
+    }
+}
+
+/// What a coefficient is on the link scale, as a heading.
+pub fn link_scale(model: &Model) -> &'static str {
+    match (model.ratio_scale, model.link) {
+        (Some(RatioScale::RateRatio), _) => "Log rate",
+        (Some(RatioScale::HazardRatio), _) => "Log hazard",
+        (Some(RatioScale::RiskRatio), _) => "Log risk",
+        (Some(RatioScale::MeanRatio), _) | (_, Some(Link::Log)) => "Log mean",
+        (Some(RatioScale::OddsRatio | RatioScale::RelativeOdds), _) | (_, Some(Link::Logit)) => {
+            "Log-odds"
+        }
+        (_, Some(Link::Probit)) => "Probit",
+        (_, Some(Link::Cloglog)) => "Cloglog",
+        _ => "Estimate",
+    }
+}
+
+/// Whether the coefficients are on the outcome's own scale.
+pub fn is_on_own_scale(model: &Model) -> bool {
+    matches!(model.link, None | Some(Link::Identity)) && model.ratio_scale.is_none()
+}
+
+/// A sentence on the intervals of the variance components, if there are any.
+pub fn variance_intervals(model: &Model) -> Option<String> {
+    let source = match model.inference.variance_intervals? {
+        IntervalMethod::Profile => "from the profile likelihood".into(),
+        IntervalMethod::Wald => "Wald intervals".into(),
+        IntervalMethod::Exact => "exact, from the χ² distribution".into(),
+        IntervalMethod::Posterior => "central posterior intervals".into(),
+        IntervalMethod::Bootstrap => match model.inference.resamples {
+            Some(refits) => format!(
+                "percentiles of {} parametric bootstrap refits",
+                count(refits)
+            ),
+            None => "percentiles of a parametric bootstrap".into(),
+        },
+    };
+    Some(format!("Intervals of variance components are {source}."))
+}
+
+impl Context<'_> {
+    /// `Linear mixed model, fitted by …`
+    pub fn estimator_note(&self, model: &Model) -> String {
+        format!(
+            "{}, fitted by {}.",
+            capitalised(&kind(model)),
+            estimator(model)
+        )
+    }
+
+    /// Where the standard errors, tests and intervals come from.
+    pub fn inference_notes(&self, model: &Model) -> Vec<String> {
+        let methods = &model.inference;
+        let errors = match (methods.standard_errors, &methods.clusters) {
+            (ErrorMethod::Model, _) => None,
+            (ErrorMethod::KenwardRoger, _) => Some("Standard errors have the Kenward-Roger adjustment.".into()),
+            (ErrorMethod::Posterior, _) => Some(
+                "Estimates are posterior means, with posterior standard deviations and central credible intervals.".into(),
+            ),
+            (_, Some(clusters)) => Some(format!(
+                "Standard errors are cluster-robust (CR2), clustered by {}.",
+                self.grouping(model, clusters)
+            )),
+            (_, None) => Some("Standard errors are robust to unequal variances (HC2).".into()),
+        };
+        let t_with = |name: &str| {
+            Some(format!(
+                "Tests and intervals use t with {name} degrees of freedom."
+            ))
+        };
+        let tests = match methods.df {
+            DfMethod::None => None,
+            DfMethod::Normal => {
+                Some("Tests and intervals use the normal distribution (Wald z).".into())
+            }
+            DfMethod::Residual => t_with("the residual"),
+            DfMethod::Satterthwaite => t_with("Satterthwaite"),
+            DfMethod::KenwardRoger => t_with("Kenward-Roger"),
+            DfMethod::BetweenWithin => t_with("between-within"),
+        };
+        errors.into_iter().chain(tests).collect()
+    }
+
+    /// What was modelled: the event, the order of categories, the exposure and the weights.
+    pub fn outcome_notes(&self, model: &Model) -> Vec<String> {
+        let (outcome, name) = (&model.outcome, self.outcome(model));
+        let category = |level: &String| self.category(model, level);
+        let mut notes = Vec::new();
+        if let Some(event) = &outcome.event {
+            notes.push(format!(
+                "The modelled event is {name} = {}.",
+                category(event)
+            ));
+        } else if model.family == FamilyName::Binomial {
+            let event = outcome
+                .columns
+                .first()
+                .filter(|_| outcome.name.starts_with("cbind("));
+            let event = event.map_or(name.clone(), |column| self.variable(column));
+            notes.push(format!("The modelled events are those counted in {event}."));
+        }
+        if model.family == FamilyName::Ordinal {
+            let order: Vec<String> = outcome
+                .categories
+                .iter()
+                .map(|c| category(&c.name))
+                .collect();
+            notes.push(format!(
+                "A positive coefficient makes higher categories of {name} more likely ({}).",
+                order.join(" < ")
+            ));
+        }
+        if let Some(reference) = &outcome.reference {
+            notes.push(format!(
+                "Each category of {name} is set against {}.",
+                category(reference)
+            ));
+        }
+        if let Some(exposure) = &outcome.exposure {
+            notes.push(format!(
+                "Rates are per unit of {}.",
+                self.variable(exposure)
+            ));
+        }
+        if !outcome.offsets.is_empty() {
+            notes.push(format!("Offset: {}.", outcome.offsets.join(" + ")));
+        }
+        for (kind, column) in [
+            ("precision", &outcome.precision_weights),
+            ("frequency", &outcome.frequency_weights),
+        ] {
+            notes.extend(
+                column
+                    .iter()
+                    .map(|c| format!("Rows have {kind} weights, {}.", self.variable(c))),
+            );
+        }
+        notes
+    }
+
+    /// `Sector: Public` for each factor of a model.
+    pub(super) fn reference_levels(&self, model: &Model) -> Vec<String> {
+        let variables: Vec<_> = model
+            .coefficients
+            .values()
+            .flat_map(|c| &c.meaning.variables)
+            .collect();
+        let references = model
+            .references
+            .iter()
+            .filter(|(_, level)| *level != "FALSE");
+        references
+            .map(|(name, level)| {
+                let columns = variables
+                    .iter()
+                    .find(|v| v.name == *name)
+                    .map(|v| &v.columns[..]);
+                let label = self.expression(name, columns.unwrap_or_default());
+                format!("{label}: {}", self.level(name, level))
+            })
+            .collect()
+    }
+
+    /// `7,185 observations in 160 groups of school`
+    pub fn counts(&self, model: &Model) -> String {
+        let noun = if model.family == FamilyName::Hazard {
+            "person-period"
+        } else {
+            "observation"
+        };
+        let observations = counted(model.n_obs as usize, noun);
+        let groups = model.random.iter().map(|(name, grouping)| {
+            format!(
+                "{} ({})",
+                counted(grouping.n_levels, "group"),
+                self.grouping(model, name)
+            )
+        });
+        match listed(groups) {
+            groups if groups.is_empty() => observations,
+            groups => format!("{observations} in {groups}"),
+        }
+    }
+
+    /// That the model was selected, and each warning about it.
+    pub fn doubts(&self, id: &str, model: &Model) -> Vec<String> {
+        let selected = model.selected_by.iter().map(|selection| {
+            format!(
+                "The model was selected from the data ({}), which its p-values and intervals do not allow for.",
+                self.model(selection)
+            )
+        });
+        let warnings = self.cautions("models", id).into_iter();
+        selected
+            .chain(warnings.map(|warning| format!("Warning: {warning}")))
+            .collect()
+    }
+}
+
+/// The sentence that lists reference levels; empty if there are none.
+pub(super) fn reference_note(levels: &[String]) -> String {
+    match levels {
+        [] => String::new(),
+        [level] => format!("The reference level is {level}."),
+        _ => format!("Reference levels are {}.", levels.join("; ")),
+    }
+}
