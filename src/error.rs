@@ -72,7 +72,7 @@ impl Error {
         word: &str,
         candidates: impl IntoIterator<Item = S>,
     ) -> Self {
-        const MOST_LISTED: usize = 20;
+        const MOST_LISTED: usize = 25;
         let candidates: Vec<S> = candidates.into_iter().collect();
         let word = word.to_lowercase();
         let likeness =

@@ -35,7 +35,6 @@ impl<'a> Analysis<'a> {
             steps::selection::run(&mut analysis, executor)
         })?;
         timings.stage("summaries", || analysis.summarise(executor))?;
-        analysis.explain_variance()?;
         timings.stage("effects", || steps::effects::run(&mut analysis, executor))?;
         timings.stage("diagnostics", || {
             steps::diagnostics::run(&mut analysis, executor)
@@ -90,20 +89,6 @@ impl<'a> Analysis<'a> {
             confidence: self.plan.spec.confidence,
             seed: self.plan.seed,
         }
-    }
-
-    fn explain_variance(&mut self) -> Result<()> {
-        for (id, model) in &self.plan.spec.models {
-            if let Some(baseline) = model.baseline.as_deref().and_then(|id| self.model(id)) {
-                let models = &self.results.models;
-                let explained =
-                    inference::variance_explained(&models[id], &baseline.id, &models[&baseline.id]);
-                let explained =
-                    explained.map_err(|error| under_model(id)(error.about("baseline")))?;
-                self.results.models[id].variance_explained = Some(explained);
-            }
-        }
-        Ok(())
     }
 
     /// Summarises each fitted model that the results lack.

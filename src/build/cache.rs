@@ -5,7 +5,7 @@
 //! goes wrong with it, the job is simply run.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
@@ -15,6 +15,7 @@ use crate::fit::Store;
 use crate::numeric::Digest;
 
 const EXTENSION: &str = "tierfit";
+const PIECE: usize = 1 << 17;
 const UNUSED_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A folder of stored results.
@@ -54,32 +55,8 @@ impl Cache {
         }
     }
 
-    /// The hash of the running program. It is itself cached, by the file's size and time.
     fn program(&self) -> Option<Digest> {
-        *self.program.get_or_init(|| {
-            // On Linux this is the running program even after its file was replaced.
-            let file = match cfg!(target_os = "linux") {
-                true => PathBuf::from("/proc/self/exe"),
-                false => std::env::current_exe().ok()?,
-            };
-            let about = fs::metadata(&file).ok()?;
-            let name = file.canonicalize().ok();
-            let stamp = Digest::of(&(
-                format!("{name:?}"),
-                about.len(),
-                about
-                    .modified()
-                    .ok()?
-                    .duration_since(SystemTime::UNIX_EPOCH)
-                    .ok()?,
-            ));
-            if let Some(bytes) = self.read(stamp) {
-                return bytes.try_into().ok().map(Digest);
-            }
-            let digest = Digest::of_bytes(&fs::read(&file).ok()?);
-            _ = self.write(stamp, &digest.0);
-            Some(digest)
-        })
+        *self.program.get_or_init(|| fingerprint_program().ok())
     }
 
     fn path(&self, name: Digest) -> PathBuf {
@@ -118,6 +95,21 @@ impl Cache {
         // Fits hold every group's effects, which must not reach a repository unasked.
         fs::write(self.folder.join(".gitignore"), "*\n")
     }
+}
+
+/// Tells builds of tierfit apart. A CRC of each piece is enough for that, and hashing the whole
+/// program would take longer than a small analysis does.
+fn fingerprint_program() -> io::Result<Digest> {
+    // On Linux this is the running program even after its file was replaced.
+    let file = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))?;
+    let (mut piece, mut sums) = (Vec::with_capacity(PIECE), Vec::new());
+    while (&file).take(PIECE as u64).read_to_end(&mut piece)? > 0 {
+        let mut crc = flate2::Crc::new();
+        crc.update(&piece);
+        sums.push((crc.sum(), crc.amount()));
+        piece.clear();
+    }
+    Ok(Digest::of(&sums))
 }
 
 fn checksum(name: Digest, bytes: &[u8]) -> [u8; 32] {

@@ -50,6 +50,11 @@ fn specs_at(path: &Path) -> Result<Vec<PathBuf>> {
                 unreadable(error).help(format!("name a spec or a folder of specs; {start}"))
             );
         }
+        Ok(about) if !about.is_dir() && is_data_name(path) => {
+            return Err(
+                Error::new(format!("`{}` is data, and not a spec", path.display())).help(start),
+            );
+        }
         Ok(about) if !about.is_dir() => return Ok(vec![path.to_owned()]),
         Ok(_) => {}
     }
@@ -65,6 +70,13 @@ fn specs_at(path: &Path) -> Result<Vec<PathBuf>> {
     }
     specs.sort();
     Ok(specs)
+}
+
+fn is_data_name(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    ["csv", "tsv", "gz", "xlsx", "xls", "sav", "zsav", "dta"]
+        .iter()
+        .any(|known| extension == *known)
 }
 
 /// Whether a file in a folder of specs is one. Hidden files are editors' and systems' own.

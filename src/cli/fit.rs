@@ -11,7 +11,7 @@ use crate::fit::Executor;
 use crate::numeric::Seed;
 use crate::results::{Finding, Model};
 use crate::spec::{self, Data, FamilyName, Link, Method, ModelKeys, Weights};
-use crate::{Error, Result, inference};
+use crate::{Error, Result, inference, report};
 
 /// Fit one model and print it, with no spec and no report
 #[derive(Debug, Args)]
@@ -88,7 +88,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
                 .expect("results are plain data")
                 + "\n"
         }
-        false => format!("{model:#?}\n"),
+        false => report::terminal(model, findings, arguments.confidence),
     });
     Ok(())
 }

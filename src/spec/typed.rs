@@ -48,6 +48,9 @@ fn reword(message: &str) -> Error {
         let error = Error::new(format!("unknown key `{word}`"));
         return match word {
             "<<" => error.help("share a model's keys with `extends`"),
+            _ if word.contains(')') => {
+                error.help("inside `{…}`, put a value that holds a comma in single quotes")
+            }
             _ => error.suggest(word, choices),
         };
     }
@@ -56,7 +59,11 @@ fn reword(message: &str) -> Error {
         return Error::new(format!("{key} cannot be `{word}`")).suggest(word, choices);
     }
     if let Some(name) = after("missing field ") {
-        return Error::new(format!("{key} needs the key {name}"));
+        let error = Error::new(format!("{key} needs the key {name}"));
+        return match name {
+            "`data`" | "`models`" => error.help("`tierfit init DATA` writes a first spec"),
+            _ => error,
+        };
     }
     let mismatch = after("invalid type: ").or_else(|| after("invalid value: "));
     match mismatch.and_then(|rest| rest.rsplit_once(", expected ")) {
@@ -69,6 +76,8 @@ fn reword(message: &str) -> Error {
             match (wanted, found) {
                 ("a string", "map" | "sequence") => error.help("put the value in single quotes"),
                 ("a sequence", _) => error.help("write a list in square brackets: `[a, b]`"),
+                (_, _) if found.starts_with("string") && wanted.contains(" keys") => error
+                    .help("each key is indented under its parent, and has a space after its colon"),
                 _ => error,
             }
         }

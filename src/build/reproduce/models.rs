@@ -65,7 +65,7 @@ pub(super) fn refit(fitted: &Fitted, results: &results::Model) -> String {
     let package = function.split("::").next().unwrap_or(function);
     let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
     code + &format!(
-        "if (begin({}, {})) {{\n{body}}}\n",
+        "if (begin({}, {})) try({{\n{body}}})\n",
         text(&fitted.id),
         text(package)
     )

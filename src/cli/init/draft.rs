@@ -74,14 +74,18 @@ fn models(guess: &Guess) -> String {
 fn describe(shape: &Shape) -> String {
     let contents = match &shape.levels[..] {
         [] => "empty".to_owned(),
-        levels if shape.is_numeric() => format!("{} of numbers", counted(levels.len(), "value")),
-        levels if levels.len() <= MOST_LEVELS && shape.column.len() >= 5 * levels.len() => {
+
+        levels
+            if !shape.is_numeric()
+                && levels.len() <= MOST_LEVELS
+                && shape.column.len() >= 5 * levels.len() =>
+        {
             levels.join(", ")
         }
         levels => format!(
-            "{} of {}",
-            counted(levels.len(), "value"),
-            shape.column.kind()
+            "{}, with {}",
+            shape.column.kind(),
+            counted(levels.len(), "distinct value")
         ),
     };
     let missing = match shape.column.n_missing() {

@@ -98,7 +98,7 @@ impl Shape<'_> {
     }
 
     fn is_id(&self) -> bool {
-        self.is_whole && self.is_called(&GROUP_WORDS)
+        self.is_whole && (self.is_called(&GROUP_WORDS) || self.name.to_lowercase().ends_with("id"))
     }
 
     fn could_group(&self) -> bool {
@@ -136,6 +136,7 @@ pub(super) fn guesses<'a>(shapes: &'a [Shape<'a>]) -> Vec<Guess<'a>> {
             !shape.is_called(&OUTCOME_WORDS),
             !is_continuous,
             !shape.is_numeric(),
+            shape.is_whole,
         )
     });
     let mut guesses = Vec::new();
