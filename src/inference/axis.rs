@@ -12,7 +12,7 @@ const FEW_VALUES: usize = 3;
 
 /// A value of a column.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Value {
+pub(crate) enum Value {
     /// The one that this row has.
     Row(usize),
     Number(f64),
@@ -20,25 +20,25 @@ pub(super) enum Value {
 
 /// A value, with the words for it.
 #[derive(Debug, Clone)]
-pub(super) struct Setting {
-    pub(super) label: String,
-    pub(super) value: Value,
+pub(crate) struct Setting {
+    pub(crate) label: String,
+    pub(crate) value: Value,
 }
 
 /// A predictor's column, in the rows that the model used.
 #[derive(Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     /// As the formula spells it.
-    pub(super) name: String,
+    pub(crate) name: String,
     column: Column,
     /// Every value, if it has categories or only a few numbers, and otherwise none.
-    pub(super) levels: Vec<Setting>,
+    pub(crate) levels: Vec<Setting>,
     /// Absent for categories.
-    pub(super) numbers: Option<(Moments, Span)>,
+    pub(crate) numbers: Option<(Moments, Span)>,
 }
 
 impl Axis {
-    pub(super) fn new(
+    pub(crate) fn new(
         name: &str,
         column: &Column,
         as_factor: bool,
@@ -89,7 +89,7 @@ impl Axis {
         axis
     }
 
-    pub(super) fn number(&self, value: f64) -> Setting {
+    pub(crate) fn number(&self, value: f64) -> Setting {
         let label = if matches!(self.column, Column::Date(_)) {
             date_text(value)
         } else {
@@ -118,14 +118,14 @@ impl Axis {
     }
 
     /// The range of a column that has too many numbers to show each.
-    pub(super) fn continuous(&self) -> Option<Span> {
+    pub(crate) fn continuous(&self) -> Option<Span> {
         self.numbers
             .filter(|_| self.levels.is_empty())
             .map(|(_, span)| span)
     }
 
     /// Where it is shown: at each value, or else at its mean and a standard deviation either side.
-    pub(super) fn shown(&self) -> Vec<Setting> {
+    pub(crate) fn shown(&self) -> Vec<Setting> {
         match self.numbers {
             Some((moments, span)) if self.levels.is_empty() => {
                 let at = |side: f64| {
@@ -141,7 +141,7 @@ impl Axis {
     }
 
     /// Where it is held: at its mean, or equally at each level. Two numbers count as two levels.
-    pub(super) fn held(&self) -> Vec<Setting> {
+    pub(crate) fn held(&self) -> Vec<Setting> {
         match self.numbers {
             Some((moments, _)) if self.levels.len() != 2 => {
                 vec![Setting {
@@ -154,7 +154,7 @@ impl Axis {
     }
 
     /// The value that a spec means by this word.
-    pub(super) fn parse(&self, word: &str) -> Result<Setting> {
+    pub(crate) fn parse(&self, word: &str) -> Result<Setting> {
         let (name, number) = (
             &self.name,
             word.parse::<f64>().ok().filter(|number| number.is_finite()),
@@ -206,7 +206,7 @@ impl Axis {
     }
 
     /// A column of the same kind with these values.
-    pub(super) fn column_of(&self, values: impl Iterator<Item = Value> + Clone) -> Column {
+    pub(crate) fn column_of(&self, values: impl Iterator<Item = Value> + Clone) -> Column {
         let row = |value| {
             if let Value::Row(row) = value {
                 row
@@ -233,7 +233,7 @@ impl Axis {
     }
 
     /// A value as a number, where the column holds numbers.
-    pub(super) fn numeric(&self, value: Value) -> f64 {
+    pub(crate) fn numeric(&self, value: Value) -> f64 {
         match (value, &self.column) {
             (Value::Number(number), _) => number,
             (Value::Row(row), Column::Numeric(own) | Column::Date(own)) => own[row],
@@ -243,6 +243,6 @@ impl Axis {
 }
 
 /// This many evenly spaced numbers, from one end of a span to the other.
-pub(super) fn along(span: Span, count: usize) -> impl Iterator<Item = f64> + Clone {
+pub(crate) fn along(span: Span, count: usize) -> impl Iterator<Item = f64> + Clone {
     (0..count).map(move |k| span.low + (span.high - span.low) * k as f64 / (count - 1) as f64)
 }

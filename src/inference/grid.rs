@@ -17,26 +17,26 @@ const MOST_CELLS: usize = 100_000;
 
 /// A model's predictors, and the means to code any values of them.
 #[derive(Debug)]
-pub(super) struct Grid<'a> {
-    pub(super) design: &'a Design,
-    pub(super) axes: Vec<Axis>,
+pub(crate) struct Grid<'a> {
+    pub(crate) design: &'a Design,
+    pub(crate) axes: Vec<Axis>,
     /// The axis of the exposure, which is 1 unless it is set, so that counts become rates.
-    pub(super) exposure: Option<usize>,
+    pub(crate) exposure: Option<usize>,
     /// The axes that the offset depends on.
-    pub(super) offsets: Vec<usize>,
+    pub(crate) offsets: Vec<usize>,
     /// The fitted rows, with only the columns that predictions need.
     base: Table,
 }
 
 /// Some of the fitted rows, and how much each counts in an average.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Sample {
-    pub(super) rows: Vec<usize>,
-    pub(super) weights: Vec<f64>,
+pub(crate) struct Sample {
+    pub(crate) rows: Vec<usize>,
+    pub(crate) weights: Vec<f64>,
 }
 
 impl<'a> Grid<'a> {
-    pub(super) fn new(model: &spec::Model, design: &'a Design) -> Result<Self> {
+    pub(crate) fn new(model: &spec::Model, design: &'a Design) -> Result<Self> {
         let frame = &design.frame;
         let mut names: IndexMap<&str, (&str, bool)> = IndexMap::new();
         for variable in &design.variables {
@@ -90,7 +90,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The axis of this name.
-    pub(super) fn find(&self, name: &str) -> Result<usize> {
+    pub(crate) fn find(&self, name: &str) -> Result<usize> {
         let wanted = self.base.resolve(name).ok();
         let found = self
             .axes
@@ -114,7 +114,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The axes that some of the design's variables are computed from.
-    pub(super) fn axes_of(&self, variables: &[usize]) -> Vec<usize> {
+    pub(crate) fn axes_of(&self, variables: &[usize]) -> Vec<usize> {
         let names = variables
             .iter()
             .flat_map(|&k| self.design.variables[k].expr.columns());
@@ -123,7 +123,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The axes of the fixed terms, in the formula's order.
-    pub(super) fn fixed_axes(&self) -> Vec<usize> {
+    pub(crate) fn fixed_axes(&self) -> Vec<usize> {
         let variables: Vec<usize> = self
             .design
             .fixed
@@ -135,7 +135,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The variables that have a smooth.
-    pub(super) fn smooths(&self) -> Vec<usize> {
+    pub(crate) fn smooths(&self) -> Vec<usize> {
         let smooths = self
             .design
             .random
@@ -148,7 +148,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Where each axis is held unless the spec says otherwise.
-    pub(super) fn held(&self) -> Vec<Vec<Setting>> {
+    pub(crate) fn held(&self) -> Vec<Vec<Setting>> {
         let held = |(k, axis): (usize, &Axis)| {
             if self.exposure == Some(k) {
                 vec![axis.number(1.0)]
@@ -160,7 +160,7 @@ impl<'a> Grid<'a> {
     }
 
     /// These fitted rows, with each axis that `value` speaks of changed. It gets an axis and a position.
-    pub(super) fn code(
+    pub(crate) fn code(
         &self,
         rows: &[usize],
         value: impl Fn(usize, usize) -> Option<Value>,
@@ -188,7 +188,7 @@ impl<'a> Grid<'a> {
     }
 
     /// A sample with some axes set alike in every row. Its weights become the frequencies.
-    pub(super) fn set(&self, sample: &Sample, settings: &[(usize, Value)]) -> Result<Matrices> {
+    pub(crate) fn set(&self, sample: &Sample, settings: &[(usize, Value)]) -> Result<Matrices> {
         let rows = self.code(&sample.rows, |axis, _| setting_of(settings, axis))?;
         Ok(Matrices {
             frequencies: Some(sample.weights.clone()),
@@ -197,7 +197,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Every fitted row, counted by its frequency and its trials.
-    pub(super) fn everyone(&self) -> Sample {
+    pub(crate) fn everyone(&self) -> Sample {
         let matrices = &self.design.matrices;
         let trials = |row| {
             if matrices.family.name == FamilyName::Binomial {
@@ -218,7 +218,7 @@ impl<'a> Grid<'a> {
 
     /// At most `count` rows that stand for all, with these settings: evenly spaced quantiles of the
     /// first linear predictor.
-    pub(super) fn representatives(
+    pub(crate) fn representatives(
         &self,
         fit: &Fit,
         settings: &[(usize, Value)],
@@ -249,7 +249,7 @@ impl<'a> Grid<'a> {
     /// each axis's values. A smooth is left at its mean, which is zero.
     ///
     /// A term depends on few axes, so only those are crossed for it.
-    pub(super) fn average(&self, values: &[Vec<Value>]) -> Result<(Vector, f64)> {
+    pub(crate) fn average(&self, values: &[Vec<Value>]) -> Result<(Vector, f64)> {
         let mut coded: IndexMap<Vec<usize>, Matrices> = IndexMap::new();
         let mut cross = |mut axes: Vec<usize>| {
             axes.retain(|&axis| values[axis].len() > 1);
@@ -301,7 +301,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-pub(super) fn setting_of(settings: &[(usize, Value)], axis: usize) -> Option<Value> {
+pub(crate) fn setting_of(settings: &[(usize, Value)], axis: usize) -> Option<Value> {
     settings
         .iter()
         .rfind(|(own, _)| *own == axis)
@@ -309,7 +309,7 @@ pub(super) fn setting_of(settings: &[(usize, Value)], axis: usize) -> Option<Val
 }
 
 /// The index along each of some lists, in their combination with this number. The last runs fastest.
-pub(super) fn combination(sizes: &[usize], mut number: usize) -> Vec<usize> {
+pub(crate) fn combination(sizes: &[usize], mut number: usize) -> Vec<usize> {
     let mut indices = vec![0; sizes.len()];
     for (index, size) in indices.iter_mut().zip(sizes).rev() {
         (*index, number) = (number % size, number / size);

@@ -10,7 +10,7 @@ use super::nesting::{Nesting, terms_of};
 use super::{Estimator, Fitted, Options, Parameters, Quantity, explained};
 use crate::Result;
 use crate::design::Structure;
-use crate::fit::Executor;
+use crate::fit::{Executor, Profile};
 use crate::numeric::distributions::chi_squared_quantile;
 use crate::results::{
     Correlation, Deviation, Estimate, Flag, GroupSizes, Grouping, IntervalMethod, Model, finite,
@@ -253,7 +253,33 @@ impl<'a> Variances<'a> {
         Ok(None)
     }
 
-    fn profile(&self, _executor: &Executor, _model: &mut Model) -> Result<()> {
+    fn profile(&self, executor: &Executor, model: &mut Model) -> Result<()> {
+        let (request, fit) = (&self.fitted.request, &self.fitted.fit);
+        let request = request.refit(fit, request.matrices.clone());
+        let intervals = executor.run(&Profile {
+            request,
+            confidence: self.estimator.confidence,
+        })?;
+        let ends_of = |grouping: usize| {
+            let terms =
+                terms_of(&self.fitted.design.matrices, grouping).map(|term| &intervals.terms[term]);
+            terms
+                .clone()
+                .flat_map(|term| &term.sds)
+                .chain(terms.flat_map(|term| &term.correlations))
+        };
+        let set = |estimate: &mut Estimate, ends: &[Option<f64>; 2]| {
+            [estimate.conf_low, estimate.conf_high] = ends.map(|end| end.and_then(finite));
+        };
+        let ends = self.nesting.as_written().into_iter().flat_map(ends_of);
+        slots(model)
+            .zip(ends)
+            .for_each(|(estimate, ends)| set(estimate, ends));
+        if let (Some(Some(estimate)), Some(ends)) = (family_slot(model), &intervals.parameter) {
+            set(estimate, ends);
+        }
+        square_deviations(model);
+        model.inference.variance_intervals = Some(IntervalMethod::Profile);
         Ok(())
     }
 }

@@ -22,6 +22,12 @@ pub struct Effect {
     pub slope: Option<String>,
     /// The variables whose values tell its estimates apart, in the order of [`Row::levels`].
     pub variables: Vec<String>,
+    /// The last of those variables, within whose values the contrasts are made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub within: Vec<String>,
+    /// For a marginal effect of a factor, the level that the others are set against.
+    #[serde(skip_serializing_if = "is_default")]
+    pub references: IndexMap<String, String>,
     /// The scale of its estimates, in words, such as `log-odds` or `probability`.
     pub scale: String,
     /// The scale of its estimates' [`Row::transformed`], in words.

@@ -100,7 +100,7 @@ impl<'a> Cells<'a> {
             };
             match question.values[target]
                 .split_first()
-                .filter(|_| is_discrete(question, target))
+                .filter(|_| question.is_discrete(target))
             {
                 Some((_, others)) => changes.extend(others.iter().map(|level| {
                     (
@@ -230,7 +230,7 @@ impl<'a> Cells<'a> {
                 .map(|(new, old)| Quantity::sum([(scale, new), (-scale, old)]))
                 .collect()
         };
-        if is_discrete(self.question, target) {
+        if self.question.is_discrete(target) {
             let at = |value| {
                 Ok(self.predictions(&grid.set(sample, &[settings, &[(target, value)]].concat())?))
             };
@@ -305,13 +305,4 @@ impl<'a> Cells<'a> {
             _ => self.estimator.estimate(quantity),
         }
     }
-}
-
-/// Whether a variable's marginal effect is a change of level. Two numbers count as two levels.
-fn is_discrete(question: &Question<'_>, target: usize) -> bool {
-    let axis = &question.grid.axes[target];
-    axis.numbers.is_none()
-        || (axis.levels.len() == 2
-            && !question.stated.contains(&target)
-            && !question.compared.contains(&target))
 }

@@ -214,10 +214,21 @@ impl<'a> Question<'a> {
         matches!(self.kind, EffectKind::Predict | EffectKind::Marginal)
     }
 
+    /// Whether a variable's marginal effect is a change of level. Two numbers count as two levels.
+    pub(super) fn is_discrete(&self, target: usize) -> bool {
+        let (axis, is_set) = (
+            &self.grid.axes[target],
+            self.stated.contains(&target) || self.compared.contains(&target),
+        );
+        self.kind == EffectKind::Marginal
+            && (axis.numbers.is_none() || (axis.levels.len() == 2 && !is_set))
+    }
+
     /// The effect's description, with no estimates yet.
     pub(super) fn describe(&self, fitted: &Fitted, nesting: &Nesting) -> Effect {
         let name = |axis: usize| self.grid.axes[axis].name.clone();
         let groups_matter = !nesting.order.is_empty() && fitted.spec.link != Link::Identity;
+        let factors = self.targets.iter().filter(|&&axis| self.is_discrete(axis));
         let mut effect = Effect {
             model: fitted.id.clone(),
             kind: self.kind,
@@ -227,6 +238,10 @@ impl<'a> Question<'a> {
                 .filter(|_| self.kind == EffectKind::Slope)
                 .map(|&axis| name(axis)),
             variables: self.shown().into_iter().map(name).collect(),
+            within: self.strata.iter().map(|&axis| name(axis)).collect(),
+            references: factors
+                .map(|&axis| (name(axis), self.values[axis][0].label.clone()))
+                .collect(),
             groups: groups_matter.then_some(if self.uses_rows() {
                 self.averaging
             } else {
