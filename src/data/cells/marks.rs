@@ -44,10 +44,18 @@ impl Marks {
             .is_ok()
     }
 
+    /// NaN for a marked value, and else the value, with -0 as 0.
     #[inline]
-    pub(in crate::data) fn has_number(&self, value: f64) -> bool {
-        self.numbers
-            .get(self.numbers.partition_point(|&mark| mark < value))
-            == Some(&value)
+    pub(in crate::data) fn unless_marked(&self, value: f64) -> f64 {
+        let is_marked = || {
+            self.numbers
+                .binary_search_by(|mark| mark.total_cmp(&(value + 0.0)))
+                .is_ok()
+        };
+        if !self.numbers.is_empty() && is_marked() {
+            f64::NAN
+        } else {
+            value + 0.0
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Numbers, with either decimal mark and with marks between the thousands.
 
+use super::words::short_decimal;
 use crate::spec::DecimalMark;
 
 /// A decimal of at most 15 digits, with a point and no exponent: nearly every cell of a clean file.
@@ -19,10 +20,18 @@ const POWERS_OF_TEN: [f64; 16] = [
 pub(in crate::data) fn plain(text: &str) -> Option<Plain> {
     let is_negative = text.as_bytes().first() == Some(&b'-');
     let digits = &text.as_bytes()[usize::from(is_negative)..];
+    let (whole, decimals) = short_decimal(digits).or_else(|| decimal(digits))?;
+    let value = (whole * (1 - 2 * i64::from(is_negative))) as f64 / POWERS_OF_TEN[decimals];
+    Some(Plain { value, decimals })
+}
+
+/// A decimal's digits as a whole number, and how many follow its point.
+#[inline]
+fn decimal(digits: &[u8]) -> Option<(i64, usize)> {
     if digits.is_empty() || digits.len() > 15 {
         return None;
     }
-    let (mut whole, mut decimals) = (0_i64, 0);
+    let (mut whole, mut decimals) = (0, 0);
     for (position, &byte) in digits.iter().enumerate() {
         if byte.is_ascii_digit() {
             whole = whole * 10 + i64::from(byte - b'0');
@@ -32,8 +41,7 @@ pub(in crate::data) fn plain(text: &str) -> Option<Plain> {
             return None;
         }
     }
-    let value = (if is_negative { -whole } else { whole }) as f64 / POWERS_OF_TEN[decimals];
-    Some(Plain { value, decimals })
+    Some((whole, decimals))
 }
 
 /// The finite number that a cell holds, if this is its decimal mark.

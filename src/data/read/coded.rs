@@ -50,11 +50,12 @@ impl Coded {
         let mut variable = match self.values {
             Values::Days(days) => Variable::new(&self.name, Column::Date(Arc::new(days))),
             Values::Numbers(mut values) => {
-                for value in values
-                    .iter_mut()
-                    .filter(|x| !x.is_finite() || rules.marks.has_number(**x))
-                {
-                    *value = f64::NAN;
+                for value in &mut values {
+                    *value = if value.is_finite() {
+                        rules.marks.unless_marked(*value)
+                    } else {
+                        f64::NAN
+                    };
                 }
                 Variable::new(&self.name, values)
             }

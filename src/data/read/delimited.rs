@@ -3,14 +3,14 @@
 //! One pass parses the columns of plain numbers, and collects the cells of those that start with
 //! anything else. A column that turns out not to be plain is collected in a second pass.
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
 use super::body::Body;
+use super::collector::{Cells, Collector};
 use super::header::{self, Header};
 use super::records::count_line_ends;
 use super::{Format, Request, bytes};
-use crate::data::cells::{self, Evidence, Rules, Texts, number, plain, without_hints};
+use crate::data::cells::{self, Evidence, Rules, Texts, without_hints};
 use crate::data::names::tidy;
 use crate::data::table::Variable;
 use crate::data::{MAX_ROWS, Table, check_rows};
@@ -159,80 +159,5 @@ fn settled(cell: &str, in_file: Option<DecimalMark>, delimiter: Delimiter) -> Op
     match in_file {
         Some(mark) => (mark == as_decimal || mark == usual).then_some(mark),
         None => without_hints(cell).filter(|&mark| mark == usual),
-    }
-}
-
-enum Cells<'a> {
-    Numbers(Vec<f64>),
-    Texts(Texts<'a>),
-    /// It began with numbers, whose text was not kept, and went on with something else.
-    Lost,
-}
-
-/// Gathers one column.
-struct Collector<'a> {
-    position: usize,
-    rules: Rules<'static>,
-    cells: Cells<'a>,
-    /// Whether every number with a point is one such as `1.234`; none until one has a point.
-    could_be_thousands: Option<bool>,
-}
-
-impl<'a> Collector<'a> {
-    fn new(position: usize, rules: Rules<'static>) -> Self {
-        Self {
-            position,
-            cells: match rules.decimal {
-                Some(DecimalMark::Comma) => Cells::Texts(Texts::default()),
-                _ => Cells::Numbers(Vec::new()),
-            },
-            rules,
-            could_be_thousands: None,
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, fields: &[Cow<'a, str>]) {
-        let field = &fields[self.position];
-        let value = match self.cells {
-            Cells::Numbers(_) => self.value(field),
-            _ => None,
-        };
-        match (&mut self.cells, value) {
-            (Cells::Numbers(values), Some(value)) => values.push(value),
-            (Cells::Numbers(values), None) if values.is_empty() => {
-                let mut texts = Texts::default();
-                texts.push(field.clone());
-                (self.cells, self.could_be_thousands) = (Cells::Texts(texts), None);
-            }
-            (Cells::Texts(texts), _) => texts.push(field.clone()),
-            _ => self.cells = Cells::Lost,
-        }
-    }
-
-    /// A cell's value, unless its text is needed to understand it or to spell it again.
-    #[inline]
-    fn value(&mut self, field: &str) -> Option<f64> {
-        let field = field.trim_ascii_end();
-        let (value, has_point) = match plain(field) {
-            Some(plain) if !self.rules.keeps_text => (plain.value, plain.decimals > 0),
-            Some(plain)
-                if plain.decimals == 0
-                    && (field == "0" || !field.trim_start_matches('-').starts_with('0')) =>
-            {
-                (plain.value, false)
-            }
-            _ if self.rules.marks.has_text(field) => return Some(f64::NAN),
-            _ if self.rules.keeps_text || field.contains(',') => return None,
-            _ => (number(field, DecimalMark::Point)?, field.contains('.')),
-        };
-        if has_point && self.could_be_thousands != Some(false) {
-            self.could_be_thousands = Some(Evidence::default().weigh(field));
-        }
-        Some(if self.rules.marks.has_number(value) {
-            f64::NAN
-        } else {
-            value + 0.0
-        })
     }
 }

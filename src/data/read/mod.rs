@@ -3,9 +3,11 @@
 mod body;
 mod bytes;
 mod coded;
+mod collector;
 mod delimited;
 mod header;
 mod records;
+mod spss;
 mod stata;
 mod workbook;
 
@@ -107,7 +109,7 @@ impl Request<'_> {
         let read = || match kind {
             Kind::Text => delimited::read(self, bytes, contents.was_gzip),
             Kind::Workbook => workbook::read(self, bytes),
-            Kind::Spss => Err(self.fault("is an SPSS file, which cannot be read yet")),
+            Kind::Spss => Ok((spss::read(self, bytes)?, Format::Spss)),
             Kind::Stata => Ok((stata::read(self, bytes)?, Format::Stata)),
         };
         // The libraries for the binary formats trust some of what a damaged file says.

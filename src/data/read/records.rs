@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use crate::data::MAX_COLUMNS;
+use crate::data::cells::find_any;
 use crate::spec::Delimiter;
 
 /// Why a record cannot be cut.
@@ -67,19 +68,13 @@ impl<'a> Records<'a> {
             return Ok(false);
         }
         loop {
-            self.skip_padding();
-            let is_over = matches!(self.peek(), None | Some(b'\n' | b'\r'));
-            if !(is_over && self.delimiter == Delimiter::Spaces) {
-                let field = match self.peek() {
-                    Some(b'"') => self.quoted()?,
-                    _ => self.bare().into(),
-                };
-                fields.push(field);
+            // Spaces, quotes and the ends of lines all come before `#`.
+            if self.peek() < Some(b'#') {
+                fields.extend(self.unusual_field()?);
+            } else {
+                fields.push(self.bare().into());
             }
-            if !self
-                .peek()
-                .is_some_and(|byte| self.separators.contains(&byte))
-            {
+            if !self.peek().is_some_and(|byte| self.is_separator(byte)) {
                 self.end_line();
                 return Ok(true);
             }
@@ -87,6 +82,17 @@ impl<'a> Records<'a> {
                 return Err(Broken::TooWide);
             }
             self.position += 1;
+        }
+    }
+
+    /// A field that may be padded, quoted or empty. Spaces at the end of an aligned row are none.
+    #[inline(never)]
+    fn unusual_field(&mut self) -> Result<Option<Cow<'a, str>>, Broken> {
+        self.skip_padding();
+        match self.peek() {
+            Some(b'"') => self.quoted().map(Some),
+            None | Some(b'\n' | b'\r') if self.delimiter == Delimiter::Spaces => Ok(None),
+            _ => Ok(Some(self.bare().into())),
         }
     }
 
@@ -113,17 +119,20 @@ impl<'a> Records<'a> {
     }
 
     #[inline]
-    fn ends_field(&self, byte: u8) -> bool {
-        self.separators.contains(&byte) || byte == b'\n' || byte == b'\r'
+    fn is_separator(&self, byte: u8) -> bool {
+        (byte == self.separators[0]) | (byte == self.separators[1])
     }
 
     #[inline]
+    fn ends_field(&self, byte: u8) -> bool {
+        self.is_separator(byte) || byte == b'\n' || byte == b'\r'
+    }
+
+    #[inline(always)]
     fn bare(&mut self) -> &'a str {
         let rest = self.rest();
-        let length = rest
-            .bytes()
-            .position(|byte| self.ends_field(byte))
-            .unwrap_or(rest.len());
+        let [first, second] = self.separators;
+        let length = find_any(rest.as_bytes(), [first, second, b'\n', b'\r']);
         self.position += length;
         &rest[..length]
     }
@@ -168,6 +177,7 @@ pub(super) fn count_line_ends(text: &str) -> usize {
     (0..bytes.len()).filter(ends_line).count()
 }
 
+#[inline]
 pub(super) fn is_blank(field: &str) -> bool {
-    field.chars().all(char::is_whitespace)
+    !field.as_bytes().first().is_some_and(u8::is_ascii_graphic) && field.trim().is_empty()
 }

@@ -4,14 +4,15 @@
 //! numbers stored as text are all treated as they are in a CSV file.
 
 use std::fmt::Write;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
+use super::bytes::too_large;
 use super::delimited::{self, Source};
 use super::{Format, Request, header};
 use crate::Result;
-use crate::data::{Table, number_text};
+use crate::data::{MAX_UNPACKED_BYTES, Table, number_text};
 use crate::spec::{DecimalMark, Delimiter};
 
 /// The most cells in a sheet, counting every row and column that holds anything.
@@ -22,6 +23,7 @@ const MAX_SHEET_ROWS: u32 = 20 << 20;
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<(Table, Format)> {
+    check_unpacked_size(request, bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
         let error = request.fault("is not a workbook that can be read");
         error.help("unpack an archive, remove a password, or save the file again as .xlsx")
@@ -42,6 +44,29 @@ fn find_header<'a>(request: &Request<'_>, text: &'a str) -> Option<header::Heade
         request.needs,
         &request.keys.skip_lines,
     )
+}
+
+/// An archive may understate its sizes, so they are counted.
+fn check_unpacked_size(request: &Request<'_>, bytes: &[u8]) -> Result<()> {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else {
+        return Ok(());
+    };
+    let mut left = MAX_UNPACKED_BYTES + 1;
+    for index in 0..archive.len() {
+        let entry = archive
+            .by_index(index)
+            .map_err(|cause| request.damaged(cause))?;
+        let size = std::io::copy(&mut entry.take(left), &mut std::io::sink());
+        left -= size.map_err(|cause| request.damaged(cause))?;
+        if left == 0 {
+            return Err(too_large(
+                &request.path,
+                MAX_UNPACKED_BYTES,
+                "when unpacked",
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// The stated sheet; or else the only visible one that names the most of the columns in use.

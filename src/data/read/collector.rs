@@ -1,0 +1,96 @@
+//! Gathers one column of delimited text: as numbers while it can, and else as text.
+
+use std::borrow::Cow;
+
+use crate::data::cells::{Evidence, Rules, Texts, number, plain};
+use crate::spec::DecimalMark;
+
+pub(super) enum Cells<'a> {
+    Numbers(Vec<f64>),
+    Texts(Texts<'a>),
+    /// It began with numbers, whose text was not kept, and went on with something else.
+    Lost,
+}
+
+pub(super) struct Collector<'a> {
+    pub(super) position: usize,
+    pub(super) rules: Rules<'static>,
+    pub(super) cells: Cells<'a>,
+    /// Whether every number with a point is one such as `1.234`; none until one has a point.
+    pub(super) could_be_thousands: Option<bool>,
+}
+
+/// Whether a whole number is spelt as it would be printed: no `01`, and no `-0`.
+#[inline]
+fn is_canonical(field: &str) -> bool {
+    !matches!(field.as_bytes(), [b'0', _, ..] | [b'-', b'0', ..])
+}
+
+impl<'a> Collector<'a> {
+    pub(super) fn new(position: usize, rules: Rules<'static>) -> Self {
+        Self {
+            position,
+            cells: match rules.decimal {
+                Some(DecimalMark::Comma) => Cells::Texts(Texts::default()),
+                _ => Cells::Numbers(Vec::new()),
+            },
+            rules,
+            could_be_thousands: None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, fields: &[Cow<'a, str>]) {
+        let field = &fields[self.position];
+        if let Cells::Numbers(values) = &mut self.cells
+            && let Some(plain) = plain(field)
+            && match self.rules.keeps_text {
+                true => plain.decimals == 0 && is_canonical(field),
+                false => self.could_be_thousands == Some(false) || plain.decimals == 0,
+            }
+        {
+            values.push(self.rules.marks.unless_marked(plain.value));
+        } else {
+            self.push_unusual(fields);
+        }
+    }
+
+    #[inline(never)]
+    fn push_unusual(&mut self, fields: &[Cow<'a, str>]) {
+        let field = &fields[self.position];
+        let value = match self.cells {
+            Cells::Numbers(_) => self.value(field.trim_ascii()),
+            _ => None,
+        };
+        match (&mut self.cells, value) {
+            (Cells::Numbers(values), Some(value)) => values.push(value),
+            (Cells::Numbers(values), None) if values.is_empty() => {
+                let mut texts = Texts::default();
+                texts.push(field.clone());
+                (self.cells, self.could_be_thousands) = (Cells::Texts(texts), None);
+            }
+            (Cells::Texts(texts), _) => texts.push(field.clone()),
+            _ => self.cells = Cells::Lost,
+        }
+    }
+
+    /// A cell's value, unless its text is needed to understand it or to spell it again.
+    fn value(&mut self, field: &str) -> Option<f64> {
+        if self.rules.marks.has_text(field) {
+            return Some(f64::NAN);
+        }
+        let value = match self.rules.keeps_text {
+            true => {
+                plain(field)
+                    .filter(|plain| plain.decimals == 0 && is_canonical(field))?
+                    .value
+            }
+            false if field.contains(',') => return None,
+            false => number(field, DecimalMark::Point)?,
+        };
+        if self.could_be_thousands != Some(false) && field.contains('.') {
+            self.could_be_thousands = Some(Evidence::default().weigh(field));
+        }
+        Some(self.rules.marks.unless_marked(value))
+    }
+}

@@ -1,0 +1,123 @@
+//! Excel, SPSS and Stata files, written by `files/make.py`.
+
+use std::path::{Path, PathBuf};
+
+use tierfit::Result;
+use tierfit::data::{Format, Loaded};
+
+use crate::{assert_refused, levels, load_files, load_in, values};
+
+const FORMULA: &str = "score ~ sex + trust + tested + (1 | school)";
+const LABELLED: [&str; 4] = [
+    "pupils.sav",
+    "pupils.zsav",
+    "pupils_114.dta",
+    "pupils_118.dta",
+];
+const WORKBOOKS: [&str; 3] = ["pupils.xlsx", "pupils.xls", "pupils.ods"];
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/files")
+}
+
+fn open(keys: &str, formula: &str) -> Result<Loaded> {
+    load_in(&folder(), keys, formula)
+}
+
+#[test]
+fn every_format_gives_the_same_values() {
+    for name in LABELLED.into_iter().chain(WORKBOOKS) {
+        let table = open(name, FORMULA).unwrap().table;
+        assert_eq!(
+            values(&table, "score"),
+            "10.1 12.5 NA 9.25 14 11.75",
+            "{name}"
+        );
+        assert_eq!(values(&table, "school"), "01 1 01 Åre Åre 1", "{name}");
+        assert_eq!(table.column("tested").unwrap().kind(), "dates", "{name}");
+        assert!(
+            values(&table, "tested").starts_with("2020-03-01 2020-03-02 "),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn labels_make_factors_and_missing_codes_are_missing() {
+    for name in LABELLED {
+        let table = open(name, FORMULA).unwrap().table;
+        assert_eq!(values(&table, "sex"), "boy girl girl boy NA girl", "{name}");
+        assert_eq!(levels(&table, "sex"), "girl boy", "{name}");
+        assert!(table.grouping("sex").unwrap().declared);
+        assert_eq!(values(&table, "trust"), "1 2 3 5 NA 4", "{name}");
+        assert_eq!(
+            [table.label("score"), table.label("trust")],
+            [Some("Reading score"), None]
+        );
+    }
+}
+
+#[test]
+fn a_labelled_level_answers_to_its_label_and_to_its_code() {
+    for (keys, expected) in [
+        ("steps: [filter: sex == 2]", "boy boy"),
+        ("steps: [filter: sex == 'boy']", "boy boy"),
+        ("missing: [girl]", "boy NA NA boy NA NA"),
+        ("missing: {sex: 1}", "boy NA NA boy NA NA"),
+    ] {
+        let table = open(&format!("path: pupils.sav\n{keys}"), FORMULA)
+            .unwrap()
+            .table;
+        assert_eq!(values(&table, "sex"), expected, "{keys}");
+    }
+    for order in ["[2, 1]", "[boy, girl]"] {
+        let table = open(
+            &format!("{{path: pupils.sav, factors: {{sex: {order}}}}}"),
+            FORMULA,
+        )
+        .unwrap()
+        .table;
+        assert_eq!(levels(&table, "sex"), "boy girl");
+    }
+}
+
+#[test]
+fn the_sheet_is_the_one_with_the_columns_or_the_one_stated() {
+    let loaded = open("pupils.xlsx", FORMULA).unwrap();
+    assert_eq!(
+        loaded.files[0].format,
+        Format::Excel {
+            sheet: "Spring".into(),
+            header_line: 3
+        }
+    );
+    assert_eq!(loaded.table.place(5).unwrap().line, 9);
+    assert_refused(
+        open("pupils.xlsx", "score ~ school"),
+        &["`Spring` and `Autumn`", "sheet:"],
+    );
+    assert_refused(
+        open("{path: pupils.xlsx, sheet: Autum}", FORMULA),
+        &["did you mean `Autumn`"],
+    );
+    for sheet in ["autumn", "3"] {
+        let keys = format!("{{path: pupils.xlsx, sheet: {sheet}, missing: ['#DIV/0!']}}");
+        assert_eq!(
+            values(&open(&keys, "score ~ school").unwrap().table, "score"),
+            "7.5 8.5 NA"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_never_read_in_part() {
+    for name in LABELLED.into_iter().chain(WORKBOOKS) {
+        let bytes = std::fs::read(folder().join(name)).unwrap();
+        for length in (20..bytes.len()).rev().step_by(23) {
+            if let Ok(loaded) = load_files(&[&bytes[..length]], "", FORMULA) {
+                let read = values(&loaded.table, "score");
+                assert_eq!(read, "10.1 12.5 NA 9.25 14 11.75", "{name}, {length} bytes");
+            }
+        }
+    }
+}
