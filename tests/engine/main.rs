@@ -1,0 +1,9 @@
+//! The fitting engine against dense algebra, differences, direct integration and its own laws.
+
+mod derivatives;
+mod integration;
+mod laws;
+mod linear;
+mod numeric;
+mod simulate;
+mod unbounded;
