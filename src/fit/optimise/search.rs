@@ -26,6 +26,7 @@ pub fn minimise(
     curvature: Option<Matrix>,
     tolerance: f64,
 ) -> Option<Optimum> {
+    let start = project(objective.space(), start);
     let at = objective.evaluate(&start)?;
     let curvature = curvature.unwrap_or_else(|| objective.curvature());
     resume(
