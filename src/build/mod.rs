@@ -25,6 +25,7 @@ mod stored;
 mod timings;
 mod verify;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -41,6 +42,7 @@ pub use verify::Verdict;
 
 use crate::Error;
 use crate::fit::{Executor, Shard};
+use crate::report::{self, Templates};
 use crate::results::Results;
 use crate::spec::Spec;
 
@@ -155,8 +157,9 @@ impl Builder {
                 .zip(analyses)
                 .map(|(name, built)| (name.as_str(), &built.files))
                 .collect();
+            let index = index(analyses, out)?;
             output.replace(&folders)?;
-            output.write_beside(steps::report::index(&stored::all_results(out))?)
+            output.write_beside(index)
         })
     }
 
@@ -167,6 +170,30 @@ impl Builder {
             shard: None,
         }
     }
+}
+
+/// The page that lists these analyses, and the others that are already in `out`.
+fn index(analyses: &[Built], out: &Path) -> crate::Result<Files> {
+    let stored = stored::all_results(out);
+    let earlier = stored.iter().map(|(name, results)| (name.clone(), results));
+    let all: BTreeMap<_, _> = earlier
+        .chain(
+            analyses
+                .iter()
+                .map(|built| (built.spec.name(), &built.results)),
+        )
+        .collect();
+    let listed: Vec<_> = all
+        .iter()
+        .map(|(folder, results)| report::Analysis { folder, results })
+        .collect();
+    let mut templates = analyses
+        .iter()
+        .filter_map(|built| Templates::read(&built.spec).ok());
+    let templates = templates
+        .find(|templates| templates.replaces("index.md"))
+        .unwrap_or_default();
+    Ok(report::index(&listed, &templates)?.into_iter().collect())
 }
 
 /// All the values, or else all the faults.
