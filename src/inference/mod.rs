@@ -15,6 +15,7 @@ mod bootstrap;
 mod categorical;
 mod criteria;
 mod description;
+pub mod descriptives;
 mod dispersion;
 pub mod effects;
 mod estimator;
