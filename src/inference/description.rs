@@ -120,7 +120,7 @@ fn references(design: &Design) -> IndexMap<String, String> {
 }
 
 /// Says what columns stand for.
-pub(super) struct Meanings<'a> {
+pub(crate) struct Meanings<'a> {
     design: &'a Design,
     /// For each variable, the grouping within whose groups it is constant.
     levels: Vec<Option<String>>,
@@ -128,7 +128,7 @@ pub(super) struct Meanings<'a> {
 
 impl<'a> Meanings<'a> {
     /// Without the level of each variable, which takes a pass over the rows.
-    pub(super) fn new(design: &'a Design) -> Self {
+    pub(crate) fn new(design: &'a Design) -> Self {
         Self {
             design,
             levels: vec![None; design.variables.len()],
@@ -183,7 +183,7 @@ impl<'a> Meanings<'a> {
         }
     }
 
-    pub(super) fn of(
+    pub(crate) fn of(
         &self,
         layout: &Layout,
         column: &ColumnLayout,
@@ -213,7 +213,7 @@ impl<'a> Meanings<'a> {
     }
 
     /// The name and meaning of each of a layout's columns in each equation.
-    pub(super) fn by_equation(&self, layout: &Layout) -> Vec<(String, Meaning)> {
+    pub(crate) fn by_equation(&self, layout: &Layout) -> Vec<(String, Meaning)> {
         let equations = self.design.equations().into_iter();
         let meanings = equations.flat_map(|equation| {
             layout

@@ -46,6 +46,7 @@ mod working;
 pub(crate) use axis::{Axis, Setting};
 pub use bootstrap::simulate;
 pub use criteria::likelihood_basis;
+pub(crate) use description::Meanings;
 pub use estimator::Estimator;
 pub use explained::variance_explained;
 pub use fitted::{Fitted, Options, check};
