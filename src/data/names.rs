@@ -6,22 +6,28 @@ use std::cmp::Reverse;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// Text without what cannot be seen: outer spaces, the kind of space, and the coding of accents.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\0'
+}
+
+/// Text without what a reader overlooks: outer spaces, the kind of space, the width of letters
+/// and digits, and the coding of accents.
 pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+    /// How far the full-width forms of East Asian keyboards lie from ASCII.
+    const WIDE: u32 = 0xFEE0;
     if text.is_ascii() {
-        return text.trim().into();
+        return text.trim_matches(is_padding).into();
     }
-    let visible = text
-        .chars()
-        .filter(|c| !matches!(c, '\u{feff}' | '\u{200b}'));
-    let spaced = visible.map(|c| {
-        if matches!(c, '\u{a0}' | '\u{202f}') {
-            ' '
-        } else {
-            c
+    let usual = |c: char| match c {
+        '\u{feff}' | '\u{200b}' => None,
+        '\u{a0}' | '\u{202f}' => Some(' '),
+        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' | '－' | '．' => {
+            char::from_u32(u32::from(c) - WIDE)
         }
-    });
-    spaced.nfc().collect::<String>().trim().to_owned().into()
+        _ => Some(c),
+    };
+    let text: String = text.chars().filter_map(usual).nfc().collect();
+    text.trim_matches(is_padding).to_owned().into()
 }
 
 /// The form in which a header matches a name, whatever its letter case.

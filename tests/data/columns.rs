@@ -86,6 +86,31 @@ fn a_typo_among_numbers_is_refused_only_where_it_matters() {
 }
 
 #[test]
+fn a_rare_spelling_of_a_level_is_refused() {
+    let with = |rare| ["New York", "Oslo", rare, "New York", "New York"];
+    for rare in ["new york", "New York.", "New  York"] {
+        assert_refused(
+            column(&with(rare), ""),
+            &["csv:4", "another spelling of `New York`"],
+        );
+    }
+    let n_levels = |rare, keys| column(&with(rare), keys).unwrap().to_factor().levels.len();
+    assert_eq!(n_levels("Ｎｅｗ\u{a0}York\0", ""), 2);
+    assert_eq!(n_levels("new york", "factors: {x: []}"), 3);
+    assert_eq!(
+        n_levels(
+            "new york",
+            "steps: [derive: {x: \"recode(x, 'new york' = 'New York')\"}]"
+        ),
+        2
+    );
+    assert_eq!(
+        column(&["AA", "AA", "AA", "Aa"], "").unwrap().kind(),
+        "categories"
+    );
+}
+
+#[test]
 fn amounts_do_not_pass_for_categories() {
     let percentages = Vec::from_iter((0..30).map(|amount| format!("{amount}%")));
     assert_refused(

@@ -2,10 +2,12 @@
 //!
 //! A column whose meaning is in doubt stays text, and carries the refusal that its use will raise.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Evidence, Rules, dates, number, numbers, without_hints};
 use crate::Error;
+use crate::data::names::folded;
 use crate::data::table::Variable;
 use crate::data::{Column, Factor, date_text, number_text};
 use crate::spec::{DateOrder, DecimalMark};
@@ -78,6 +80,7 @@ impl Cells<'_> {
         }
         self.refuse_strays(&numbers, "a number", "numbers")?;
         self.refuse_amounts(&numbers)?;
+        self.refuse_misspellings()?;
         Ok(self.categories())
     }
 
@@ -203,6 +206,35 @@ impl Cells<'_> {
         Err((stray, Error::new(message).help(format!(
             "correct it; or list it under `missing`; or, if `{name}` holds categories, declare them under `factors`"
         ))))
+    }
+
+    /// Refuses `female` or `Female.` beside a `Female` that is over twice as common.
+    /// Short codes, such as the genotypes `AA` and `Aa`, may differ in case alone.
+    fn refuse_misspellings(&self) -> Result<(), Doubt> {
+        let (levels, counts) = (&self.text.levels, self.text.counts());
+        let mut commonest = HashMap::new();
+        for (level, text) in levels.iter().enumerate() {
+            let key = folded(text.trim_end_matches('.')).replace(char::is_whitespace, "");
+            if key.chars().count() <= 2 && key != "no" {
+                continue;
+            }
+            let known: &mut usize = commonest.entry(key).or_insert(level);
+            let (rare, usual) = if counts[level] > counts[*known] {
+                (*known, level)
+            } else {
+                (level, *known)
+            };
+            *known = usual;
+            if 2 * counts[rare] < counts[usual] {
+                let [rare_text, usual] = [rare, usual].map(|at| shortened(&levels[at]));
+                let error = Error::new(format!(
+                    "`{rare_text}` in `{}` looks like another spelling of `{usual}`",
+                    self.name
+                ));
+                return Err((rare, error.help("correct it, or merge the two with `recode()`; or, if they do differ, list both under `factors`")));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses numbers that mix decimal marks or carry units, which would pass for categories.
