@@ -155,17 +155,13 @@ impl Design {
     }
 
     /// The matrices of every row, with `scale()`, `poly()`, means and knots learnt from the
-    /// `training` rows alone. Levels and groups keep their numbers.
-    pub fn learnt_on(&self, training: &[usize]) -> Result<Arc<Matrices>> {
+    /// `training` rows alone, each with its frequency. Levels and groups keep their numbers.
+    pub fn learnt_on(&self, training: &[usize], frequencies: &[f64]) -> Result<Arc<Matrices>> {
         if !self.learns_from_data() {
             return Ok(self.matrices.clone());
         }
         let own = &self.matrices;
-        let frequencies: Option<Vec<f64>> = own
-            .frequencies
-            .as_ref()
-            .map(|all| training.iter().map(|&row| all[row]).collect());
-        let recipe = self.relearn(&self.frame.select(training), frequencies.as_deref())?;
+        let recipe = self.relearn(&self.frame.select(training), Some(frequencies))?;
         Ok(Arc::new(Matrices {
             outcome: own.outcome.clone(),
             sizes: own.sizes.clone(),

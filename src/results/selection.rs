@@ -118,6 +118,16 @@ pub enum Score {
     LogLoss,
 }
 
+impl Score {
+    /// Its name in the results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rmse => "rmse",
+            Self::LogLoss => "log_loss",
+        }
+    }
+}
+
 macro_rules! ranked {
     ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
         /// One model's place in a selection. It has only what its criterion gives.

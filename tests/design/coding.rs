@@ -123,7 +123,7 @@ proptest! {
 fn a_fold_learns_from_its_training_rows_alone() {
     let training = [0, 1, 2, 3, 4, 6];
     let learnt = linear(LEARNING, &data())
-        .learnt_on(&training)
+        .learnt_on(&training, &[1.0; 6])
         .unwrap()
         .select_rows(&training);
     let alone = linear(LEARNING, &data().select(&training)).matrices;

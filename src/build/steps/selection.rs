@@ -1,30 +1,125 @@
 //! Compares models, and adds each winner to the fitted ones.
 
-use crate::Result;
-use crate::build::{Analysis, Plan};
+use crate::build::{Analysis, Plan, Planned};
 use crate::data::Needs;
 use crate::fit::{Executor, Shard};
-use crate::spec::Spec;
+use crate::formula::Formula;
+use crate::inference::Options;
+use crate::select::{Contest, Entrant};
+use crate::spec::{Model, Selection, Spec};
+use crate::{Error, Result};
 
 /// Asks for the columns of the data that the selections use.
 pub(in crate::build) fn add_needs(needs: &mut Needs, spec: &Spec) {
     for column in spec
         .selection
         .values()
-        .flat_map(|selection| &selection.hold_out)
+        .filter_map(|keys| keys.hold_out.as_ref())
     {
         needs.grouping(column);
     }
 }
 
-pub(super) fn check(_plan: &Plan) -> Result<()> {
-    Ok(())
+fn under(name: &str) -> impl Fn(Error) -> Error {
+    move |error| error.about(name).about("selection")
+}
+
+fn contest<'a>(plan: &Plan, name: &'a str, keys: &'a Selection) -> Result<Contest<'a>> {
+    let entrant = |id: &String| {
+        let Planned {
+            spec,
+            design,
+            request,
+            ..
+        } = plan.models[id].clone();
+        Entrant {
+            id: id.clone(),
+            spec,
+            design,
+            request,
+        }
+    };
+    Contest::new(
+        name,
+        keys,
+        keys.models().1.iter().map(entrant).collect(),
+        &plan.table,
+    )
+}
+
+pub(super) fn check(plan: &Plan) -> Result<()> {
+    let mut selections = plan.spec.selection.iter();
+    selections.try_for_each(|(name, keys)| contest(plan, name, keys).map(drop).map_err(under(name)))
 }
 
 /// Fills `results.selection` and `winners`. A model added to `fitted` is summarised afterwards.
-pub(in crate::build) fn run(_analysis: &mut Analysis, _executor: &Executor) -> Result<()> {
+pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Result<()> {
+    let plan = analysis.plan;
+    for (name, keys) in &plan.spec.selection {
+        let verdict = contest(plan, name, keys)
+            .and_then(|contest| contest.run(&analysis.options(), executor));
+        let mut verdict = verdict.map_err(under(name))?;
+        let best = match verdict.formula {
+            Some(formula) => add_subset(analysis, name, &verdict.winner, formula, executor)
+                .map_err(under(name))?,
+            None => verdict.winner,
+        };
+        verdict.selection.best_model.clone_from(&best);
+        analysis.winners.insert(name.clone(), best);
+        analysis
+            .results
+            .selection
+            .insert(name.clone(), verdict.selection);
+        analysis.results.findings.extend(verdict.findings);
+    }
     Ok(())
 }
 
+/// Fits the best subset of a model by that model's own method and on its rows, unless it has been
+/// fitted already, and gives its id.
+fn add_subset(
+    analysis: &mut Analysis,
+    name: &str,
+    full: &str,
+    formula: Formula,
+    executor: &Executor,
+) -> Result<String> {
+    let (plan, full) = (analysis.plan, &analysis.plan.models[full]);
+    let model = Model {
+        formula,
+        ..full.spec.clone()
+    };
+    let mut fitted = analysis.fitted.values();
+    if let Some(same) =
+        fitted.find(|other| other.spec == model && other.design.rows.used == full.design.rows.used)
+    {
+        return Ok(same.id.clone());
+    }
+    let mut id = name.to_owned();
+    while analysis.fitted.contains_key(&id) || (id != name && plan.spec.selection.contains_key(&id))
+    {
+        id += "_best";
+    }
+    let planned = Planned::new(&model, &plan.table, full.design.rows.clone(), plan.seed)?;
+    let fit = executor.run(&planned.request)?;
+    analysis
+        .fitted
+        .insert(id.clone(), planned.with_fit(&id, fit));
+    Ok(id)
+}
+
 /// Runs one shard's part of each selection's batches, for the sake of the cache alone.
-pub(in crate::build) fn run_share(_plan: &Plan, _executor: &Executor, _shard: Shard) {}
+pub(in crate::build) fn run_share(plan: &Plan, executor: &Executor, shard: Shard) {
+    let options = Options {
+        confidence: plan.spec.confidence,
+        seed: plan.seed,
+    };
+    let share = Executor {
+        shard: Some(shard),
+        ..executor.clone()
+    };
+    for (name, keys) in &plan.spec.selection {
+        // It stops for want of the other shards' batches. The last build reports any real fault.
+        let _ = contest(plan, name, keys).and_then(|contest| contest.run(&options, &share));
+    }
+}

@@ -1,0 +1,36 @@
+//! What smooths and trees add to a summary.
+
+mod smooths;
+mod tree;
+mod uncertainty;
+
+pub(crate) use uncertainty::joint_factor;
+
+use super::Fitted;
+use crate::Result;
+use crate::design::Variable;
+use crate::results::{self, Model};
+
+pub(super) fn summarise(fitted: &Fitted, confidence: f64, model: &mut Model) -> Result<()> {
+    model.tree = fitted
+        .fit
+        .tree
+        .as_ref()
+        .map(|tree| tree::summarise(&fitted.design, tree));
+    model.smooths = smooths::summarise(fitted, confidence)?;
+    Ok(())
+}
+
+/// A variable's operand, as the results name it.
+fn described(variable: &Variable) -> results::Variable {
+    results::Variable {
+        name: variable.operand.to_string(),
+        columns: variable
+            .operand
+            .columns()
+            .into_iter()
+            .map(String::from)
+            .collect(),
+        ..results::Variable::default()
+    }
+}

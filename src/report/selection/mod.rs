@@ -1,0 +1,317 @@
+//! The sections on selections, smooths and trees.
+
+mod averages;
+mod criteria;
+mod ratio_tests;
+mod smooths;
+mod tree;
+mod validation;
+
+use super::escape::{slug, spreadsheet};
+use super::number::{count, counted};
+use super::section::Section;
+use super::table::{Cell, Table};
+use super::wording::listed;
+use super::{Context, Files};
+use crate::results::Model;
+use crate::results::selection::{Ranked, Ranking, Selection};
+use crate::spec::{Criterion, Method};
+
+/// The most models in a table, and in a figure.
+const MOST_TABULATED: usize = 20;
+const MOST_DRAWN: usize = 12;
+
+/// One selection, as its tables and figures see it.
+struct View<'a> {
+    context: &'a Context<'a>,
+    name: &'a str,
+    selection: &'a Selection,
+}
+
+fn views<'a>(context: &'a Context<'a>) -> impl Iterator<Item = View<'a>> {
+    context
+        .results
+        .selection
+        .iter()
+        .map(move |(name, selection)| View {
+            context,
+            name,
+            selection,
+        })
+}
+
+/// One section for each selection.
+pub(super) fn sections(context: &Context) -> Vec<Section> {
+    let section = |view: View<'_>| {
+        let mut section = Section::new(context.model(view.name));
+        match view.selection.criterion {
+            Criterion::Lrt => view.add_ratio_tests(&mut section),
+            Criterion::Elpd => view.add_elpd(&mut section),
+            criterion if criterion.holds_out() => view.add_validation(&mut section),
+            _ => view.add_criteria(&mut section),
+        }
+        view.add_averages(&mut section);
+        section.table(view.failures());
+        section
+    };
+    views(context).map(section).collect()
+}
+
+/// What a model's smooths or its tree add to its section.
+pub(super) fn of_model(context: &Context, id: &str, model: &Model) -> Section {
+    let mut section = Section::default();
+    smooths::add(context, id, model, &mut section);
+    tree::add(context, id, model, &mut section);
+    section
+}
+
+/// The whole ranking of each search, which is written whatever the formats.
+pub(super) fn files(context: &Context) -> Files {
+    let searches = views(context).filter(|view| view.selection.search.is_some());
+    searches
+        .map(|view| {
+            (
+                view.ranking_file(),
+                ranking_csv(&view.selection.details.ranking),
+            )
+        })
+        .collect()
+}
+
+/// It can have millions of rows, so it is written directly and never held as a [`Table`].
+fn ranking_csv(ranking: &Ranking) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let headings = ["rank", "model"].iter().chain(&ranking.columns);
+    writer
+        .write_record(headings)
+        .expect("memory takes every write");
+    let rows = ranking
+        .keys
+        .iter()
+        .zip(ranking.numbers.chunks(ranking.columns.len().max(1)));
+    for (rank, (key, numbers)) in (1_usize..).zip(rows) {
+        let rank = Some(rank).filter(|_| !numbers[0].is_nan());
+        let numbers = Vec::from_iter(numbers.iter().map(|&number| crate::results::finite(number)));
+        writer
+            .serialize((rank, spreadsheet(key), numbers))
+            .expect("records are of one length");
+    }
+    writer.into_inner().expect("memory takes every write")
+}
+
+/// Sentences for the methods.
+pub(super) fn methods(context: &Context) -> Vec<String> {
+    let models = || context.results.models.values();
+    let smooths = models()
+        .any(|model| !model.smooths.is_empty())
+        .then(|| smooths::METHOD.to_owned());
+    let trees = models()
+        .any(|model| model.tree.is_some())
+        .then(|| tree::METHOD.to_owned());
+    smooths
+        .into_iter()
+        .chain(trees)
+        .chain(views(context).map(|view| view.method()))
+        .collect()
+}
+
+impl View<'_> {
+    /// The name of one of its tables or figures.
+    fn exhibit(&self, what: &str) -> String {
+        format!("{}-{what}", self.name)
+    }
+
+    fn ranking_file(&self) -> String {
+        let selections = self.context.results.selection.keys();
+        let earlier = selections
+            .take_while(|name| *name != self.name)
+            .filter(|name| slug(name) == slug(self.name));
+        match earlier.count() {
+            0 => format!("tables/{}-all-models.csv", slug(self.name)),
+            clashes => format!("tables/{}-all-models-{}.csv", slug(self.name), clashes + 1),
+        }
+    }
+
+    /// A caption, which names the selection where there are several.
+    fn caption(&self, what: &str) -> String {
+        match self.context.results.selection.len() {
+            1 => what.into(),
+            _ => format!("{what}: {}", self.context.model(self.name)),
+        }
+    }
+
+    /// The label of a term.
+    fn term(&self, term: &str) -> String {
+        let variables = self
+            .selection
+            .details
+            .terms
+            .get(term)
+            .filter(|variables| !variables.is_empty());
+        variables.map_or_else(
+            || self.context.variable(term),
+            |variables| {
+                let labels = variables
+                    .iter()
+                    .map(|variable| self.context.expression(&variable.name, &variable.columns));
+                labels.collect::<Vec<_>>().join(" × ")
+            },
+        )
+    }
+
+    /// The label of a model, which for a subset is its terms.
+    fn model(&self, key: &str) -> String {
+        if self.selection.search.is_none() {
+            return self.context.model(key);
+        }
+        if matches!(key, "0" | "1") {
+            return "No terms".into();
+        }
+        // A term can have a ` + ` of its own, so pieces are joined until they make one.
+        let (mut terms, mut pieces) = (Vec::new(), Vec::new());
+        for piece in key.split(" + ") {
+            pieces.push(piece);
+            if self
+                .selection
+                .details
+                .terms
+                .contains_key(&pieces.join(" + "))
+            {
+                terms.push(self.term(&std::mem::take(&mut pieces).join(" + ")));
+            }
+        }
+        terms.extend(pieces.into_iter().map(String::from));
+        terms.join(" + ")
+    }
+
+    /// The best few models, with their labels.
+    fn top(&self, most: usize) -> impl Iterator<Item = (String, &Ranked)> + Clone {
+        self.selection
+            .models
+            .iter()
+            .take(most)
+            .map(|(key, ranked)| (self.model(key), ranked))
+    }
+
+    /// What was compared, as the subject of a sentence.
+    fn subject(&self) -> String {
+        let Some(search) = &self.selection.search else {
+            return format!("The {} models", count(self.selection.n_models));
+        };
+        let most = search
+            .max_terms
+            .map(|most| format!("have at most {}", counted(most, "term")));
+        let kept = (!search.keep.is_empty()).then(|| {
+            format!(
+                "keep {}",
+                listed(search.keep.iter().map(|term| self.term(term)))
+            )
+        });
+        let limits = listed(most.into_iter().chain(kept));
+        let limits = if limits.is_empty() {
+            limits
+        } else {
+            format!(" that {limits}")
+        };
+        format!(
+            "All {} subsets of {}{limits}",
+            count(self.selection.n_models),
+            self.context.model(&search.of)
+        )
+    }
+
+    /// How the likelihoods were made to compare.
+    fn likelihood_note(&self) -> String {
+        let approximation = match self.selection.method {
+            Some(Method::Laplace) => " (Laplace approximation)",
+            Some(Method::Laplace6) => " (sixth-order Laplace expansion)",
+            Some(Method::Agq) => " (adaptive Gauss-Hermite quadrature)",
+            _ => "",
+        };
+        let rows = counted(self.selection.n_obs as usize, "observation");
+        format!("Every model was fitted by maximum likelihood{approximation} to the same {rows}.")
+    }
+
+    /// The notes that end the table of any ranking.
+    fn close(&self, table: &mut Table, n_shown: usize) {
+        if self.selection.rescaled && !self.selection.criterion.holds_out() {
+            table.note("The outcome is transformed in different ways, so each log-likelihood has its Jacobian and is that of the outcome itself.");
+        }
+        if self.selection.search.is_some() {
+            table.note("A subset has an interaction only with its main effects, and a power only with the lower ones.");
+        }
+        let n_ranked = self.selection.n_models - self.selection.n_failed;
+        match (n_shown < n_ranked, &self.selection.search) {
+            (true, Some(_)) => table.note(format!(
+                "These are the best {n_shown}; {} has all {}.",
+                self.ranking_file(),
+                count(n_ranked)
+            )),
+            (true, None) => table.note(format!(
+                "These are the best {n_shown} of {}.",
+                count(n_ranked)
+            )),
+            _ => {}
+        }
+        for caution in self.context.cautions("selection", self.name) {
+            table.note(format!("Warning: {caution}"));
+        }
+    }
+
+    fn failures(&self) -> Table {
+        let mut table = Table::new(
+            self.exhibit("failures"),
+            self.caption("Models that could not be ranked"),
+            ["Model", "Cause"],
+        );
+        for (key, cause) in self.selection.failures.iter().take(MOST_TABULATED) {
+            table.row([
+                Cell::text(self.model(key)),
+                Cell::text(cause.replace('`', "")),
+            ]);
+        }
+        if self.selection.n_failed > MOST_TABULATED {
+            table.note(format!(
+                "These are the first {MOST_TABULATED} of {}.",
+                count(self.selection.n_failed)
+            ));
+        }
+        table
+    }
+
+    fn method(&self) -> String {
+        let (selection, rows) = (
+            self.selection,
+            counted(self.selection.n_obs as usize, "observation"),
+        );
+        let how = match selection.criterion {
+            Criterion::Lrt => "compared by likelihood-ratio tests".into(),
+            Criterion::Elpd => "ranked by their expected log predictive density (PSIS-LOO)".into(),
+            criterion if criterion.holds_out() => format!("ranked by {}", self.scheme()),
+            criterion => format!(
+                "fitted by maximum likelihood and ranked by {}",
+                criteria::heading(criterion)
+            ),
+        };
+        let averaged = match selection.average.is_empty() && selection.predictions.is_empty() {
+            true => "",
+            false => {
+                " Estimates were averaged over all of them by their weights, with unconditional standard errors."
+            }
+        };
+        let subject = match selection.search {
+            None => format!(
+                "The models {}",
+                listed(
+                    selection
+                        .models
+                        .keys()
+                        .chain(selection.failures.keys())
+                        .map(|key| self.model(key))
+                )
+            ),
+            Some(_) => self.subject(),
+        };
+        format!("{subject} were {how}, on the same {rows}.{averaged}")
+    }
+}

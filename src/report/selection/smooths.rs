@@ -1,0 +1,79 @@
+//! A model's smooths.
+
+use crate::report::Context;
+use crate::report::figure::{Figure, Mark, Panel};
+use crate::report::section::Section;
+use crate::report::table::{Cell, Table};
+use crate::report::wording::{is_on_own_scale, link_scale};
+use crate::results::Model;
+use crate::results::flexible::Smooth;
+
+pub(super) const METHOD: &str = "Smooths are penalised natural cubic splines, whose smoothness was estimated with the model as a variance component.";
+
+pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Section) {
+    let variable =
+        |smooth: &Smooth| context.expression(&smooth.variable.name, &smooth.variable.columns);
+    let category = |smooth: &Smooth| {
+        smooth
+            .equation
+            .as_ref()
+            .map(|category| context.category(model, category))
+    };
+    let caption = format!("Smooth terms: {}", context.model(id));
+    let mut table = Table::new(
+        format!("{id}-smooths"),
+        caption,
+        ["Smooth of", "Category", "Knots", "Effective df"],
+    );
+    for smooth in model.smooths.values() {
+        let category = category(smooth).map_or(Cell::Empty, Cell::text);
+        table.row([
+            Cell::text(variable(smooth)),
+            category,
+            Cell::count(smooth.n_knots),
+            Cell::fixed(smooth.edf, 1),
+        ]);
+    }
+    table.note("One effective degree of freedom is a straight line; a number near that of the knots calls for more of them.");
+    table.note("A smooth's coefficient is only the straight trend through its curve, and so is no test of the curve.");
+    section.table(table);
+
+    let effect = match is_on_own_scale(model) {
+        true => format!("Effect on {}", context.outcome(model)),
+        false => format!("Effect ({})", link_scale(model).to_lowercase()),
+    };
+    let panel = |smooth: &Smooth| {
+        Panel::new(variable(smooth), effect.as_str())
+            .titled(category(smooth).unwrap_or_default())
+            .with(Mark::horizontal(0.0))
+            .with(Mark::points(smooth.partial_residuals.points.iter().copied()).grey())
+            .with(
+                Mark::band(
+                    smooth
+                        .curve
+                        .iter()
+                        .map(|point| (point.x, point.low, point.high)),
+                )
+                .colour(0),
+            )
+            .with(Mark::line(smooth.curve.iter().map(|point| (point.x, point.y))).colour(0))
+    };
+    let has_points = model
+        .smooths
+        .values()
+        .any(|smooth| smooth.partial_residuals.total > 0);
+    let points = if has_points {
+        " Points are the curve plus each residual."
+    } else {
+        ""
+    };
+    let caption = format!(
+        "The curve of each smooth, which averages zero over the data, with pointwise {} intervals.{points} Where a straight line fits inside the band, the data show no bend.",
+        context.confidence()
+    );
+    section.figure(Figure::new(
+        format!("{id}-smooths"),
+        caption,
+        model.smooths.values().map(panel),
+    ));
+}

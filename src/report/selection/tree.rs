@@ -1,0 +1,341 @@
+//! A pruned tree: its leaves, its diagram, and its steps through the data.
+
+use crate::report::Context;
+use crate::report::figure::{Axis, Figure, Mark, Panel};
+use crate::report::number::{count, fixed, percent};
+use crate::report::section::Section;
+use crate::report::table::{Cell, Column, Table};
+use crate::report::wording::listed;
+use crate::results::Model;
+use crate::results::flexible::{Condition, TreeNode, TreeSummary};
+use crate::spec::FamilyName;
+
+pub(super) const METHOD: &str = "Trees were grown by binary splits, with at least 7 observations in a leaf, and pruned to the size with the least error in 10-fold cross-validation.";
+
+const MOST_TABULATED: usize = 40;
+/// The levels of splits that the diagram has room for.
+const DEEPEST_DRAWN: usize = 4;
+/// The most characters of a list of levels in the diagram.
+const LONGEST_LIST: usize = 24;
+
+struct View<'a> {
+    context: &'a Context<'a>,
+    id: &'a str,
+    model: &'a Model,
+    tree: &'a TreeSummary,
+}
+
+pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Section) {
+    let Some(tree) = &model.tree else { return };
+    let view = View {
+        context,
+        id,
+        model,
+        tree,
+    };
+    let shares = tree.importance.iter().map(|(name, share)| {
+        format!(
+            "{} ({})",
+            view.variable_named(name),
+            percent((share * 100.0).round() / 100.0)
+        )
+    });
+    section.text(match (tree.n_leaves, tree.importance.len()) {
+        (1, _) => "No split predicted better than none in cross-validation, so the tree is a single leaf.".into(),
+        (leaves, 1) => format!("Cross-validation kept {leaves} of the {} leaves that were grown.", tree.n_leaves_grown),
+        (leaves, _) => format!(
+            "Cross-validation kept {leaves} of the {} leaves that were grown. The error that its splits remove is due to {}.",
+            tree.n_leaves_grown, listed(shares)
+        ),
+    });
+    section.table(view.leaves());
+    section.figure(view.diagram());
+    section.figure(view.steps());
+}
+
+/// A threshold to at most six significant digits, without trailing zeros.
+fn threshold(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    let rounded = if value.abs() >= 1e5 {
+        (value * 10.0).round() / 10.0
+    } else {
+        rounded
+    };
+    fixed(
+        rounded,
+        rounded
+            .to_string()
+            .split_once('.')
+            .map_or(0, |(_, decimals)| decimals.len()),
+    )
+}
+
+impl View<'_> {
+    fn variable_named(&self, name: &str) -> String {
+        let mut variables = self
+            .tree
+            .nodes
+            .iter()
+            .flat_map(|node| &node.condition)
+            .map(|condition| &condition.variable);
+        variables
+            .find(|variable| variable.name == name)
+            .map_or(name.into(), |variable| self.context.part(variable))
+    }
+
+    fn condition(&self, condition: &Condition, longest: usize) -> String {
+        let label = self.context.part(&condition.variable);
+        let levels = condition
+            .levels
+            .iter()
+            .map(|level| self.context.level(&condition.variable.name, level));
+        match (
+            condition.at_least.map(threshold),
+            condition.below.map(threshold),
+            levels.collect::<Vec<_>>().join(", "),
+        ) {
+            (Some(low), Some(high), _) => format!("{low} ≤ {label} < {high}"),
+            (Some(low), None, _) => format!("{label} ≥ {low}"),
+            (None, Some(high), _) => format!("{label} < {high}"),
+            (.., levels) if levels.chars().count() > longest && condition.levels.len() > 1 => {
+                format!("{label}: {} levels", condition.levels.len())
+            }
+            (.., levels) => format!("{label}: {levels}"),
+        }
+    }
+
+    /// What a prediction of one number is.
+    fn heading(&self) -> &'static str {
+        match self.model.family {
+            FamilyName::Binomial | FamilyName::Hazard => "Probability",
+            _ if self.model.outcome.exposure.is_some() => "Rate",
+            _ => "Mean",
+        }
+    }
+
+    fn cell(&self, value: f64) -> Cell {
+        if self.heading() == "Probability" || !self.model.outcome.categories.is_empty() {
+            Cell::proportion(value)
+        } else {
+            Cell::number(value)
+        }
+    }
+
+    /// Each leaf under a node, with the conditions that lead to it, those on one variable joined.
+    fn paths(
+        &self,
+        node: usize,
+        mut path: Vec<Condition>,
+        found: &mut Vec<(usize, Vec<Condition>)>,
+    ) {
+        if let Some(new) = &self.tree.nodes[node].condition {
+            match path.iter_mut().find(|old| old.variable == new.variable) {
+                Some(old) => {
+                    (old.below, old.at_least) =
+                        (new.below.or(old.below), new.at_least.or(old.at_least));
+                    old.levels.retain(|level| new.levels.contains(level));
+                }
+                None => path.push(new.clone()),
+            }
+        }
+        match self.tree.nodes[node].children {
+            Some(children) => children
+                .into_iter()
+                .for_each(|child| self.paths(child, path.clone(), found)),
+            None => found.push((node, path)),
+        }
+    }
+
+    fn leaves(&self) -> Table {
+        let (context, model) = (self.context, self.model);
+        let categories =
+            model.outcome.categories.iter().map(|category| {
+                Column::under("Probability", context.category(model, &category.name))
+            });
+        let predictions: Vec<Column> = if model.outcome.categories.is_empty() {
+            vec![self.heading().into()]
+        } else {
+            categories.collect()
+        };
+        let columns = ["Leaf", "Observations"]
+            .map(Column::from)
+            .into_iter()
+            .chain(predictions);
+        let mut table = Table::new(
+            format!("{}-leaves", self.id),
+            format!("Leaves of the tree: {}", context.model(self.id)),
+            columns,
+        );
+        let mut leaves = Vec::new();
+        self.paths(0, Vec::new(), &mut leaves);
+        for (leaf, path) in leaves.iter().take(MOST_TABULATED) {
+            let conditions: Vec<String> = path
+                .iter()
+                .map(|condition| self.condition(condition, usize::MAX))
+                .collect();
+            let (node, label) = (
+                &self.tree.nodes[*leaf],
+                if path.is_empty() {
+                    "All".into()
+                } else {
+                    conditions.join("; ")
+                },
+            );
+            table.row(
+                [Cell::text(label), Cell::count(node.n_obs as usize)]
+                    .into_iter()
+                    .chain(node.prediction.iter().map(|&value| self.cell(value))),
+            );
+        }
+        if model.outcome.event.is_some() || model.outcome.exposure.is_some() {
+            context
+                .outcome_notes(model)
+                .into_iter()
+                .for_each(|note| table.note(note));
+        }
+        if !matches!(model.family, FamilyName::Gaussian | FamilyName::Gamma) {
+            table.note("Each prediction is drawn towards that of all the rows by one observation.");
+        }
+        table.note(
+            "The splits were chosen from these data, so the leaves have no tests or intervals.",
+        );
+        if leaves.len() > MOST_TABULATED {
+            table.note(format!(
+                "These are the first {MOST_TABULATED} of {} leaves; results.json has them all.",
+                count(leaves.len())
+            ));
+        }
+        table
+    }
+
+    /// A node's prediction in a few characters: the number, or the likeliest category.
+    fn brief(&self, node: &TreeNode) -> String {
+        let (position, &largest) = node
+            .prediction
+            .iter()
+            .enumerate()
+            .max_by(|a, b| a.1.total_cmp(b.1))
+            .unwrap_or((0, &f64::NAN));
+        let value = self.cell(largest).show(&self.context.style);
+        match self.model.outcome.categories.get(position) {
+            Some(category) => format!(
+                "{} {value}",
+                self.context.category(self.model, &category.name)
+            ),
+            None => value,
+        }
+    }
+
+    /// Places a node and those beneath it, one leaf a line, and gives its own line.
+    fn place(&self, node: usize, depth: usize, diagram: &mut Diagram) -> f64 {
+        let own = &self.tree.nodes[node];
+        let Some(children) = own.children.filter(|_| depth < diagram.depth) else {
+            let (line, more) = (
+                -f64::from(diagram.n_leaves),
+                if own.children.is_some() { " …" } else { "" },
+            );
+            diagram.n_leaves += 1;
+            diagram
+                .lines
+                .push([(depth as f64, line), (diagram.depth as f64, line)].into());
+            diagram.labels.push((
+                diagram.depth as f64 + 0.6,
+                line,
+                format!(
+                    "{}{more}\nn = {}",
+                    self.brief(own),
+                    count(own.n_obs as usize)
+                ),
+            ));
+            return line;
+        };
+        let lines = children.map(|child| self.place(child, depth + 1, diagram));
+        let (left, right) = (depth as f64, depth as f64 + 1.0);
+        diagram.lines.push(vec![
+            (right, lines[0]),
+            (left, lines[0]),
+            (left, lines[1]),
+            (right, lines[1]),
+        ]);
+        for (child, line) in children.into_iter().zip(lines) {
+            let condition = self.tree.nodes[child].condition.as_ref();
+            diagram.labels.extend(
+                condition
+                    .map(|condition| (left + 0.5, line, self.condition(condition, LONGEST_LIST))),
+            );
+        }
+        lines[0].midpoint(lines[1])
+    }
+
+    fn diagram(&self) -> Figure {
+        let mut depths = vec![0; self.tree.nodes.len()];
+        for (node, own) in self.tree.nodes.iter().enumerate() {
+            own.children
+                .into_iter()
+                .flatten()
+                .for_each(|child| depths[child] = depths[node] + 1);
+        }
+        let deepest = depths.iter().copied().max().unwrap_or(0);
+        let mut diagram = Diagram {
+            depth: deepest.min(DEEPEST_DRAWN),
+            ..Diagram::default()
+        };
+        self.place(0, 0, &mut diagram);
+        let height = f64::from(diagram.n_leaves);
+        let mut panel = Panel::new(
+            Axis::hidden("").between(-0.1, diagram.depth as f64 + 1.2),
+            Axis::hidden("").between(0.4 - height, 0.6),
+        )
+        .with_all(
+            diagram
+                .lines
+                .into_iter()
+                .map(|line| Mark::line(line).grey()),
+        )
+        .with(Mark::labels(diagram.labels));
+        panel.height = Some(40.0 * height + 30.0);
+        let what = if self.model.outcome.categories.is_empty() {
+            self.heading().to_lowercase()
+        } else {
+            "likeliest category with its probability".into()
+        };
+        let cut = if deepest > diagram.depth {
+            " A branch that ends in … is split further."
+        } else {
+            ""
+        };
+        let caption = format!(
+            "The tree, from its root on the left to each leaf's {what} and size.{cut} Small changes in the data can give quite another tree."
+        );
+        Figure::new(
+            format!("{}-tree", self.id),
+            caption,
+            (deepest > 0).then_some(panel),
+        )
+    }
+
+    fn steps(&self) -> Figure {
+        let variable = self
+            .tree
+            .importance
+            .keys()
+            .next()
+            .filter(|_| !self.tree.steps.is_empty());
+        let panel = variable.map(|name| {
+            Panel::new(self.variable_named(name), self.context.outcome(self.model))
+                .with(Mark::points(self.tree.observed.points.iter().copied()).grey())
+                .with(Mark::steps(self.tree.steps.iter().copied()).colour(0))
+        });
+        let caption = "The tree's prediction through the data. Points that climb or fall within a step are a trend that a tree follows poorly.";
+        Figure::new(format!("{}-steps", self.id), caption, panel)
+    }
+}
+
+#[derive(Default)]
+struct Diagram {
+    /// The levels of splits that are drawn.
+    depth: usize,
+    n_leaves: u32,
+    lines: Vec<Vec<(f64, f64)>>,
+    labels: Vec<(f64, f64, String)>,
+}

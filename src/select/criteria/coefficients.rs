@@ -1,0 +1,254 @@
+//! Lines up the coefficients of different models, and says which of them can be averaged.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::design::{Design, Structure};
+use crate::fit::{Fit, State, Uncertainty};
+use crate::inference::Meanings;
+use crate::results::Meaning;
+use crate::select::field::{Entrant, Field, Part};
+use crate::select::hierarchy::Powers;
+use crate::select::subsets::{curve_of, is_constant};
+use crate::spec::{FamilyName, Link};
+
+/// Every coefficient of the fixed terms that any model has.
+pub(super) struct Coefficients {
+    pub(super) meanings: IndexMap<String, Meaning>,
+    /// For each entrant, the position there of each of its own.
+    positions: Vec<Vec<usize>>,
+}
+
+/// Why some terms have no average.
+const CHANGES_MEANING: &str = "their meaning depends on which interactions, powers or other forms of the same variable a model has";
+const IS_SMOOTH: &str = "a smooth has no one coefficient";
+const OTHER_SCALES: &str = "the models' coefficients are on different scales";
+
+impl Coefficients {
+    pub(super) fn of(field: &Field) -> Self {
+        let mut meanings = IndexMap::new();
+        let mut place = |entrant: &Entrant| {
+            let own = Meanings::new(&entrant.design).by_equation(&entrant.design.fixed);
+            // `a:b` and `b:a` are one coefficient.
+            let is_same = |a: &Meaning, b: &Meaning| {
+                a.equation == b.equation
+                    && a.variables.len() == b.variables.len()
+                    && a.variables.iter().all(|part| b.variables.contains(part))
+            };
+            let earlier = meanings.len();
+            let position = |(name, meaning): (String, Meaning)| {
+                let met = meanings
+                    .values()
+                    .take(earlier)
+                    .position(|other| is_same(other, &meaning));
+                met.unwrap_or_else(|| meanings.insert_full(name, meaning).0)
+            };
+            own.into_iter().map(position).collect()
+        };
+        let positions = field.entrants.iter().map(&mut place).collect();
+        Self {
+            meanings,
+            positions,
+        }
+    }
+
+    /// The position of each of a model's coefficients, in the order of its fit.
+    pub(super) fn of_model<'a>(
+        &'a self,
+        field: &Field,
+        model: usize,
+        part: &'a Part,
+    ) -> impl Iterator<Item = usize> + 'a {
+        let entrant = field.entrant_of(model);
+        let width = field.entrants[entrant].design.fixed.columns.len().max(1);
+        self.positions[entrant]
+            .chunks(width)
+            .flat_map(|equation| part.columns.iter().map(|&column| equation[column]))
+    }
+
+    /// Each coefficient's estimate and variance in one model: 0 if it lacks it, and NaN if it
+    /// cannot estimate it.
+    pub(super) fn moments(
+        &self,
+        field: &Field,
+        model: usize,
+        part: &Part,
+        fit: &Fit,
+    ) -> Vec<(f64, f64)> {
+        let mut moments = vec![(0.0, 0.0); self.meanings.len()];
+        for (own, position) in self.of_model(field, model, part).enumerate() {
+            moments[position] = match (&fit.uncertainty, fit.states[own]) {
+                (Uncertainty::Normal(normal), State::Finite) => {
+                    (fit.coefficients[own], normal.factor.row(own).norm_squared())
+                }
+                _ => (f64::NAN, f64::NAN),
+            };
+        }
+        moments
+    }
+
+    /// For each coefficient, why it cannot be averaged, if it cannot.
+    pub(super) fn obstacles(&self, field: &Field) -> Vec<Option<&'static str>> {
+        if field
+            .entrants
+            .iter()
+            .any(|other| !on_one_scale(field.design(), &other.design))
+        {
+            return vec![Some(OTHER_SCALES); self.meanings.len()];
+        }
+        let mut obstacles = vec![None; self.meanings.len()];
+        let varies = varying_terms(field);
+        for ((entrant, positions), varies) in field.entrants.iter().zip(&self.positions).zip(varies)
+        {
+            let layout = &entrant.design.fixed;
+            for (column, &position) in layout.columns.iter().cycle().zip(positions) {
+                if curve_of(&entrant.design, &layout.terms[column.term]).is_some() {
+                    obstacles[position] = Some(IS_SMOOTH);
+                } else if varies[column.term] {
+                    obstacles[position] = Some(CHANGES_MEANING);
+                }
+            }
+        }
+        obstacles
+    }
+}
+
+/// Whether a coefficient of one design would mean the same in the other.
+fn on_one_scale(first: &Design, second: &Design) -> bool {
+    let (a, b) = (&*first.matrices, &*second.matrices);
+    let is_ordinal = |design: &Design| design.matrices.family.name == FamilyName::Ordinal;
+    // Under the other links, a coefficient grows with the variation that random terms take up.
+    let is_collapsible = matches!(a.family.link, Link::Identity | Link::Log);
+    let groups = |design: &Design| -> IndexSet<String> {
+        let terms = design
+            .random
+            .iter()
+            .filter(|term| term.structure != Structure::Shared);
+        terms
+            .map(|term| design.groups[term.grouping].name.clone())
+            .collect()
+    };
+    (a.family.link, a.family.zero_inflated, is_ordinal(first))
+        == (b.family.link, b.family.zero_inflated, is_ordinal(second))
+        && (&a.outcome, &a.offset) == (&b.outcome, &b.offset)
+        && (is_collapsible || groups(first) == groups(second))
+}
+
+/// For each entrant, whether each of its terms means different things in different models.
+fn varying_terms(field: &Field) -> Vec<Vec<bool>> {
+    let powers_of = |entrant: &Entrant| -> Vec<Powers> {
+        entrant
+            .design
+            .fixed
+            .terms
+            .iter()
+            .map(|term| Powers::of(&entrant.design, term))
+            .collect()
+    };
+    let powers: Vec<Vec<Powers>> = field.entrants.iter().map(powers_of).collect();
+    if let Some(subsets) = &field.subsets {
+        let (design, powers) = (field.design(), &powers[0]);
+        let mut is_optional = vec![false; powers.len()];
+        (0..subsets.len())
+            .flat_map(|subset| subsets.terms(subset).skip(subsets.kept.len()))
+            .for_each(|term| is_optional[term] = true);
+        let varies = |term: usize| {
+            !is_constant(design, term)
+                && (0..powers.len())
+                    .any(|upper| is_optional[upper] && powers[term].is_beneath(&powers[upper]))
+        };
+        return vec![(0..powers.len()).map(varies).collect()];
+    }
+    let all = || field.entrants.iter().zip(&powers);
+    let of_entrant = |(entrant, own): (&Entrant, &Vec<Powers>)| -> Vec<bool> {
+        let differs = |term: usize| {
+            all().any(|(other, theirs)| {
+                means_otherwise(&entrant.design, own, term, &other.design, theirs)
+            })
+        };
+        let mut varies: Vec<bool> = (0..own.len()).map(differs).collect();
+        if entrant.design.fixed.has_intercept() {
+            varies[0] = all().any(|(other, _)| {
+                !other.design.fixed.has_intercept() || is_recentred(&entrant.design, &other.design)
+            });
+        }
+        varies
+    };
+    all().map(of_entrant).collect()
+}
+
+/// Whether two designs hold one column in forms that are zero at different places, as `x`,
+/// `scale(x)`, `poly(x, 2)` and `s(x)` are.
+fn is_recentred(first: &Design, second: &Design) -> bool {
+    let only_in = |design: &'_ Design, other: &Design| -> Vec<crate::design::Variable> {
+        let own = design
+            .fixed
+            .terms
+            .iter()
+            .flat_map(|term| &term.variables)
+            .map(|&variable| &design.variables[variable]);
+        own.filter(|variable| {
+            other
+                .variables
+                .iter()
+                .all(|theirs| theirs.expr != variable.expr)
+        })
+        .cloned()
+        .collect()
+    };
+    let (ours, theirs) = (only_in(first, second), only_in(second, first));
+    ours.iter().any(|a| {
+        theirs.iter().any(|b| {
+            a.expr
+                .columns()
+                .iter()
+                .any(|name| b.expr.columns().contains(name))
+        })
+    })
+}
+
+/// Whether the other design gives a term another meaning, or has its effect in another form.
+fn means_otherwise(
+    design: &Design,
+    powers: &[Powers],
+    term: usize,
+    other: &Design,
+    theirs: &[Powers],
+) -> bool {
+    let exprs = |design: &Design, term: usize| -> Vec<String> {
+        let mut names: Vec<String> = design.fixed.terms[term]
+            .variables
+            .iter()
+            .map(|&each| design.variables[each].name.clone())
+            .collect();
+        names.sort();
+        names
+    };
+    let columns = |design: &Design, term: usize| -> IndexSet<String> {
+        let variables = design.fixed.terms[term].variables.iter();
+        variables
+            .flat_map(|&each| design.variables[each].expr.columns())
+            .map(String::from)
+            .collect()
+    };
+    let above = |design: &Design, all: &[Powers]| -> IndexSet<Vec<String>> {
+        (0..all.len())
+            .filter(|&upper| powers[term].is_beneath(&all[upper]))
+            .map(|upper| exprs(design, upper))
+            .collect()
+    };
+    if is_constant(design, term) {
+        return design.periods.is_some() && is_recentred(design, other);
+    }
+    match (0..theirs.len()).find(|&same| exprs(other, same) == exprs(design, term)) {
+        Some(same) => {
+            above(design, powers) != above(other, theirs)
+                || other.fixed.terms[same].columns.len() != design.fixed.terms[term].columns.len()
+        }
+        // It counts as zero there, unless another form of it stands in its place.
+        None => (0..theirs.len()).any(|rival| {
+            !is_constant(other, rival)
+                && columns(other, rival).is_superset(&columns(design, term))
+                && (0..powers.len()).all(|own| exprs(design, own) != exprs(other, rival))
+        }),
+    }
+}

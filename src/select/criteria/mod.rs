@@ -1,0 +1,298 @@
+//! Ranks models by an information criterion, weighs them, and averages over them.
+
+mod coefficients;
+mod least_squares;
+mod mixture;
+mod predictions;
+mod search;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use self::coefficients::Coefficients;
+use self::mixture::Mixture;
+use self::predictions::Predictions;
+use self::search::{Found, Scorer};
+use super::field::Field;
+use super::subsets::is_constant;
+use super::{Record, likelihoods};
+use crate::fit::{Executor, Request};
+use crate::numeric::distributions::normal_quantile;
+use crate::results::selection::{MOST_LISTED, Ranked};
+use crate::results::{Code, Coefficient, Estimate, Severity, finite};
+use crate::spec::{Criterion, FamilyName, Method, Selection};
+use crate::{Error, Result};
+
+/// The share of the weight that the confidence set holds.
+const CONFIDENCE_SET: f64 = 0.95;
+
+pub(super) struct Judge {
+    criterion: Criterion,
+    requests: Vec<Request>,
+    method: Method,
+    jacobians: Option<Vec<f64>>,
+    stated_dispersion: Option<f64>,
+    coefficients: Coefficients,
+    /// Present where the models are averaged.
+    predictions: Option<Predictions>,
+}
+
+impl Judge {
+    pub(super) fn new(keys: &Selection, field: &Field) -> Result<Self> {
+        let jacobians = likelihoods::jacobians(field)?;
+        if keys.criterion == Criterion::Qaicc {
+            check_can_be_overdispersed(field).map_err(|error| error.about("criterion"))?;
+        }
+        let (requests, method) = likelihoods::maximising(field)?;
+        Ok(Self {
+            criterion: keys.criterion,
+            requests,
+            method,
+            jacobians,
+            stated_dispersion: keys.dispersion,
+            coefficients: Coefficients::of(field),
+            predictions: keys
+                .average
+                .then(|| Predictions::new(field, &keys.at))
+                .transpose()?,
+        })
+    }
+
+    /// The dispersion of the model with the most parameters, and never under 1.
+    fn dispersion(&self, executor: &Executor) -> Result<Option<f64>> {
+        if self.criterion != Criterion::Qaicc || self.stated_dispersion.is_some() {
+            return Ok(self.stated_dispersion);
+        }
+        let quasi = |request: &Request| {
+            executor.run(&Request {
+                overdispersion: true,
+                method: Method::Auto,
+                nodes: None,
+                ..request.clone()
+            })
+        };
+        let fits: Result<Vec<_>> = self.requests.iter().map(quasi).collect();
+        let fits = fits.map_err(|error| {
+            Error::new(format!(
+                "the dispersion cannot be estimated: {}",
+                error.details().message
+            ))
+            .help("state it with `dispersion`")
+        })?;
+        let largest = fits.iter().rev().max_by_key(|fit| fit.n_params);
+        Ok(largest
+            .and_then(|fit| fit.dispersion)
+            .map(|dispersion| dispersion.max(1.0)))
+    }
+
+    pub(super) fn rank(
+        &self,
+        field: &Field,
+        confidence: f64,
+        executor: &Executor,
+        record: &mut Record<'_>,
+    ) -> Result<usize> {
+        let scorer = Scorer {
+            criterion: self.criterion,
+            n_obs: field.n_obs(),
+            dispersion: self.dispersion(executor)?,
+        };
+        let found = search::run(self, field, scorer, executor)?;
+        let scored = || found.models.iter().enumerate();
+        record.failures(
+            field,
+            scored().filter_map(|(model, scored)| Some((model, scored.as_ref().err()?.as_str()))),
+        )?;
+        let mut order: Vec<_> = scored()
+            .filter_map(|(model, scored)| Some((model, scored.as_ref().ok()?)))
+            .collect();
+        order.sort_by(|a, b| a.1.criterion.total_cmp(&b.1.criterion));
+        let unconverged = order
+            .iter()
+            .filter(|(_, scored)| !scored.converged)
+            .map(|(model, _)| *model);
+        record.unconverged(field, &unconverged.collect::<Vec<_>>());
+
+        let (best, least) = (order[0].0, order[0].1.criterion);
+        let total: f64 = order
+            .iter()
+            .map(|(_, scored)| (0.5 * (least - scored.criterion)).exp())
+            .sum();
+        let weight = |criterion: f64| (0.5 * (least - criterion)).exp() / total;
+        let selection = &mut record.selection;
+        (selection.method, selection.rescaled, selection.dispersion) = (
+            Some(self.method),
+            self.jacobians.is_some(),
+            scorer.dispersion,
+        );
+        let mut held = 0.0;
+        let needed = order.iter().take_while(|(_, scored)| {
+            let is_short = held < CONFIDENCE_SET;
+            held += weight(scored.criterion);
+            is_short
+        });
+        selection.confidence_set = Some(needed.count());
+        for &(model, scored) in order.iter().take(MOST_LISTED) {
+            let delta = scored.criterion - least;
+            let ranked = Ranked {
+                delta: Some(delta),
+                weight: Some(weight(scored.criterion)),
+                evidence_ratio: finite((0.5 * delta).exp()),
+                coefficients: self.listed_coefficients(field, model, &found),
+                ..scorer.describe(scored)
+            };
+            selection.models.insert(field.key(model), ranked);
+        }
+        if field.subsets.is_some() {
+            selection.importance = importance(
+                field,
+                order
+                    .iter()
+                    .map(|(model, scored)| (*model, weight(scored.criterion))),
+            );
+            selection.details.meanings = self.coefficients.meanings.clone();
+            let numbers = order.iter().flat_map(|(_, scored)| {
+                [
+                    scored.n_params as f64,
+                    scored.log_lik,
+                    scored.criterion,
+                    scored.criterion - least,
+                    weight(scored.criterion),
+                ]
+            });
+            let columns = vec![
+                "n_params",
+                "log_lik",
+                self.criterion.name(),
+                "delta",
+                "weight",
+            ];
+            let ranked: Vec<usize> = order.iter().map(|(model, _)| *model).collect();
+            selection.details.ranking =
+                Arc::new(field.ranking(columns, &ranked, numbers.collect()));
+        }
+        if let Some(predictions) = &self.predictions {
+            self.average(field, predictions, &found.mixture, confidence, record);
+        }
+        Ok(best)
+    }
+
+    fn listed_coefficients(
+        &self,
+        field: &Field,
+        model: usize,
+        found: &Found,
+    ) -> IndexMap<String, Option<f64>> {
+        let Some((_, values)) = found.leaders.iter().find(|(leader, _)| *leader == model) else {
+            return IndexMap::new();
+        };
+        let mut positions: Vec<usize> = self
+            .coefficients
+            .of_model(field, model, &field.part(model))
+            .collect();
+        positions.sort_unstable();
+        let named = |position: usize| {
+            Some((
+                self.coefficients.meanings.get_index(position)?.0.clone(),
+                finite(values[position]),
+            ))
+        };
+        positions.into_iter().filter_map(named).collect()
+    }
+
+    fn average(
+        &self,
+        field: &Field,
+        predictions: &Predictions,
+        mixture: &Mixture,
+        confidence: f64,
+        record: &mut Record<'_>,
+    ) {
+        let multiple = normal_quantile(0.5 + 0.5 * confidence);
+        let (coefficients, predicted) = mixture.moments.split_at(self.coefficients.meanings.len());
+        let mut left_out: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
+        let entries = self
+            .coefficients
+            .meanings
+            .iter()
+            .zip(coefficients)
+            .zip(self.coefficients.obstacles(field));
+        for (((name, meaning), &(mean, variance)), obstacle) in entries {
+            if let Some(reason) = obstacle.or(mean
+                .is_nan()
+                .then_some("some models have no finite estimate of them"))
+            {
+                left_out.entry(reason).or_default().insert(&meaning.term);
+                continue;
+            }
+            let error = variance.sqrt();
+            let value = Estimate {
+                std_error: finite(error),
+                conf_low: finite(mean - multiple * error),
+                conf_high: finite(mean + multiple * error),
+                ..Estimate::point(mean)
+            };
+            record.selection.average.insert(
+                name.clone(),
+                Coefficient {
+                    value,
+                    meaning: meaning.clone(),
+                    ..Coefficient::default()
+                },
+            );
+        }
+        record.selection.predictions = predictions.describe(predicted, multiple);
+        record.selection.held_at = predictions.held_at.clone();
+        for (reason, terms) in left_out {
+            let listed: Vec<String> = terms.iter().map(|term| format!("`{term}`")).collect();
+            record
+                .selection
+                .not_averaged
+                .extend(terms.iter().map(|term| term.to_string()));
+            let message = format!(
+                "The average leaves out {}: {reason}. The averaged predictions allow for every term, so read those. \
+                 Set `at` to choose where they are made.",
+                listed.join(", ")
+            );
+            record.find(Code::NotAveraged, Severity::Note, message);
+        }
+    }
+}
+
+/// The summed weight of the subsets that have each term that may be left out, largest first.
+fn importance(field: &Field, weights: impl Iterator<Item = (usize, f64)>) -> IndexMap<String, f64> {
+    let (design, mut sums) = (field.design(), vec![0.0; field.design().fixed.terms.len()]);
+    if let Some(subsets) = &field.subsets {
+        weights
+            .for_each(|(model, weight)| subsets.terms(model).for_each(|term| sums[term] += weight));
+    }
+    let terms = design
+        .fixed
+        .terms
+        .iter()
+        .zip(sums)
+        .enumerate()
+        .filter(|(term, _)| !is_constant(design, *term));
+    let mut importance: IndexMap<String, f64> = terms
+        .map(|(_, (term, sum))| (term.label.clone(), f64::min(sum, 1.0)))
+        .collect();
+    importance.sort_by(|_, a, _, b| b.total_cmp(a));
+    importance
+}
+
+fn check_can_be_overdispersed(field: &Field) -> Result<()> {
+    for entrant in &field.entrants {
+        let matrices = &entrant.design.matrices;
+        let has_trials = matrices.sizes.iter().flatten().any(|&trials| trials > 1.0);
+        let is_counts =
+            matrices.family.name == FamilyName::Poisson && !matrices.family.zero_inflated;
+        if !is_counts && !(matrices.family.name == FamilyName::Binomial && has_trials) {
+            return Err(Error::new(format!(
+                "QAICc is for Poisson counts and for events in several trials, and `{}` has neither", entrant.id
+            ))
+            .help("use `criterion: aicc`"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,370 @@
+//! Each model's predictions on the outcome's scale, at the same few values of the predictors.
+
+use indexmap::IndexMap;
+
+use crate::data::Table;
+use crate::design::{Design, Matrices, Structure};
+use crate::family::Family;
+use crate::fit::{Fit, Request, State, Uncertainty};
+use crate::inference::flexible::joint_factor;
+use crate::inference::{Axis, Grid, Setting, combination};
+use crate::numeric::Vector;
+use crate::results::selection::Prediction;
+use crate::results::{Estimate, Flag, finite};
+use crate::select::field::{Field, Part};
+use crate::spec::{FamilyName, Link, Words};
+use crate::{Error, Result};
+
+const MOST_ROWS: usize = 1_000;
+
+/// The rows to predict, for a typical group and one unit of exposure.
+pub(super) struct Predictions {
+    /// The rows as each entrant codes them.
+    pub(super) rows: Vec<Matrices>,
+    families: Vec<Box<dyn Family>>,
+    /// For each entrant, the position of each of its categories among the first entrant's.
+    outputs: Vec<Vec<usize>>,
+    at: Vec<IndexMap<String, String>>,
+    pub(super) held_at: IndexMap<String, String>,
+    categories: Vec<String>,
+    /// The scale on which an interval is symmetric, so that it stays among the possible values.
+    interval_scale: Link,
+}
+
+/// The predictors of all the entrants, by the table's spelling of their names.
+fn axes(field: &Field) -> Result<IndexMap<String, Axis>> {
+    let mut axes: IndexMap<String, Axis> = IndexMap::new();
+    for entrant in &field.entrants {
+        for axis in Grid::new(&entrant.spec, &entrant.design)?.axes {
+            let name = entrant.design.frame.resolve(&axis.name)?.to_owned();
+            // A column that one model takes as categories has to be at one of its own values.
+            if axis.numbers.is_none() || !axes.contains_key(&name) {
+                axes.insert(name, axis);
+            }
+        }
+    }
+    Ok(axes)
+}
+
+impl Predictions {
+    /// Without `at`, the first predictor varies. The others are at their means or first levels.
+    pub(super) fn new(field: &Field, at: &IndexMap<String, Words>) -> Result<Self> {
+        let (axes, frame) = (axes(field)?, &field.design().frame);
+        let is_exposure = |name: &str| {
+            field
+                .entrants
+                .iter()
+                .flat_map(|entrant| &entrant.spec.exposure)
+                .any(|own| frame.resolve(own) == Ok(name))
+        };
+        let held = |(name, axis): (&String, &Axis)| match is_exposure(name) {
+            true => vec![axis.number(1.0)],
+            false => axis.held().into_iter().take(1).collect(),
+        };
+        let mut settings: Vec<Vec<Setting>> = axes.iter().map(held).collect();
+        let mut varied = Vec::new();
+        for (name, words) in at {
+            let under_key = |error: Error| error.about(name).about("at");
+            let Some((position, _, axis)) = frame
+                .resolve(name)
+                .ok()
+                .and_then(|name| axes.get_full(name))
+            else {
+                return Err(under_key(
+                    Error::new(format!("no model has the predictor `{name}`"))
+                        .suggest(name, axes.keys()),
+                ));
+            };
+            settings[position] = words
+                .0
+                .iter()
+                .map(|word| axis.parse(word))
+                .collect::<Result<_>>()
+                .map_err(under_key)?;
+            varied.push(position);
+        }
+        if let Some((name, first)) = axes.first().filter(|_| at.is_empty())
+            && !is_exposure(name)
+        {
+            (settings[0], varied) = (first.shown(), vec![0]);
+        }
+        let sizes: Vec<usize> = settings.iter().map(Vec::len).collect();
+        let count = sizes
+            .iter()
+            .fold(1_usize, |count, size| count.saturating_mul(*size));
+        if !(1..=MOST_ROWS).contains(&count) {
+            return Err(Error::new(format!(
+                "`at` must give from 1 to {MOST_ROWS} combinations of values"
+            ))
+            .about("at"));
+        }
+        let choices: Vec<Vec<usize>> = (0..count).map(|row| combination(&sizes, row)).collect();
+        let table = axes.iter().zip(&settings).enumerate().fold(
+            Table::new(count),
+            |table, (position, ((name, axis), settings))| {
+                table.with(
+                    name,
+                    axis.column_of(
+                        choices
+                            .iter()
+                            .map(|choice| settings[choice[position]].value),
+                    ),
+                )
+            },
+        );
+        let labelled = |position: usize, choice: usize| {
+            (
+                axes[position].name.clone(),
+                settings[position][choice].label.clone(),
+            )
+        };
+        let rows: Result<Vec<Matrices>> = field
+            .entrants
+            .iter()
+            .map(|entrant| entrant.design.code(&table))
+            .collect();
+        let rows = rows.map_err(|error| {
+            Error::new(format!(
+                "the models cannot be evaluated at these values: {}",
+                error.details().message
+            ))
+            .help("choose other values with `at`")
+            .about(if at.is_empty() { "average" } else { "at" })
+        })?;
+        let first = field.design();
+        Ok(Self {
+            families: rows.iter().map(|rows| rows.family.build()).collect(),
+            rows,
+            outputs: field
+                .entrants
+                .iter()
+                .map(|entrant| outputs(first, &entrant.design))
+                .collect::<Result<_>>()?,
+            at: choices
+                .iter()
+                .map(|choice| {
+                    varied
+                        .iter()
+                        .map(|&position| labelled(position, choice[position]))
+                        .collect()
+                })
+                .collect(),
+            held_at: (0..axes.len())
+                .filter(|position| !varied.contains(position))
+                .map(|position| labelled(position, 0))
+                .collect(),
+            categories: first.response.categories[..first.matrices.family.n_categories].to_vec(),
+            interval_scale: match first.matrices.family.name {
+                FamilyName::Gaussian => Link::Identity,
+                FamilyName::Poisson | FamilyName::NegativeBinomial | FamilyName::Gamma => Link::Log,
+                _ => Link::Logit,
+            },
+        })
+    }
+
+    /// Appends one model's estimate and variance of each prediction.
+    pub(super) fn add_moments(
+        &self,
+        field: &Field,
+        model: usize,
+        part: &Part,
+        request: Option<&Request>,
+        fit: &Fit,
+        out: &mut Vec<(f64, f64)>,
+    ) {
+        let entrant = field.entrant_of(model);
+        let (rows, family, outputs) = (
+            &self.rows[entrant],
+            &self.families[entrant],
+            &self.outputs[entrant],
+        );
+        let transform = field.entrants[entrant].design.response.transform.as_ref();
+        let with_smooths = request.and_then(|request| joint_factor(request, fit));
+        let factor = match (&with_smooths, &fit.uncertainty) {
+            (Some(factor), _) => factor,
+            (None, Uncertainty::Normal(normal)) => &normal.factor,
+            _ => {
+                return out.resize(
+                    out.len() + rows.n_rows() * outputs.len(),
+                    (f64::NAN, f64::NAN),
+                );
+            }
+        };
+        let n_predictors = family.shape().predictors;
+        let mean_at = |arguments: &[f64]| {
+            let mut mean = vec![0.0; outputs.len()];
+            family.mean(
+                &arguments[..n_predictors],
+                &arguments[n_predictors..],
+                &mut mean,
+            );
+            mean[0] = transform.map_or(mean[0], |transform| transform.undo(mean[0]));
+            mean
+        };
+        for row in 0..rows.n_rows() {
+            let (mut arguments, weights) =
+                arguments(rows, row, part, fit, family.shape().equations);
+            let start = out.len();
+            out.resize(start + outputs.len(), (f64::NAN, f64::NAN));
+            if weights[..n_predictors]
+                .iter()
+                .any(|weights| fit.state_of(weights.as_slice()) == State::Aliased)
+            {
+                continue;
+            }
+            // The delta method, with each argument's slope from a small share of its own deviation.
+            let mut loadings = vec![Vector::zeros(factor.ncols()); outputs.len()];
+            for (argument, weights) in weights.iter().enumerate() {
+                let own = factor.rows(0, weights.len()).tr_mul(weights);
+                let centre = arguments[argument];
+                let step = (1e-4 * own.norm())
+                    .min(1e-4)
+                    .max(1e-8 * centre.abs())
+                    .max(f64::MIN_POSITIVE);
+                let [down, up] = [-step, step].map(|step| {
+                    arguments[argument] = centre + step;
+                    mean_at(&arguments)
+                });
+                arguments[argument] = centre;
+                for (loadings, (down, up)) in loadings.iter_mut().zip(down.iter().zip(up)) {
+                    loadings.axpy((up - down) / (2.0 * step), &own, 1.0);
+                }
+            }
+            for ((&output, mean), loadings) in outputs.iter().zip(mean_at(&arguments)).zip(loadings)
+            {
+                out[start + output] = (mean, loadings.norm_squared());
+            }
+        }
+    }
+
+    /// The averaged predictions, with intervals of this many standard errors.
+    pub(super) fn describe(&self, moments: &[(f64, f64)], multiple: f64) -> Vec<Prediction> {
+        let (link, width) = (self.interval_scale, self.categories.len().max(1));
+        let describe = |(position, &(mean, variance)): (usize, &(f64, f64))| {
+            let (centre, error) = (link.predictor_of(mean), variance.sqrt());
+            let end = |side: f64| {
+                finite(link.mean_of(centre + side * multiple * error / link.slope_at(centre)))
+            };
+            Prediction {
+                at: self.at[position / width].clone(),
+                category: self.categories.get(position % width).cloned(),
+                value: match mean.is_nan() {
+                    true => Estimate::flagged(Flag::NotEstimable),
+                    false => Estimate {
+                        std_error: finite(error),
+                        conf_low: end(-1.0),
+                        conf_high: end(1.0),
+                        ..Estimate::point(mean)
+                    },
+                },
+            }
+        };
+        moments.iter().enumerate().map(describe).collect()
+    }
+}
+
+/// Where each of a design's means goes among the first design's.
+fn outputs(first: &Design, design: &Design) -> Result<Vec<usize>> {
+    let (a, b) = (&first.matrices, &design.matrices);
+    let position = |name: &String| {
+        first
+            .response
+            .categories
+            .iter()
+            .position(|other| other == name)
+    };
+    let is_alike = a.family.n_categories == b.family.n_categories
+        && match a.family.name {
+            FamilyName::Binomial | FamilyName::Hazard => {
+                (a.family.name, &a.outcome, &a.sizes) == (b.family.name, &b.outcome, &b.sizes)
+            }
+            _ => b.family.name != FamilyName::Binomial,
+        };
+    let outputs = match a.family.n_categories {
+        0 => Some(vec![0]),
+        _ => design.response.categories.iter().map(position).collect(),
+    };
+    outputs.filter(|_| is_alike).ok_or_else(|| {
+        Error::new("these models predict different things, such as different events, so they cannot be averaged")
+            .help("remove `average`, or give them the same `family` and `event`")
+            .about("average")
+    })
+}
+
+/// One row's linear predictors and then the family's parameters, each with its weights on the rows
+/// of the fit's factor: the coefficients, the family's parameters, and the effects of any smooths.
+fn arguments(
+    rows: &Matrices,
+    row: usize,
+    part: &Part,
+    fit: &Fit,
+    equations: usize,
+) -> (Vec<f64>, Vec<Vector>) {
+    let smooths = || {
+        let terms = part
+            .random
+            .iter()
+            .map(|&term| &rows.random[term])
+            .zip(&fit.random);
+        terms.filter(|(term, _)| term.structure == Structure::Shared)
+    };
+    let effects = smooths().flat_map(|(_, estimates)| estimates.effects.iter());
+    let estimates = Vector::from_vec(
+        fit.coefficients
+            .iter()
+            .chain(&fit.parameters)
+            .chain(effects)
+            .copied()
+            .collect(),
+    );
+    let placed = |first: usize, values: &mut dyn Iterator<Item = f64>, weights: &mut Vector| {
+        weights
+            .iter_mut()
+            .skip(first)
+            .zip(values)
+            .for_each(|(weight, value)| *weight = value);
+    };
+    let n_zeros = usize::from(rows.zero_inflation.is_some());
+    let mut weights =
+        vec![Vector::zeros(estimates.len()); equations + n_zeros + fit.parameters.len()];
+    for (equation, weights) in weights[..equations].iter_mut().enumerate() {
+        placed(
+            equation * part.columns.len(),
+            &mut part.columns.iter().map(|&column| rows.fixed[(row, column)]),
+            weights,
+        );
+        let mut first = fit.coefficients.len() + fit.parameters.len();
+        for (term, _) in smooths() {
+            placed(
+                first + equation * term.columns.ncols(),
+                &mut term.columns.row(row).iter().copied(),
+                weights,
+            );
+            first += equations * term.columns.ncols();
+        }
+    }
+    if let Some(columns) = &rows.zero_inflation {
+        placed(
+            equations * part.columns.len(),
+            &mut columns.row(row).iter().copied(),
+            &mut weights[equations],
+        );
+    }
+    for (parameter, weights) in weights[equations + n_zeros..].iter_mut().enumerate() {
+        weights[fit.coefficients.len() + parameter] = 1.0;
+    }
+    let offset = |argument: usize| {
+        rows.offset
+            .as_ref()
+            .filter(|_| argument < equations)
+            .map_or(0.0, |offset| offset[row])
+    };
+    (
+        weights
+            .iter()
+            .enumerate()
+            .map(|(argument, weights)| weights.dot(&estimates) + offset(argument))
+            .collect(),
+        weights,
+    )
+}

@@ -1,0 +1,85 @@
+//! Ranks posteriors by their expected log predictive density.
+
+use super::field::Field;
+use super::{Record, likelihoods};
+use crate::design::Moments;
+use crate::fit::{Executor, Fit, Request};
+use crate::results::finite;
+use crate::results::selection::Ranked;
+use crate::{Error, Result};
+
+pub(super) struct Judge {
+    rescaled: bool,
+}
+
+/// The log predictive density of one observation of each row, were it left out.
+fn pointwise(_request: &Request, _fit: &Fit, _executor: &Executor) -> Result<Vec<f64>> {
+    Err(Error::new("`criterion: elpd` is not available").about("criterion"))
+}
+
+impl Judge {
+    pub(super) fn new(field: &Field) -> Result<Self> {
+        Ok(Self {
+            rescaled: likelihoods::jacobians(field)?.is_some(),
+        })
+    }
+
+    pub(super) fn rank(
+        &self,
+        field: &Field,
+        executor: &Executor,
+        record: &mut Record<'_>,
+    ) -> Result<usize> {
+        let requests: Vec<Request> = field
+            .entrants
+            .iter()
+            .map(|entrant| entrant.request.clone())
+            .collect();
+        let frequencies = field.design().matrices.frequencies.as_deref();
+        let total = |values: &[f64]| {
+            let Moments {
+                count,
+                mean,
+                deviation,
+            } = Moments::of(values, frequencies);
+            (count * mean, finite(deviation * count.sqrt()))
+        };
+        let (mut models, mut unconverged) = (Vec::new(), Vec::new());
+        for (model, fit) in executor.run_all(&requests).into_iter().enumerate() {
+            let fit = fit?;
+            let mut values = pointwise(&requests[model], &fit, executor)?;
+            if let Some(transform) = field.entrants[model]
+                .design
+                .response
+                .transform
+                .as_ref()
+                .filter(|_| self.rescaled)
+            {
+                values
+                    .iter_mut()
+                    .zip(&transform.values)
+                    .for_each(|(value, &base)| *value += transform.log_slope(base));
+            }
+            unconverged.extend((!fit.search.converged).then_some(model));
+            models.push((model, total(&values), values));
+        }
+        models.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let (best, _, of_best) = &models[0];
+        for (model, (elpd, std_error), values) in &models {
+            let (delta, delta_std_error) = total(&Vec::from_iter(
+                of_best.iter().zip(values).map(|(best, own)| best - own),
+            ));
+            let ranked = Ranked {
+                elpd: finite(*elpd),
+                std_error: *std_error,
+                delta: finite(delta),
+                delta_std_error: delta_std_error.filter(|_| model != best),
+                ..Ranked::default()
+            };
+            record.selection.models.insert(field.key(*model), ranked);
+        }
+        record.selection.rescaled = self.rescaled;
+        record.unconverged(field, &unconverged);
+        Ok(*best)
+    }
+}

@@ -1,0 +1,260 @@
+//! The models of one selection, on the rows that all of them can use.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::subsets::{Subsets, curve_of, is_constant};
+use crate::data::Table;
+use crate::design::{Design, Matrices, Rows, Structure};
+use crate::fit::Request;
+use crate::formula::Formula;
+use crate::inference::Meanings;
+use crate::results::Variable;
+use crate::results::selection::Ranking;
+use crate::spec::{Model, Selection};
+use crate::{Error, Result};
+
+/// A model that a selection names.
+#[derive(Debug, Clone)]
+pub struct Entrant {
+    /// Its id in the spec.
+    pub id: String,
+    /// Its keys.
+    pub spec: Model,
+    /// Its rows and columns.
+    pub design: Arc<Design>,
+    /// How it is fitted.
+    pub request: Request,
+}
+
+/// The models, numbered from 0: the entrants themselves, or the subsets of the only one.
+pub(super) struct Field {
+    pub(super) entrants: Vec<Entrant>,
+    pub(super) subsets: Option<Subsets>,
+    /// How many rows each entrant has on its own.
+    own_rows: Vec<usize>,
+}
+
+/// Which part of its entrant's design a model has.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Part {
+    /// The fixed columns, in the order of the model's coefficients.
+    pub(super) columns: Vec<usize>,
+    /// The random terms, rising.
+    pub(super) random: Vec<usize>,
+}
+
+impl Part {
+    /// This part of any rows that are coded as the entrant's.
+    pub(super) fn of(&self, whole: &Arc<Matrices>) -> Arc<Matrices> {
+        if self.columns.iter().copied().eq(0..whole.fixed.ncols()) {
+            return whole.clone();
+        }
+        Arc::new(
+            whole
+                .select_columns(&self.columns)
+                .keeping_random(|term| self.random.contains(&term)),
+        )
+    }
+}
+
+impl Entrant {
+    fn on_rows(self, table: &Table, rows: Rows) -> Result<Self> {
+        if rows.used == self.design.rows.used {
+            return Ok(self);
+        }
+        let count = rows.used.len();
+        let moved = Design::on_rows(&self.spec, table, rows).and_then(|design| {
+            let request = Request {
+                matrices: design.matrices.clone(),
+                coefficient_names: design.coefficient_names(),
+                ..self.request.clone()
+            };
+            request.plan()?;
+            Ok((Arc::new(design), request))
+        });
+        match moved {
+            Ok((design, request)) => Ok(Self {
+                design,
+                request,
+                ..self
+            }),
+            Err(error) => Err(Error::new(format!(
+                "`{}` cannot be fitted to the {count} rows that all these models can use: {}",
+                self.id,
+                error.details().message
+            ))
+            .help("compare models that share more of their rows")
+            .about("compare")),
+        }
+    }
+}
+
+impl Field {
+    pub(super) fn new(keys: &Selection, entrants: Vec<Entrant>, table: &Table) -> Result<Self> {
+        let mut rows: Vec<Rows> = entrants
+            .iter()
+            .map(|entrant| entrant.design.rows.clone())
+            .collect();
+        let own_rows = rows.iter().map(|rows| rows.used.len()).collect();
+        Rows::keep_common(&mut rows);
+        let moved = entrants
+            .into_iter()
+            .zip(rows)
+            .map(|(entrant, rows)| entrant.on_rows(table, rows));
+        let entrants: Vec<Entrant> = moved.collect::<Result<_>>()?;
+        let subsets = keys
+            .subsets_of
+            .as_ref()
+            .map(|_| Subsets::new(&entrants[0].design, keys));
+        Ok(Self {
+            subsets: subsets.transpose()?,
+            entrants,
+            own_rows,
+        })
+    }
+
+    /// The first entrant's design, which is the full model's in a search.
+    pub(super) fn design(&self) -> &Design {
+        &self.entrants[0].design
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.subsets
+            .as_ref()
+            .map_or(self.entrants.len(), Subsets::len)
+    }
+
+    pub(super) fn n_obs(&self) -> f64 {
+        self.design().matrices.n_obs()
+    }
+
+    pub(super) fn entrant_of(&self, model: usize) -> usize {
+        if self.subsets.is_some() { 0 } else { model }
+    }
+
+    /// A model's terms, as indices into its entrant's.
+    pub(super) fn terms(&self, model: usize) -> Vec<usize> {
+        match &self.subsets {
+            Some(subsets) => subsets.terms(model).collect(),
+            None => (0..self.entrants[model].design.fixed.terms.len()).collect(),
+        }
+    }
+
+    pub(super) fn part(&self, model: usize) -> Part {
+        let design = &self.entrants[self.entrant_of(model)].design;
+        let terms = self.terms(model);
+        let terms = || terms.iter().map(|&term| &design.fixed.terms[term]);
+        let has = |&random: &usize| {
+            design.random[random].structure != Structure::Shared
+                || terms().any(|term| curve_of(design, term) == Some(random))
+        };
+        Part {
+            columns: terms().flat_map(|term| term.columns.clone()).collect(),
+            random: (0..design.random.len()).filter(has).collect(),
+        }
+    }
+
+    /// A model's id or, for a subset, its terms in the formula's order.
+    pub(super) fn key(&self, model: usize) -> String {
+        if self.subsets.is_none() {
+            return self.entrants[model].id.clone();
+        }
+        let mut terms = self.terms(model);
+        terms.sort_unstable();
+        match self.labels(&terms) {
+            labels if !labels.is_empty() => labels.join(" + "),
+            _ if terms.is_empty() && self.design().threshold_names().is_empty() => "0".into(),
+            _ => "1".into(),
+        }
+    }
+
+    fn labels(&self, terms: &[usize]) -> Vec<&str> {
+        let named = terms
+            .iter()
+            .filter(|&&term| !is_constant(self.design(), term));
+        named
+            .map(|&term| self.design().fixed.terms[term].label.as_str())
+            .collect()
+    }
+
+    pub(super) fn kept_terms(&self) -> Vec<String> {
+        let labels = self
+            .subsets
+            .iter()
+            .flat_map(|subsets| self.labels(&subsets.kept));
+        labels.map(String::from).collect()
+    }
+
+    /// The formula of a subset.
+    pub(super) fn subset_formula(&self, model: usize) -> Option<Formula> {
+        let terms: Vec<usize> = self.subsets.as_ref()?.terms(model).collect();
+        let labels = self.labels(&terms);
+        Some(self.entrants[0].spec.formula.edited(|parts| {
+            parts
+                .fixed
+                .terms
+                .retain(|term| labels.contains(&term.to_string().as_str()));
+            parts
+                .smooths
+                .retain(|smooth| labels.contains(&smooth.to_string().as_str()));
+        }))
+    }
+
+    /// The variables of every fixed term, for its label.
+    pub(super) fn term_variables(&self) -> IndexMap<String, Vec<Variable>> {
+        let of_design = |design: &Design| -> Vec<_> {
+            let (meanings, layout) = (Meanings::new(design), &design.fixed);
+            let meaning = |first: usize| meanings.of(layout, &layout.columns[first], None);
+            layout
+                .terms
+                .iter()
+                .map(|term| (term.label.clone(), meaning(term.columns.start).variables))
+                .collect()
+        };
+        self.entrants
+            .iter()
+            .flat_map(|entrant| of_design(&entrant.design))
+            .collect()
+    }
+
+    /// The `ranked` models in their order with their numbers, and after them those with no rank.
+    pub(super) fn ranking(
+        &self,
+        columns: Vec<&'static str>,
+        ranked: &[usize],
+        mut numbers: Vec<f64>,
+    ) -> Ranking {
+        let mut is_ranked = vec![false; self.len()];
+        ranked.iter().for_each(|&model| is_ranked[model] = true);
+        let models = ranked
+            .iter()
+            .copied()
+            .chain((0..self.len()).filter(|&model| !is_ranked[model]));
+        numbers.resize(self.len() * columns.len(), f64::NAN);
+        Ranking {
+            columns,
+            keys: models.map(|model| self.key(model)).collect(),
+            numbers,
+        }
+    }
+
+    /// Says which models gave up rows for the comparison, if any did.
+    pub(super) fn rows_lost(&self) -> Option<String> {
+        let common = self.design().rows.used.len();
+        let losers = self
+            .entrants
+            .iter()
+            .zip(&self.own_rows)
+            .filter(|(_, own)| **own > common);
+        let losers: Vec<String> = losers
+            .map(|(entrant, own)| format!("`{}` has {own}", entrant.id))
+            .collect();
+        (!losers.is_empty()).then(|| format!(
+            "The models can use different rows, so all were refitted to the {common} that they share ({}). \
+             Their figures here differ from those in their own tables. Set `same_rows: true` to use these rows throughout.",
+            losers.join(", ")
+        ))
+    }
+}

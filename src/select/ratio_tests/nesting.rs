@@ -1,0 +1,162 @@
+//! Whether one model is a special case of another, and how many of its parameters then lie on the
+//! boundary of their range.
+
+use std::collections::BTreeSet;
+
+use crate::design::{Design, Layout, Structure};
+use crate::numeric::Matrix;
+use crate::numeric::orthogonal::Orthogonal;
+use crate::select::field::Entrant;
+use crate::spec::FamilyName;
+
+/// A column with less than this share of its own lies in the span of the others.
+const LEAST_OWN_SHARE: f64 = 1e-9;
+
+/// The number of separate boundaries that the smaller model lies on, or why it is not nested.
+pub(super) fn boundaries(smaller: &Entrant, larger: &Entrant) -> Result<usize, String> {
+    let (small, large) = (&*smaller.design.matrices, &*larger.design.matrices);
+    let gains_theta = (small.family.name, large.family.name)
+        == (FamilyName::Poisson, FamilyName::NegativeBinomial);
+    if (small.family.name != large.family.name && !gains_theta)
+        || small.family.link != large.family.link
+    {
+        return Err("they have different families or links".into());
+    }
+    if (&small.outcome, &small.sizes) != (&large.outcome, &large.sizes) {
+        return Err("they differ in the form of their outcome, or in their weights".into());
+    }
+    let lacks = |what: &str| format!("`{}` has {what}, and `{}` does not", smaller.id, larger.id);
+    let thresholds = Matrix::from_element(
+        small.n_rows(),
+        usize::from(small.family.name == FamilyName::Ordinal),
+        1.0,
+    );
+    let span = [&thresholds, &large.fixed];
+    if let Some(column) = first_outside(&span, &small.fixed) {
+        return Err(lacks(&label(&smaller.design.fixed, column)));
+    }
+    let offset = |row: usize| {
+        [small, large].map(|rows| rows.offset.as_ref().map_or(0.0, |offset| offset[row]))
+    };
+    let gap = Matrix::from_fn(small.n_rows(), 1, |row, _| {
+        let [own, other] = offset(row);
+        if (own - other).abs() > 1e-12 * own.abs() {
+            own - other
+        } else {
+            0.0
+        }
+    });
+    if first_outside(&span, &gap).is_some() {
+        return Err("they have different offsets".into());
+    }
+    let gains_zeros = match (
+        &small.zero_inflation,
+        &large.zero_inflation,
+        &smaller.design.zero_inflation,
+    ) {
+        (Some(own), Some(other), Some(layout)) => match first_outside(&[other], own) {
+            Some(column) => {
+                return Err(lacks(&format!(
+                    "{} in `zero_inflation`",
+                    label(layout, column)
+                )));
+            }
+            None => false,
+        },
+        (Some(_), ..) => return Err(lacks("`zero_inflation`")),
+        (None, other, _) => other.is_some(),
+    };
+    let blocks = new_blocks(&smaller.design, &larger.design).map_err(|what| lacks(&what))?;
+    Ok(blocks + usize::from(gains_theta) + usize::from(gains_zeros))
+}
+
+fn label(layout: &Layout, column: usize) -> String {
+    format!("`{}`", layout.terms[layout.columns[column].term].label)
+}
+
+/// The first of some columns that is no combination of those that make up a span.
+fn first_outside(span: &[&Matrix], columns: &Matrix) -> Option<usize> {
+    let width: usize = span.iter().map(|part| part.ncols()).sum();
+    let cells = span
+        .iter()
+        .copied()
+        .chain([columns])
+        .flatten()
+        .copied()
+        .collect();
+    let both = Matrix::from_vec(columns.nrows(), width + columns.ncols(), cells);
+    Orthogonal::new(both, None, LEAST_OWN_SHARE)
+        .kept
+        .iter()
+        .find_map(|kept| kept.checked_sub(width))
+}
+
+/// The effects that share one unrestricted covariance matrix, or one variance in a smooth.
+struct Block {
+    /// The variables of the grouping, in the alphabet's order.
+    grouping: BTreeSet<String>,
+    name: String,
+    effects: BTreeSet<String>,
+    /// How many such matrices there are: one an equation, unless the equations correlate.
+    copies: usize,
+}
+
+fn blocks(design: &Design) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for term in &design.random {
+        let groups = &design.groups[term.grouping];
+        let variables = groups
+            .term
+            .iter()
+            .flat_map(|term| &term.variables)
+            .map(ToString::to_string);
+        let grouping: BTreeSet<String> = variables
+            .chain(groups.is_smooth().then(|| groups.name.clone()))
+            .collect();
+        let names: Vec<String> = term.layout.names().map(String::from).collect();
+        let (size, copies) = match term.structure {
+            Structure::Correlated => (names.len(), 1),
+            Structure::Independent => (1, design.equations().len()),
+            Structure::Shared => (names.len(), design.equations().len()),
+        };
+        blocks.extend(names.chunks(size.max(1)).map(|effects| Block {
+            grouping: grouping.clone(),
+            name: match groups.is_smooth() {
+                true => format!("`{}`", groups.name),
+                false => format!(
+                    "`({} | {})`",
+                    effects.join(" + ").replace("(Intercept)", "1"),
+                    groups.name
+                ),
+            },
+            effects: effects.iter().cloned().collect(),
+            copies,
+        }));
+    }
+    blocks
+}
+
+/// How many of the larger model's blocks gain a variance, or else a block that it lacks.
+fn new_blocks(smaller: &Design, larger: &Design) -> Result<usize, String> {
+    let (small, large) = (blocks(smaller), blocks(larger));
+    let holds = |outer: &Block, inner: &Block| {
+        outer.grouping == inner.grouping
+            && outer.effects.is_superset(&inner.effects)
+            && outer.copies <= inner.copies
+    };
+    if let Some(lost) = small
+        .iter()
+        .find(|inner| !large.iter().any(|outer| holds(outer, inner)))
+    {
+        return Err(lost.name.clone());
+    }
+    let gains = |outer: &&Block| {
+        let had: usize = small
+            .iter()
+            .filter(|inner| holds(outer, inner))
+            .map(|inner| inner.effects.len())
+            .sum();
+        had < outer.effects.len()
+    };
+    Ok(large.iter().filter(gains).map(|block| block.copies).sum())
+}
