@@ -23,6 +23,7 @@ impl<'a> Context<'a> {
             None => Style::default(),
             Some(Preset::Apa) => Style {
                 zero_before_proportion: false,
+                italic_symbols: true,
                 ..Style::default()
             },
             Some(Preset::Economics) => Style {

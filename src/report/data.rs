@@ -99,6 +99,12 @@ pub(super) fn reasons_for_dropping(context: &Context, model: &Model) -> Option<S
             )
         })
         .collect();
+    if model.rows.weightless > 0 {
+        reasons.push(format!(
+            "{} had no weight or no trials",
+            counted(model.rows.weightless, "row")
+        ));
+    }
     if model.rows.left_for_others > 0 {
         reasons.push(format!(
             "{} could not be used by another model",

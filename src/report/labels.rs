@@ -7,7 +7,7 @@ use super::Context;
 use crate::results::{Meaning, Model, Variable};
 
 /// The name that formulas and `labels` use for the intercept.
-pub(super) const INTERCEPT: &str = "(Intercept)";
+pub const INTERCEPT: &str = "(Intercept)";
 
 impl Context<'_> {
     /// The label of a column of the data, or else its name.
@@ -124,7 +124,17 @@ impl Context<'_> {
 
     fn given_label(&self, name: &str) -> Option<&str> {
         let from_spec = self.labels.get(name).and_then(|entry| entry.label.as_ref());
-        let label = from_spec.or_else(|| self.results.data.labels.get(name));
+        let from_file = &self.results.data.labels;
+        // A formula may spell a column in another case than the file does.
+        let in_other_case = || {
+            let mut labelled = from_file.iter();
+            labelled.find(|(own, _)| {
+                own.to_lowercase() == name.to_lowercase() && !self.is_variable(own)
+            })
+        };
+        let label = from_spec
+            .or(from_file.get(name))
+            .or_else(|| Some(in_other_case()?.1));
         label.map(String::as_str)
     }
 
@@ -141,8 +151,11 @@ impl Context<'_> {
                 || variables.any(|variable| has(&variable.columns))
         };
         self.results.models.values().any(in_model)
-            || tables
-                .any(|keys| has(&keys.describe) || has(&keys.correlate) || has(keys.by.as_slice()))
+            || tables.any(|keys| {
+                keys.columns()
+                    .chain(&keys.levels)
+                    .any(|column| column == name)
+            })
     }
 }
 

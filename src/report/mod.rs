@@ -31,7 +31,9 @@ pub mod table;
 mod terminal;
 pub mod wording;
 
+pub use comparison::is_same_term;
 pub use context::Context;
+pub use labels::INTERCEPT;
 pub use pages::{Analysis, Templates, index};
 pub use terminal::terminal;
 
@@ -46,8 +48,9 @@ pub type Files = Vec<(String, Vec<u8>)>;
 pub fn render(spec: &Spec, results: &Results, templates: &Templates) -> Result<Files> {
     let context = Context::new(results, &spec.report, &spec.labels);
     let outline = outline::outline(&context).map_err(|error| spec.locate(error))?;
-    let (exhibits, sections) = pages::Exhibits::gather(&context, outline);
-    let mut files = exports::files(&context, &exhibits);
+    let mut files = selection::files(&context);
+    let (exhibits, sections) = pages::Exhibits::gather(&context, outline, &files);
+    files.extend(exports::files(&context, &exhibits));
     files.extend(pages::report(&context, templates, exhibits, &sections)?);
     Ok(files)
 }

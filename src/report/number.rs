@@ -21,6 +21,8 @@ pub struct Style {
     pub zero_before_p: bool,
     /// Whether a correlation or a share is written `0.32`, and not `.32`.
     pub zero_before_proportion: bool,
+    /// Whether a heading that is a statistic's symbol, such as SE or p, is in italics.
+    pub italic_symbols: bool,
 }
 
 impl Default for Style {
@@ -31,6 +33,7 @@ impl Default for Style {
             stars: vec![0.05, 0.01, 0.001],
             zero_before_p: false,
             zero_before_proportion: true,
+            italic_symbols: false,
         }
     }
 }

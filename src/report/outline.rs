@@ -58,12 +58,7 @@ pub(super) fn outline(context: &Context) -> Result<Outline> {
         section
             .blocks
             .extend((fitted.method != Method::Tree).then(|| Block::Equations(id.clone())));
-        let parts = [
-            model::tables,
-            selection::of_model,
-            effects::of_model,
-            model::figures,
-        ];
+        let parts = [model::tables, selection::of_model, model::figures];
         section.blocks.extend(
             parts
                 .iter()

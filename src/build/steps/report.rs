@@ -1,21 +1,47 @@
 //! Computes what the `report` key asks for, and renders the results.
 
+mod names;
+
 use std::path::PathBuf;
 
-use crate::Result;
 use crate::build::{Analysis, Files, Plan};
 use crate::data::Needs;
 use crate::fit::Executor;
+use crate::inference::descriptives::{columns_of_level, describe};
 use crate::report::{self, Templates};
-use crate::results::Results;
-use crate::spec::Spec;
+use crate::results::report::Descriptives;
+use crate::spec::{Spec, TableKeys};
+use crate::{Error, Result};
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
+    names::check_labels(plan)?;
+    for (name, keys) in &plan.spec.report.tables {
+        let checked = match keys.is_descriptive() {
+            true => descriptives(plan, keys).map(drop),
+            false => names::check_terms(plan, keys),
+        };
+        checked.map_err(under_table(name))?;
+    }
     Templates::read(&plan.spec).map(drop)
 }
 
 /// Fills `results.report`.
-pub(in crate::build) fn run(_analysis: &mut Analysis, _executor: &Executor) -> Result<()> {
+pub(in crate::build) fn run(analysis: &mut Analysis, _executor: &Executor) -> Result<()> {
+    let plan = analysis.plan;
+    for (name, keys) in plan
+        .spec
+        .report
+        .tables
+        .iter()
+        .filter(|(_, keys)| keys.is_descriptive())
+    {
+        let statistics = descriptives(plan, keys).map_err(under_table(name))?;
+        analysis
+            .results
+            .report
+            .tables
+            .insert(name.clone(), statistics);
+    }
     Ok(())
 }
 
@@ -25,17 +51,6 @@ pub(in crate::build) fn render(analysis: &mut Analysis) -> Result<Files> {
     let templates = Templates::read(spec)?;
     analysis.results.provenance.templates = templates.hash();
     Ok(report::render(spec, &analysis.results, &templates)?
-        .into_iter()
-        .collect())
-}
-
-/// The files that list the analyses of an output folder, given the name and results of each.
-pub(in crate::build) fn index(analyses: &[(String, Results)]) -> Result<Files> {
-    let analyses: Vec<_> = analyses
-        .iter()
-        .map(|(folder, results)| report::Analysis { folder, results })
-        .collect();
-    Ok(report::index(&analyses, &Templates::default())?
         .into_iter()
         .collect())
 }
@@ -56,4 +71,35 @@ pub(in crate::build) fn input_files(spec: &Spec) -> Vec<PathBuf> {
 }
 
 /// Asks for the columns of the data that the `report` key uses.
-pub(in crate::build) fn add_needs(_needs: &mut Needs, _spec: &Spec) {}
+pub(in crate::build) fn add_needs(needs: &mut Needs, spec: &Spec) {
+    spec.labels.keys().for_each(|name| needs.column(name));
+    for keys in spec.report.tables.values() {
+        keys.columns().for_each(|name| needs.column(name));
+        for level in &keys.levels {
+            columns_of_level(level)
+                .chain([level.as_str()])
+                .for_each(|name| needs.grouping(name));
+        }
+    }
+}
+
+fn descriptives(plan: &Plan, keys: &TableKeys) -> Result<Descriptives> {
+    match keys.rows_of.as_ref().map(|id| &plan.models[id]) {
+        Some(model) => describe(
+            &plan.table,
+            keys,
+            &model.design.rows.used,
+            model.spec.weights.frequency.as_ref(),
+        ),
+        None => describe(
+            &plan.table,
+            keys,
+            &Vec::from_iter(0..plan.table.n_rows()),
+            None,
+        ),
+    }
+}
+
+fn under_table(name: &str) -> impl Fn(Error) -> Error {
+    move |error| error.about(name).about("tables").about("report")
+}

@@ -7,6 +7,7 @@ mod terms;
 use indexmap::IndexMap;
 
 pub(super) use terms::identity;
+pub use terms::is_same_term;
 
 use super::table::{Cell, Column, Row, Table};
 use super::wording::{self, capitalised};
@@ -78,7 +79,7 @@ pub(super) fn table(context: &Context, name: &str, keys: &TableKeys) -> Result<T
     let caption = keys.caption.clone().unwrap_or_else(|| comparison.caption());
     let mut table = Table::new(name, caption, comparison.columns());
     table.style = Some(context.style_of(keys));
-    let left_out = comparison.add_terms(&mut table)?;
+    let left_out = comparison.add_terms(&mut table);
     comparison.add_variances(&mut table);
     let foot_notes = comparison.add_statistics(&mut table);
     for note in comparison

@@ -6,8 +6,7 @@ use super::Comparison;
 use crate::report::labels::INTERCEPT;
 use crate::report::model::is_baseline_hazard;
 use crate::report::table::{Cell, Row, Table};
-use crate::results::{Coefficient, Estimate, Meaning, Model};
-use crate::{Error, Result};
+use crate::results::{Coefficient, Estimate, Meaning, Model, Variable};
 
 /// A coefficient's variables, levels and degrees, in an order that makes `a:b` the same as `b:a`.
 pub(in crate::report) type Identity<'a> = Vec<(&'a str, Option<&'a str>, Option<usize>)>;
@@ -24,6 +23,16 @@ pub(in crate::report) fn identity(meaning: &Meaning) -> Identity<'_> {
     identity
 }
 
+/// Whether two names are of one term or coefficient, as `a:b` and `b:a` are.
+pub fn is_same_term(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(|name| {
+        let mut parts: Vec<&str> = name.split(':').map(str::trim).collect();
+        parts.sort_unstable();
+        parts
+    });
+    first == second
+}
+
 /// One coefficient, across the table.
 struct Line<'a> {
     meaning: &'a Meaning,
@@ -36,13 +45,8 @@ struct Line<'a> {
 
 impl Line<'_> {
     fn place_in(&self, list: &[String]) -> Option<usize> {
-        list.iter().position(|name| self.is_called(name))
-    }
-
-    fn is_called(&self, name: &str) -> bool {
-        let mut parts: Vec<&str> = name.split(':').map(str::trim).collect();
-        parts.sort_unstable();
-        self.names.contains(name) || self.variables() == parts
+        list.iter()
+            .position(|name| self.names.iter().any(|own| is_same_term(own, name)))
     }
 
     fn variables(&self) -> Vec<&str> {
@@ -55,11 +59,10 @@ impl Line<'_> {
 
 impl<'a> Comparison<'a> {
     /// Adds the coefficients, and gives the labels of the terms that were left out.
-    pub(super) fn add_terms(&self, table: &mut Table) -> Result<Vec<String>> {
+    pub(super) fn add_terms(&self, table: &mut Table) -> Vec<String> {
         let keys = self.keys;
         let lines = self.lines(|model| &model.coefficients);
         let zeros = self.lines(|model| &model.zero_inflation);
-        self.check_names(&lines.iter().chain(&zeros).collect::<Vec<_>>())?;
 
         let is_shown = |line: &&Line| {
             (keys.keep.is_empty() || line.place_in(&keys.keep).is_some())
@@ -109,11 +112,7 @@ impl<'a> Comparison<'a> {
                 &line.meaning.term,
             )
         };
-        Ok(hidden
-            .map(label)
-            .collect::<IndexSet<_>>()
-            .into_iter()
-            .collect())
+        Vec::from_iter(hidden.map(label).collect::<IndexSet<_>>())
     }
 
     /// The lines in the order of the models, with each term's together and interactions last.
@@ -147,36 +146,6 @@ impl<'a> Comparison<'a> {
         ranked.into_iter().map(|(_, line)| line).collect()
     }
 
-    fn check_names(&self, lines: &[&Line]) -> Result<()> {
-        let check = |names: &[String]| {
-            let unknown = names
-                .iter()
-                .position(|name| !lines.iter().any(|line| line.is_called(name)));
-            let Some(at) = unknown else { return Ok(()) };
-            let known: IndexSet<&str> = lines
-                .iter()
-                .flat_map(|line| line.names.iter().rev().copied())
-                .collect();
-            let error = Error::new(format!(
-                "no model in this table has the term `{}`",
-                names[at]
-            ));
-            Err(error.suggest(&names[at], known).about(at.to_string()))
-        };
-        let keys = self.keys;
-        for (key, names) in [
-            ("keep", &keys.keep),
-            ("drop", &keys.drop),
-            ("order", &keys.order),
-        ] {
-            check(names).map_err(|error| error.about(key))?;
-        }
-        for (heading, names) in &keys.groups {
-            check(names).map_err(|error| error.about(heading).about("groups"))?;
-        }
-        Ok(())
-    }
-
     fn add_lines(&self, table: &mut Table, lines: &[&Line]) {
         let mut referenced = IndexSet::new();
         for line in lines {
@@ -197,7 +166,7 @@ impl<'a> Comparison<'a> {
                     .filter_map(reference)
                     .collect::<IndexSet<_>>()
                 {
-                    let label = self.context.part(&crate::results::Variable {
+                    let label = self.context.part(&Variable {
                         level: Some(level.clone()),
                         ..variable.clone()
                     });

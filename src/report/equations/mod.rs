@@ -20,7 +20,7 @@ const LINE_WIDTH: usize = 62;
 pub(super) struct Display {
     pub(super) heading: String,
     /// Whether it is the combined form, and not one level's.
-    pub(super) is_combined: bool,
+    is_combined: bool,
     lines: Vec<String>,
 }
 
@@ -67,6 +67,14 @@ pub(super) fn of_model(context: &Context, model: &Model) -> Vec<Display> {
         lines: predictor.lines(combined),
     });
     displays
+}
+
+/// Only the combined form, only the levels, or for `None` both. A model without groups has one form.
+pub(super) fn in_form(displays: &[Display], combined: Option<bool>) -> Vec<&Display> {
+    let is_wanted = |display: &&Display| {
+        displays.len() == 1 || combined.is_none_or(|c| c == display.is_combined)
+    };
+    displays.iter().filter(is_wanted).collect()
 }
 
 impl Display {

@@ -7,17 +7,11 @@ use crate::report::wording::{self, capitalised};
 use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale};
 use crate::spec::FamilyName;
 
-/// Whether a coefficient is that of one period of a hazard model.
+/// Whether a coefficient is that of one period of a hazard model, whose first term they are.
 pub(in crate::report) fn is_baseline_hazard(model: &Model, coefficient: &Coefficient) -> bool {
-    let is_period =
-        |name: &str| name == "period" || model.outcome.columns.iter().any(|c| c == name);
+    let first = model.coefficients.values().next();
     model.family == FamilyName::Hazard
-        && is_period(&coefficient.meaning.term)
-        && coefficient
-            .meaning
-            .variables
-            .iter()
-            .all(|variable| variable.level.is_some())
+        && first.is_some_and(|first| first.meaning.term == coefficient.meaning.term)
 }
 
 impl View<'_> {
@@ -223,7 +217,8 @@ impl View<'_> {
             "A unit-specific coefficient says how the outcome differs with a predictor within one group, or \
              between groups with the same group effects. A population-average one says how it differs across \
              the whole population, whatever the groups. Population-average coefficients solve the estimating \
-             equations at the fitted covariance, and have sandwich standard errors.",
+             equations at the fitted covariance, and have cluster-robust (CR2) standard errors with \
+             Satterthwaite degrees of freedom.",
         );
         table.notes.extend(self.context.outcome_notes(model));
         table.notes.extend(self.context.doubts(self.id, model));

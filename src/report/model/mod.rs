@@ -27,11 +27,12 @@ pub(super) fn introduction(context: &Context, model: &Model) -> Section {
     let mut section = Section::default();
     section.blocks.push(Block::Code(model.formula.clone()));
     section.text(format!(
-        "{} of {}, fitted by {} to {}.",
+        "{} of {}, fitted by {} to {}. {}",
         wording::capitalised(&wording::kind(model)),
         context.outcome(model),
         wording::estimator(model),
         context.counts(model),
+        model.method_reason,
     ));
     section
 }

@@ -149,12 +149,16 @@ impl View<'_> {
     /// For each random coefficient: its reliability, its range and the variance explained.
     pub(super) fn group_variation(&self) -> Table {
         let (context, model) = (self.context, self.model);
+        let ratio = model
+            .ratio_scale
+            .filter(|_| model.random.values().any(|g| g.median_ratio.is_some()));
+        let median = format!("Median {}", ratio.unwrap_or(RatioScale::OddsRatio).name());
         let headings = [
             "Coefficient",
             "Range of 95% of groups",
             "Scale",
             "Reliability",
-            "Median odds ratio",
+            &median,
             "Variance explained",
         ];
         let mut table = Table::new(
@@ -181,6 +185,7 @@ impl View<'_> {
                     Cell::number(
                         grouping
                             .median_odds_ratio
+                            .or(grouping.median_ratio)
                             .filter(|_| sd.meaning.variables.is_empty()),
                     ),
                     Cell::percent(explained.and_then(|e| e.random.get(name)?.get(key).copied())),
@@ -208,8 +213,13 @@ impl View<'_> {
         if any(|grouping| !grouping.reliability.is_empty()) {
             table.note("Reliability is the mean share of the variance in a group's own estimate that is true variance between groups.");
         }
-        if any(|grouping| grouping.median_odds_ratio.is_some()) {
-            table.note("The median odds ratio sets like members of two random groups against each other, the higher over the lower.");
+        if any(|grouping| {
+            grouping
+                .median_odds_ratio
+                .or(grouping.median_ratio)
+                .is_some()
+        }) {
+            table.note("The median ratio sets like members of two random groups against each other, the higher over the lower.");
         }
         if let Some(explained) = explained {
             let baseline = context.model(&explained.baseline);

@@ -1,6 +1,7 @@
 //! The tables, figures and equations that a template can place, and the files that they become.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use crate::report::figure::Figure;
 use crate::report::outline::Outline;
 use crate::report::section::Block;
 use crate::report::table::Table;
-use crate::report::{Context, escape};
+use crate::report::{Context, Files, escape, exports};
 
 /// A page's figures are thinned to about this many dots in all, which is a megabyte.
 const DOTS_ON_A_PAGE: usize = 14_000;
@@ -57,10 +58,21 @@ struct BlockView {
 pub(in crate::report) type Sections = IndexMap<&'static str, Vec<SectionView>>;
 
 impl Exhibits {
-    /// Takes the tables and figures out of the outline, and leaves their names.
-    pub(in crate::report) fn gather(context: &Context, outline: Outline) -> (Self, Sections) {
+    /// Takes the tables and figures out of the outline, and leaves their names. No table takes the
+    /// stem of one of the `other` files.
+    pub(in crate::report) fn gather(
+        context: &Context,
+        outline: Outline,
+        other: &Files,
+    ) -> (Self, Sections) {
         let (mut tables, mut figures, mut equations) =
             (Shelf::default(), Shelf::default(), Shelf::default());
+        let stems = other
+            .iter()
+            .filter_map(|(path, _)| Path::new(path).file_stem()?.to_str());
+        tables
+            .stems
+            .extend(stems.chain([exports::ALL]).map(String::from));
         let mut sections = Sections::new();
         for (part, list) in outline {
             let views = sections.entry(part).or_default();

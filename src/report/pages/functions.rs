@@ -11,6 +11,7 @@ use tera::{Kwargs, State, Tera, TeraResult, Value};
 use super::exhibits::{Exhibit, Exhibits};
 use super::html::marker;
 use crate::Error;
+use crate::report::equations::in_form;
 use crate::report::escape;
 use crate::report::number::{fixed, percent};
 
@@ -163,10 +164,7 @@ impl Page {
             "combined" => Some(true),
             other => return Err(unknown("form", other, ["levels", "combined", "both"])),
         };
-        let shown: Vec<_> = displays
-            .iter()
-            .filter(|d| displays.len() == 1 || wanted.is_none_or(|w| w == d.is_combined))
-            .collect();
+        let shown = in_form(displays, wanted);
         let mut progress = self.progress();
         let pass = progress.pass;
         let written = shown.iter().map(|display| {

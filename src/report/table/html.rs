@@ -22,6 +22,11 @@ impl Table {
                     String::new()
                 };
                 let text = escape::html(&heading.text);
+                let text = if heading.is_italic {
+                    format!("<i>{text}</i>")
+                } else {
+                    text
+                };
                 let _ = write!(out, "<th scope=\"col\"{attributes}>{text}</th>");
             }
             out += "</tr>\n";

@@ -6,6 +6,11 @@ use super::{Cell, Row, Table};
 use crate::report::escape::one_line;
 use crate::report::number::Style;
 
+const SYMBOLS: [&str; 9] = ["M", "SD", "SE", "n", "t", "z", "F", "df", "p"];
+
+/// The most lines that a page holds, with a caption and a note.
+const LINES_ON_A_PAGE: usize = 42;
+
 /// A table, ready to write.
 pub(super) struct Layout {
     /// The rows of headings, from the top.
@@ -21,6 +26,7 @@ pub(super) struct Heading {
     pub(super) text: String,
     pub(super) first: usize,
     pub(super) columns: usize,
+    pub(super) is_italic: bool,
 }
 
 pub(super) enum Line {
@@ -41,6 +47,7 @@ pub(super) struct Shown {
     pub(super) text: String,
     pub(super) stars: usize,
     pub(super) is_code: bool,
+    pub(super) is_interval: bool,
     /// The byte at which it lines up with its column: a decimal point, or an interval's comma.
     pub(super) point: Option<usize>,
 }
@@ -109,14 +116,14 @@ impl Table {
             notes.push(style.star_legend());
         }
         Layout {
-            header: self.header(),
+            header: self.header(&style),
             columns: (0..width).map(|at| alignment(&lines, at)).collect(),
             lines,
             note: one_line(&notes.join(" ")).into(),
         }
     }
 
-    fn header(&self) -> Vec<Vec<Heading>> {
+    fn header(&self, style: &Style) -> Vec<Vec<Heading>> {
         let depth = self.columns.iter().map(|c| c.spans.len()).max();
         // A column with fewer spans than others keeps them next to its own heading.
         let spans_down_to = |column: usize, above: usize| {
@@ -140,7 +147,11 @@ impl Table {
             rows.push(row);
         }
         let own = self.columns.iter().enumerate();
-        rows.push(own.map(|(at, c)| Heading::over(at, &c.heading)).collect());
+        let own = own.map(|(at, column)| Heading {
+            is_italic: style.italic_symbols && SYMBOLS.contains(&column.heading.as_str()),
+            ..Heading::over(at, &column.heading)
+        });
+        rows.push(own.collect());
         rows
     }
 }
@@ -151,6 +162,7 @@ impl Heading {
             text: one_line(text).into(),
             first,
             columns: 1,
+            is_italic: false,
         }
     }
 }
@@ -164,6 +176,19 @@ impl Layout {
     /// Whether a heading is set flush left, as its column is.
     pub(super) fn is_flush_left(&self, heading: &Heading) -> bool {
         heading.columns == 1 && self.columns[heading.first] == Alignment::Left
+    }
+
+    /// Whether it must break across pages.
+    pub(super) fn is_tall(&self) -> bool {
+        self.lines.len() > LINES_ON_A_PAGE
+    }
+
+    /// Whether what lines up in a column is intervals, and not numbers.
+    pub(super) fn holds_only_intervals(&self, column: usize) -> bool {
+        let is_aligned_interval = |shown: &Shown| shown.is_interval && shown.point.is_some();
+        self.lines.iter().any(
+            |line| matches!(line, Line::Cells { cells, .. } if is_aligned_interval(&cells[column])),
+        )
     }
 
     /// The characters that a column's cells and its own heading need.
@@ -195,6 +220,7 @@ fn shown(cell: &Cell, among_numbers: bool, style: &Style) -> Shown {
     };
     Shown {
         is_code: matches!(cell, Cell::Code(_)),
+        is_interval: matches!(cell, Cell::Interval(..)),
         text,
         stars,
         point,

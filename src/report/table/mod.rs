@@ -12,12 +12,16 @@
 mod cell;
 mod csv;
 mod html;
+mod latex;
 mod layout;
 mod markdown;
 mod terminal;
+mod typst;
+mod word;
 
 pub use cell::{Cell, Number, Precision};
 pub(super) use terminal::wrapped;
+pub use word::to_word;
 
 use super::number::Style;
 

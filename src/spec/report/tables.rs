@@ -146,6 +146,11 @@ impl TableKeys {
         !self.describe.is_empty() || !self.correlate.is_empty()
     }
 
+    /// The columns of the data that it describes, correlates or is split by.
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        self.describe.iter().chain(&self.correlate).chain(&self.by)
+    }
+
     pub(super) fn validate(&self, spec: &Spec, written: impl Fn(&str) -> bool) -> Result<()> {
         const OF_MODELS: &str = "models spans keep drop order groups show layout scale reference_rows variances statistics";
         const OF_DATA: &str = "describe correlate levels by rows_of";

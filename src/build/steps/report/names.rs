@@ -1,0 +1,160 @@
+//! Refuses a label or a table's term that names nothing, before anything is fitted.
+
+use indexmap::IndexSet;
+
+use crate::build::Plan;
+use crate::design::Design;
+use crate::report::{INTERCEPT, is_same_term};
+use crate::spec::{Label, TableKeys};
+use crate::{Error, Result};
+
+pub(super) fn check_labels(plan: &Plan) -> Result<()> {
+    let spec = &plan.spec;
+    let mut known: IndexSet<&str> = plan.table.names().chain([INTERCEPT]).collect();
+    known.extend(
+        spec.models
+            .keys()
+            .chain(spec.selection.keys())
+            .chain(spec.effects.keys())
+            .map(String::as_str),
+    );
+    known.extend(
+        spec.report
+            .tables
+            .values()
+            .flat_map(|keys| &keys.levels)
+            .map(String::as_str),
+    );
+    for design in plan.models.values().map(|planned| &planned.design) {
+        known.insert(&design.response.name);
+        known.extend(
+            design
+                .variables
+                .iter()
+                .map(|variable| variable.name.as_str()),
+        );
+        known.extend(design.groups.iter().map(|groups| groups.name.as_str()));
+    }
+    let is_id = |name: &String| spec.require_model(name).is_ok() || spec.effects.contains_key(name);
+    let in_models = spec
+        .models
+        .values()
+        .flat_map(|model| model.columns())
+        .map(String::from);
+    let in_tables = spec
+        .report
+        .tables
+        .values()
+        .flat_map(TableKeys::columns)
+        .cloned();
+    let used: IndexSet<String> = in_models.chain(in_tables).collect();
+    for (name, label) in &spec.labels {
+        let about = |error: Error| error.about(name).about("labels");
+        if let Ok(column) = plan.table.resolve(name) {
+            // Labels are matched letter for letter, so that similar names never swap.
+            let mut spellings = used
+                .iter()
+                .filter(|used| plan.table.resolve(used) == Ok(column));
+            if let Some(spelling) = spellings
+                .next()
+                .filter(|_| !used.contains(name) && !is_id(name))
+            {
+                let error = Error::new(format!(
+                    "the rest of the spec spells `{name}` as `{spelling}`"
+                ));
+                return Err(about(error.help("spell it the same way here")));
+            }
+            check_levels(plan, name, label).map_err(about)?;
+        } else if !known.contains(name.as_str()) {
+            let error = Error::new(format!(
+                "there is no column, variable or model `{name}` to label"
+            ));
+            let mut columns = plan.table.names();
+            return Err(about(match columns.find(|column| name.len() > column.len() + 1 && name.starts_with(column)) {
+                Some(column) => error.help(format!("label variables and their levels, as in `{column}: {{label: …, levels: {{…}}}}`")),
+                None => error.suggest(name, &known),
+            }));
+        }
+    }
+    Ok(())
+}
+
+fn check_levels(plan: &Plan, column: &str, label: &Label) -> Result<()> {
+    if label.levels.is_empty() {
+        return Ok(());
+    }
+    let as_groups = plan.table.grouping(column)?;
+    let as_factor = plan
+        .table
+        .column(column)
+        .map_or_else(|_| as_groups.clone(), |column| column.to_factor());
+    let levels: IndexSet<&String> = as_factor
+        .levels
+        .iter()
+        .chain(as_groups.levels.iter())
+        .collect();
+    // A filter may have removed a level that the file has.
+    let is_whole = plan.data.n_rows == plan.data.n_rows_read;
+    match label
+        .levels
+        .keys()
+        .find(|level| is_whole && !levels.contains(level))
+    {
+        Some(level) => {
+            let error = Error::new(format!("`{column}` has no level `{level}`"));
+            Err(error.suggest(level, levels).about(level).about("levels"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A term must be in one of the table's models. Which terms a selection's best has is not yet known.
+pub(super) fn check_terms(plan: &Plan, keys: &TableKeys) -> Result<()> {
+    let named: Vec<&String> = keys
+        .models
+        .iter()
+        .chain(keys.spans.values().flatten())
+        .collect();
+    let has_all = named.is_empty() || named.iter().any(|id| !plan.models.contains_key(*id));
+    let models = plan
+        .models
+        .iter()
+        .filter(|(id, _)| has_all || named.contains(id));
+    let known: IndexSet<String> = models
+        .flat_map(|(_, planned)| names_in(&planned.design))
+        .collect();
+    let check = |names: &[String]| match names
+        .iter()
+        .position(|name| !known.iter().any(|known| is_same_term(known, name)))
+    {
+        Some(at) => {
+            let error = Error::new(format!(
+                "no model in this table has the term `{}`",
+                names[at]
+            ));
+            Err(error.suggest(&names[at], &known).about(at.to_string()))
+        }
+        None => Ok(()),
+    };
+    for (key, names) in [
+        ("keep", &keys.keep),
+        ("drop", &keys.drop),
+        ("order", &keys.order),
+    ] {
+        check(names).map_err(|error| error.about(key))?;
+    }
+    for (heading, names) in &keys.groups {
+        check(names).map_err(|error| error.about(heading).about("groups"))?;
+    }
+    Ok(())
+}
+
+/// Its terms, and then its coefficients.
+fn names_in(design: &Design) -> Vec<String> {
+    let mut names = Vec::new();
+    for layout in [&design.fixed].into_iter().chain(&design.zero_inflation) {
+        names.extend(layout.terms.iter().map(|term| term.label.clone()));
+        names.extend(design.names_by_equation(layout));
+    }
+    names
+}
