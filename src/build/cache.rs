@@ -91,6 +91,15 @@ impl Cache {
         if self.folder.is_dir() {
             return Ok(());
         }
+        // An administrator could write to a read-only folder, and should not do so by accident.
+        let parent = Path::new(".").join(&self.folder);
+        if parent
+            .parent()
+            .and_then(|parent| parent.metadata().ok())
+            .is_some_and(|about| about.permissions().readonly())
+        {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
         fs::create_dir_all(&self.folder)?;
         // Fits hold every group's effects, which must not reach a repository unasked.
         fs::write(self.folder.join(".gitignore"), "*\n")

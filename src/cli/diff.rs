@@ -89,6 +89,6 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if !unchanged.is_empty() {
         text += &format.sentence(&format!("Nothing changed in {}.", unchanged.join(", ")));
     }
-    answer(&format!("{}\n", text.trim_end()));
+    answer(&format!("{}\n", text.trim_end()))?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::Outcome;
-use super::messages::answer;
+use super::messages::{answer, emit};
 use crate::build::Planned;
 use crate::error::Place;
 use crate::fit::Executor;
@@ -82,15 +82,16 @@ struct Printed<'a> {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let summary = fit(arguments).map_err(|error| locate(error, arguments))?;
     let (model, findings) = (&summary.model, &summary.findings[..]);
-    answer(&match arguments.json {
-        true => {
-            serde_json::to_string_pretty(&Printed { model, findings })
-                .expect("results are plain data")
-                + "\n"
-        }
-        false => report::terminal(model, findings, arguments.confidence),
-    });
-    Ok(())
+    if arguments.json {
+        let json = serde_json::to_string_pretty(&Printed { model, findings })
+            .expect("results are plain data");
+        return Ok(emit((json + "\n").as_bytes())?);
+    }
+    Ok(answer(&report::terminal(
+        model,
+        findings,
+        arguments.confidence,
+    ))?)
 }
 
 fn fit(arguments: &Arguments) -> Result<inference::Summary> {

@@ -5,12 +5,22 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::Error;
 use crate::error::Place;
+use crate::{Error, Result};
 
-/// Writes a command's answer. A reader that has gone, such as `head`, is no fault.
-pub(super) fn answer(text: &str) {
-    _ = io::stdout().write_all(harmless(text).as_bytes());
+/// Writes a command's answer, for a person.
+pub(super) fn answer(text: &str) -> Result<()> {
+    emit(harmless(text).as_bytes())
+}
+
+/// Writes a command's answer, for a program. A reader that has gone, such as `head`, is no fault.
+pub(super) fn emit(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes a line about the work.
@@ -93,7 +103,7 @@ pub(super) fn annotate(level: &str, title: &str, message: &str, place: Option<&P
             place.line
         )
     });
-    answer(&format!(
+    _ = answer(&format!(
         "::{level} {place}title={}::{}\n",
         property(title),
         text(message)

@@ -96,14 +96,12 @@ pub fn run() -> ExitCode {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Schema => {
-            messages::answer(&format!("{:#}\n", spec::schema()));
-            Ok(())
+            messages::emit(format!("{:#}\n", spec::schema()).as_bytes()).map_err(Failure::from)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "tierfit", &mut script);
-            messages::answer(&String::from_utf8_lossy(&script));
-            Ok(())
+            messages::emit(&script).map_err(Failure::from)
         }
     };
     match outcome {

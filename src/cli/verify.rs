@@ -38,10 +38,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         let verdict = Verdict::new(&built, &folder);
         let (folder, account) = (folder.display(), verdict.describe(wording));
         if verdict.holds() {
-            answer(&format!("{folder} holds.\n{account}"));
+            answer(&format!("{folder} holds.\n{account}"))?;
         } else {
             let message = format!("{folder} no longer holds.\n\n{account}");
-            answer(&message);
+            answer(&message)?;
             annotate(
                 "error",
                 "Stale output",
@@ -52,7 +52,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         }
     }
     if outcome.is_err() {
-        answer("If the change is meant, run `tierfit build` and commit the output.\n");
+        answer("If the change is meant, run `tierfit build` and commit the output.\n")?;
     }
     outcome
 }

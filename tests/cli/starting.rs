@@ -1,0 +1,146 @@
+//! `init`, `watch`, `schema` and the help.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::{Project, SLEEP, repository};
+
+#[test]
+fn a_first_spec_builds_as_it_stands() {
+    let awkward: String = (0..40)
+        .map(|row| {
+            format!(
+                "{},{},s{}\n",
+                ["no", "#1: yes"][row * row % 7 % 2],
+                ["a", "b"][row % 2],
+                row % 8
+            )
+        })
+        .collect();
+    let files = [
+        (
+            "sleep.csv",
+            std::fs::read_to_string(repository().join("analyses/data/sleepstudy.csv")).unwrap(),
+        ),
+        (
+            "raw data/#null.csv",
+            format!("y: it's `so`,*arm,school #\n{awkward}"),
+        ),
+        ("analyses/one.txt", "x\n1.5\n2\n7\n".to_owned()),
+    ];
+    let project = Project::empty();
+    for (path, contents) in &files {
+        project.write(path, contents);
+        super::finish(&mut project.command(&["init", path]), 0);
+    }
+    assert!(
+        project
+            .read("analyses/sleep.yaml")
+            .contains("Reaction ~ 1 + (1 | Subject)")
+    );
+    project.run("build", 0).has("sleep").has("#null").has("one");
+    project.run("verify", 0);
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let project = Project::with(SLEEP);
+    project.write("analyses/mtcars.yaml", "mine");
+    project
+        .run("init analyses/data/mtcars.csv --workflow", 2)
+        .has("already exists");
+    assert_eq!(project.read("analyses/mtcars.yaml"), "mine");
+    project.run("init --workflow", 0);
+    assert!(
+        project
+            .read(".github/workflows/tierfit.yml")
+            .contains(env!("CARGO_PKG_VERSION"))
+    );
+    project.run("init --workflow", 2);
+}
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[test]
+fn watch_outlives_bad_input_and_follows_the_data() {
+    let project = Project::with(SLEEP);
+    let mut watch = Running(
+        project
+            .command(&["watch"])
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let (sender, lines) = mpsc::channel();
+    let said = BufReader::new(watch.0.stderr.take().unwrap());
+    std::thread::spawn(move || {
+        said.lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
+    });
+    let wait_for = |words: &str| {
+        while !lines
+            .recv_timeout(Duration::from_secs(60))
+            .unwrap()
+            .contains(words)
+        {}
+    };
+
+    wait_for("Watching");
+    let before = project.results();
+    project.edit("analyses/data/sleepstudy.csv", "249.56", "249.5x6");
+    wait_for("249.5x6");
+    project.edit("analyses/data/sleepstudy.csv", "249.5x6", "300");
+    wait_for("Finished");
+    assert_ne!(before["models"], project.results()["models"]);
+}
+
+#[test]
+fn the_schema_and_the_reference_page_have_the_same_keys() {
+    let schema: serde_json::Value =
+        serde_json::from_str(&Project::empty().run("schema", 0).0).unwrap();
+    let page = std::fs::read_to_string(repository().join("docs/spec.md")).unwrap();
+    for keys in [
+        &schema["properties"],
+        &schema["definitions"]["Model"]["properties"],
+    ] {
+        for key in keys.as_object().unwrap().keys() {
+            assert!(
+                page.contains(&format!("`{key}`")),
+                "docs/spec.md lacks `{key}`"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let project = Project::empty();
+    let completions = project.run("completions bash", 0);
+    for command in [
+        "init",
+        "build",
+        "fit",
+        "check",
+        "watch",
+        "verify",
+        "diff",
+        "schema",
+        "completions",
+    ] {
+        project
+            .run(&format!("{command} --help"), 0)
+            .has(&format!("  tierfit {command}"));
+        completions.has(command);
+    }
+    project.run("build", 2).has("tierfit init");
+}
