@@ -1,0 +1,32 @@
+# A binary outcome: women within districts.
+title: Use of contraception in Bangladesh, 1988
+data: data/contraception.csv
+models:
+  districts:
+    formula: use ~ age + I(age^2) + urban + livch + (1 | district)
+    family: binomial
+  urban_varies:
+    extends: districts
+    formula: use ~ age + I(age^2) + urban + livch + (urban | district)
+effects:
+  residence:
+    model: urban_varies
+    predict: [urban]
+    contrasts: reference
+  ages:
+    model: urban_varies
+    predict: [age]
+    by: [urban]
+    at: {age: [-10, 0, 10]}
+  changes:
+    model: urban_varies
+    marginal: [urban, livch]
+labels:
+  use: {label: Contraception, levels: {Y: used, N: not used}}
+  age: Age (centred)
+  I(age^2): Age squared
+  urban: {label: Residence, levels: {Y: urban, N: rural}}
+  livch: Living children
+  district: District
+  districts: Random intercept
+  urban_varies: Random urban gap

@@ -1,0 +1,39 @@
+# The model of Raudenbush and Bryk (2002, chapter 4), built up from the empty one.
+title: Maths achievement in Catholic and public schools
+data:
+  path: data/hsb82.csv
+  factors:
+    sector: [Public, Catholic]
+models:
+  empty:
+    formula: mAch ~ 1 + (1 | school)
+  means:
+    extends: empty
+    formula: . ~ . + meanses
+    baseline: empty
+  slopes:
+    formula: mAch ~ cses + (cses | school)
+    baseline: empty
+  full:
+    formula: mAch ~ (meanses + sector) * cses + (cses | school)
+    baseline: slopes
+effects:
+  by_sector:
+    model: full
+    slope: cses
+    by: [sector]
+    contrasts: pairwise
+  by_school_ses:
+    model: full
+    slope: cses
+    by: [meanses, sector]
+labels:
+  mAch: Maths score
+  cses: Pupil SES
+  meanses: School SES
+  sector: Sector
+  school: School
+  empty: Empty
+  means: Means as outcomes
+  slopes: Random slopes
+  full: Cross-level
