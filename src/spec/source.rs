@@ -267,6 +267,8 @@ impl Source {
         let indent = &line[..line.len() - line.trim_start().len()];
         let help = if indent.contains(|space| space != ' ') {
             "indent with plain spaces: this line has a tab or a non-breaking space"
+        } else if line.contains('\u{a0}') {
+            "this line has a non-breaking space: retype it as a plain one"
         } else {
             "check the indentation, and put a value in single quotes if it holds `: ` or begins with punctuation"
         };

@@ -4,6 +4,15 @@ use super::{Project, SLEEP, assert_same_files};
 
 const NOTHING_COMPUTED: &str = " 0 jobs computed";
 
+const CARS: &str = "\
+data: data/mtcars.csv
+models:
+  full: {formula: mpg ~ wt + hp + qsec}
+  small: {formula: mpg ~ wt}
+selection:
+  folds: {compare: [full, small], criterion: kfold, repeats: 10}
+";
+
 #[test]
 fn a_label_refits_nothing_and_a_changed_cell_is_never_missed() {
     let project = Project::with(SLEEP);
@@ -78,10 +87,7 @@ fn another_build_of_the_program_shares_nothing() {
 #[test]
 fn shards_do_all_the_work_and_give_the_same_bytes() {
     let project = Project::with(SLEEP);
-    project.write(
-        "analyses/cars.yaml",
-        "data: data/mtcars.csv\nmodels:\n  full: {formula: mpg ~ wt + hp + qsec}\n",
-    );
+    project.write("analyses/cars.yaml", CARS);
     for shard in 1..=3 {
         project
             .run(&format!("build --shard {shard}/3 --cache share{shard}"), 0)

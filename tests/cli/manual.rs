@@ -34,4 +34,8 @@ fn every_spec_in_the_docs_builds() {
         }
     }
     project.run("build", 0).has("tutorial-1").has("spec-1");
+
+    // These specs use every kind of job, so they also show that the cache loses nothing.
+    project.run("build --out cached", 0).has(" 0 jobs computed");
+    super::assert_same_files(&project.files("output"), &project.files("cached"));
 }

@@ -39,31 +39,36 @@ read_labelled <- function(cells) {
   cells
 }
 
-# Marks missing values, and makes numbers and dates of the columns that hold only those.
+# The number that each cell stands for, or NA.
+as_number <- function(x, decimal) {
+  if (!is.character(x)) return(if (is.numeric(x)) x else rep(NA_real_, length(x)))
+  x <- gsub(if (decimal == ".") "[, ]" else "[. ]", "", x)
+  suppressWarnings(as.numeric(sub(",", ".", x, fixed = TRUE)))
+}
+
+# Dates, truth values or numbers, if that is all that a column of text holds.
 # Ids stay text where numbers would merge them, as with 1 and 01.
+from_text <- function(x, decimal, month_first, is_id) {
+  present <- unique(na.omit(x))
+  if (all(grepl("^\\d{4}([-/.]\\d\\d?){2}$", present))) return(as.Date(gsub("[/.]", "-", x)))
+  if (all(grepl("^(\\d\\d?[-/.]){2}\\d{4}$", present))) {
+    return(as.Date(gsub("[/.]", "-", x), if (month_first) "%m-%d-%Y" else "%d-%m-%Y"))
+  }
+  if (all(toupper(present) %in% c("TRUE", "FALSE"))) return(toupper(x) == "TRUE")
+  numbers <- as_number(present, decimal)
+  if (anyNA(numbers) || (is_id && anyDuplicated(numbers) > 0)) x else as_number(x, decimal)
+}
+
+# Marks missing values, gives each column its type, and drops empty rows.
 typed <- function(cells, missing = NULL, missing_in = list(), decimal = ".",
                   month_first = FALSE, ids = NULL) {
-  number <- function(x) {
-    if (!is.character(x)) return(if (is.numeric(x)) x else rep(NA_real_, length(x)))
-    x <- gsub(if (decimal == ".") "[, ]" else "[. ]", "", x)
-    suppressWarnings(as.numeric(sub(",", ".", x, fixed = TRUE)))
-  }
-  day_month <- if (month_first) "%m-%d-%Y" else "%d-%m-%Y"
   names(cells) <- trimws(names(cells))
   cells[] <- Map(function(x, name) {
     marks <- as.character(c("", "NA", ".", missing, missing_in[[name]]))
     if (inherits(x, "POSIXct")) x <- as.Date(x)
     if (is.character(x)) x <- trimws(x, whitespace = "[\\h\\v]")
-    x[as.character(x) %in% marks | number(x) %in% na.omit(number(marks))] <- NA
-    if (!is.character(x)) return(x)
-    present <- unique(na.omit(x))
-    if (all(grepl("^\\d{4}([-/.]\\d\\d?){2}$", present))) return(as.Date(gsub("[/.]", "-", x)))
-    if (all(grepl("^(\\d\\d?[-/.]){2}\\d{4}$", present))) {
-      return(as.Date(gsub("[/.]", "-", x), day_month))
-    }
-    if (all(toupper(present) %in% c("TRUE", "FALSE"))) return(toupper(x) == "TRUE")
-    merges <- name %in% ids && anyDuplicated(number(present)) > 0
-    if (anyNA(number(present)) || merges) x else number(x)
+    x[as.character(x) %in% marks | as_number(x, decimal) %in% na.omit(as_number(marks, "."))] <- NA
+    if (is.character(x)) from_text(x, decimal, month_first, name %in% ids) else x
   }, cells, names(cells))
   cells[rowSums(!is.na(cells)) > 0, , drop = FALSE]
 }
@@ -76,8 +81,8 @@ lengthen <- function(d, stubs, index, suffixes) {
     }))
     suffixes <- unique(grep("^[._ ]?[0-9]+$", ends, value = TRUE))
   }
-  kept <- d[!names(d) %in% outer(stubs, suffixes, paste0)]
   long <- do.call(rbind, lapply(suffixes, function(suffix) {
+    kept <- d[!names(d) %in% outer(stubs, suffixes, paste0)]
     kept[[index]] <- type.convert(sub("^[._ ]", "", suffix), as.is = TRUE)
     for (stub in stubs) {
       values <- d[[paste0(stub, suffix)]]
