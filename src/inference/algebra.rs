@@ -1,28 +1,28 @@
 //! Small dense operations that several parts of inference share.
 
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use crate::numeric::{Matrix, Vector, dense};
 
 /// A function of a symmetric matrix, applied to its eigenvalues. NaN in gives NaN out.
 pub(super) fn spectral(matrix: &Matrix, function: impl Fn(f64) -> f64) -> Matrix {
-    let (values, vectors) = eigen(matrix);
-    let mut scaled = vectors.clone();
-    for (mut column, &value) in scaled.column_iter_mut().zip(&values) {
-        column *= function(value);
+    if is_finite(matrix) {
+        dense::map_eigenvalues(matrix.clone(), function)
+    } else {
+        matrix * f64::NAN
     }
-    scaled * vectors.transpose()
 }
 
-/// The eigenvalues, unsorted, and the eigenvectors of a symmetric matrix.
+/// The eigenvalues, largest first, and the eigenvectors of a symmetric matrix. NaN in gives NaN out.
 pub(super) fn eigen(matrix: &Matrix) -> (Vector, Matrix) {
-    let size = matrix.nrows();
-    if size == 0 || matrix.iter().any(|entry| !entry.is_finite()) {
-        return (
-            Vector::from_element(size, f64::NAN),
-            Matrix::identity(size, size),
-        );
+    if is_finite(matrix) {
+        dense::eigen(matrix.clone())
+    } else {
+        (matrix.diagonal() * f64::NAN, matrix.clone())
     }
-    let parts = matrix.clone().symmetric_eigen();
-    (parts.eigenvalues, parts.eigenvectors)
+}
+
+fn is_finite(matrix: &Matrix) -> bool {
+    matrix.iter().all(|entry| entry.is_finite())
 }
 
 /// `valueᵖ`, or zero for what is only rounding error in a matrix of about unit size.
@@ -66,26 +66,15 @@ pub(super) fn root(matrix: &Matrix) -> Matrix {
 
 /// Orthonormal columns with the same span, and the combination of the given columns that gives each.
 pub(super) fn orthonormalise(columns: &Matrix) -> (Matrix, Matrix) {
-    let (mut basis, count) = (columns.clone(), columns.ncols());
-    let mut recipe = Matrix::identity(count, count);
-    let mut kept: Vec<usize> = Vec::new();
-    for k in 0..count {
-        // A second sweep removes what rounding left of the first.
-        for &done in kept.iter().chain(&kept) {
-            let overlap = basis.column(done).dot(&basis.column(k));
-            for matrix in [&mut basis, &mut recipe] {
-                let (earlier, mut column) = matrix.columns_range_pair_mut(done, k);
-                column.axpy(-overlap, &earlier, 1.0);
-            }
-        }
-        let length = basis.column(k).norm();
-        if length > 1e-11 * columns.column(k).norm() {
-            basis.column_mut(k).unscale_mut(length);
-            recipe.column_mut(k).unscale_mut(length);
-            kept.push(k);
-        }
+    if columns.is_empty() {
+        return (
+            Matrix::zeros(columns.nrows(), 0),
+            Matrix::zeros(columns.ncols(), 0),
+        );
     }
-    (basis.select_columns(&kept), recipe.select_columns(&kept))
+    let found = Orthogonal::new(columns.clone(), None, LEAST_OWN_SHARE);
+    let length = (columns.nrows() as f64).sqrt();
+    (&found.basis / length, found.to_original() / length)
 }
 
 /// Matrices with as many columns as each other, one above the next.

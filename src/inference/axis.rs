@@ -244,5 +244,6 @@ impl Axis {
 
 /// This many evenly spaced numbers, from one end of a span to the other.
 pub(crate) fn along(span: Span, count: usize) -> impl Iterator<Item = f64> + Clone {
-    (0..count).map(move |k| span.low + (span.high - span.low) * k as f64 / (count - 1) as f64)
+    let shares = (0..count).map(move |k| k as f64 / (count - 1) as f64);
+    shares.map(move |share| (1.0 - share) * span.low + share * span.high)
 }

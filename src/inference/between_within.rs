@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::nesting::{Nesting, frequency, is_constant_within, size, terms_of};
+use super::nesting::{Nesting, is_constant_within, terms_of};
 use crate::design::Matrices;
 use crate::fit::{Fit, State};
 use crate::spec::FamilyName;
@@ -100,9 +100,9 @@ impl BetweenWithin {
         let counts_trials =
             matrices.family.name == FamilyName::Binomial && fit.dispersion.is_none();
         let units = (0..matrices.n_rows()).map(|row| {
-            frequency(matrices, row)
+            matrices.frequency(row)
                 * if counts_trials {
-                    size(matrices, row)
+                    matrices.size(row)
                 } else {
                     1.0
                 }

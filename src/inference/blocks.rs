@@ -5,7 +5,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::nesting::{Nesting, frequency, terms_of};
+use super::nesting::{Nesting, terms_of};
 use crate::design::Matrices;
 use crate::numeric::Matrix;
 
@@ -85,7 +85,7 @@ impl Block {
                 entries.extend((start..).zip(columns[k].row(row).iter().copied()));
             }
             entries.extend((self.n_effects..).zip(others.row(row).iter().copied()));
-            let weight = precision(row) * frequency(matrices, row);
+            let weight = precision(row) * matrices.frequency(row);
             for &(a, first) in &entries {
                 for &(b, second) in &entries {
                     products[(b, a)] += weight * first * second;

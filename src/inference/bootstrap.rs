@@ -9,7 +9,6 @@ use rand_distr::StandardNormal;
 use serde::Serialize;
 
 use super::algebra::root;
-use super::nesting::size;
 use super::{Fitted, Parameters};
 use crate::design::{Matrices, Structure};
 use crate::fit::{Executor, Fit, Groups, Job, RandomFit, Request, linear_predictors};
@@ -43,7 +42,7 @@ pub fn simulate(matrices: &Matrices, fit: &Fit, rng: &mut ChaCha8Rng) -> Vec<f64
     let predictors = linear_predictors(matrices, &fit.coefficients, &effects, Groups::Own);
     let family = matrices.family.build();
     let rows = predictors.as_slice().chunks(predictors.nrows()).enumerate();
-    rows.map(|(row, predictors)| family.draw(size(matrices, row), predictors, &fit.parameters, rng))
+    rows.map(|(row, predictors)| family.draw(matrices.size(row), predictors, &fit.parameters, rng))
         .collect()
 }
 

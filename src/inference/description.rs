@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Fitted;
-use super::nesting::{Nesting, frequency, size};
+use super::nesting::Nesting;
 use crate::design::{ColumnLayout, Design, Layout};
 use crate::family::FamilyChoice;
 use crate::results::{Category, Meaning, Model, Outcome, RatioScale, RowCounts, Variable, finite};
@@ -50,7 +50,7 @@ fn outcome(fitted: &Fitted) -> Outcome {
     );
     let total = |value: &dyn Fn(usize) -> f64| {
         (0..matrices.n_rows())
-            .map(|row| frequency(matrices, row) * value(row))
+            .map(|row| matrices.frequency(row) * value(row))
             .sum::<f64>() as u64
     };
     let category = |(code, name): (usize, &String)| Category {
@@ -79,7 +79,7 @@ fn outcome(fitted: &Fitted) -> Outcome {
             .cloned(),
         n_events: has_events.then(|| total(&|row| matrices.outcome[row])),
         n_trials: (spec.family == Binomial && matrices.sizes.is_some())
-            .then(|| total(&|row| size(matrices, row))),
+            .then(|| total(&|row| matrices.size(row))),
         trials: spec.trials.clone(),
         exposure: spec.exposure.clone(),
         offsets: spec

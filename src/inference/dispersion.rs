@@ -1,7 +1,6 @@
 //! Whether counts vary more than a Poisson or a binomial allows, by Pearson's statistic.
 
 use super::Fitted;
-use super::nesting::{frequency, size};
 use super::working::conditional_variance;
 use crate::fit::Groups;
 use crate::results::{Code, Finding};
@@ -25,7 +24,7 @@ pub(super) fn finding(fitted: &Fitted) -> Option<Finding> {
     );
     let (mut pearson, mut df, mut spread) = (0.0, -(fit.rank() as f64), 0.0);
     for (row, own) in predictors.as_slice().chunks(predictors.nrows()).enumerate() {
-        let (trials, count) = (size(matrices, row), frequency(matrices, row));
+        let (trials, count) = (matrices.size(row), matrices.frequency(row));
         let variance = family.variance(trials, own, &fit.parameters);
         // A single trial cannot be overdispersed, and a row that is fitted as certain says nothing.
         if (proportions && trials == 1.0) || variance < 1e-6 {

@@ -26,7 +26,7 @@ pub struct Estimator<'a> {
     pub confidence: f64,
     pub(super) centre: Parameters,
     /// `F`, with a row for each entry of [`Parameters::flat`].
-    factor: Matrix,
+    pub(super) factor: Matrix,
     /// `A`, where it is not the identity.
     pub(super) adjustment: Option<Matrix>,
     pub(super) freedom: Freedom,

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::estimator::percentiles;
-use super::nesting::{Nesting, frequency, size, terms_of};
+use super::nesting::{Nesting, terms_of};
 use super::{Estimator, Fitted, Parameters};
 use crate::design::{Matrices, Moments};
 use crate::fit::{Fit, Groups, State};
@@ -36,7 +36,7 @@ pub(super) fn add(
     model.latent_variance = latent;
 
     // A slope's variance depends on the predictor, so each variance is the mean over the rows.
-    let share = |row: usize| frequency(matrices, row) / model.n_obs as f64;
+    let share = |row: usize| matrices.frequency(row) / model.n_obs as f64;
     let mean_square = |columns: &Matrix| {
         let weighted = Matrix::from_fn(columns.nrows(), columns.ncols(), |row, k| {
             share(row) * columns[(row, k)]
@@ -51,7 +51,7 @@ pub(super) fn add(
     let squares: Vec<Vec<(usize, Matrix)>> =
         nesting.as_written().into_iter().map(squares_of).collect();
     let looseness: f64 = (0..matrices.n_rows())
-        .map(|row| share(row) / size(matrices, row))
+        .map(|row| share(row) / matrices.size(row))
         .sum();
     let variances = |parameters: &Parameters| {
         let between = |terms: &Vec<(usize, Matrix)>| {
@@ -104,9 +104,7 @@ fn less_offset(matrices: &Matrices, values: &[f64]) -> Vec<f64> {
 pub(super) fn residual_squares(matrices: &Matrices, fit: &Fit) -> f64 {
     let fitted = fit.predictors(matrices, Groups::Own);
     let square = |row: usize| {
-        frequency(matrices, row)
-            * size(matrices, row)
-            * (matrices.outcome[row] - fitted[row]).powi(2)
+        matrices.frequency(row) * matrices.size(row) * (matrices.outcome[row] - fitted[row]).powi(2)
     };
     (0..matrices.n_rows()).map(square).sum()
 }
@@ -115,7 +113,7 @@ pub(super) fn residual_squares(matrices: &Matrices, fit: &Fit) -> f64 {
 fn add_r_squared(fitted: &Fitted, model: &mut Model) {
     let matrices = &fitted.design.matrices;
     let weights: Vec<f64> = (0..matrices.n_rows())
-        .map(|row| frequency(matrices, row) * size(matrices, row))
+        .map(|row| matrices.frequency(row) * matrices.size(row))
         .collect();
     let (outcome, centred) = (
         less_offset(matrices, &matrices.outcome),

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::Estimator;
 use super::between_within::BetweenWithin;
 use super::blocks::blocks;
 use super::freedom::Freedom;
@@ -10,6 +9,7 @@ use super::kenward_roger::{self, MOST_LINKED_EFFECTS};
 use super::nesting::{Nesting, has_smooths};
 use super::sandwich::{Sandwich, Scores};
 use super::working::Working;
+use super::{Estimator, scores};
 use crate::data::Table;
 use crate::design::Design;
 use crate::fit::{Fit, Groups, Normal, Request, Uncertainty};
@@ -208,7 +208,14 @@ impl Fitted {
             return Ok(Sandwich::linear(&working, nesting, fit, factor, &residuals));
         }
         let scores = if grouped && fit.method != Method::Pql {
-            Scores::Marginal(cluster_scores()?)
+            let whole = Estimator::new(fit, Freedom::None, 0.0).factor;
+            let scores = scores::by_cluster(matrices, fit, nesting.order[0], &whole);
+            Scores::Marginal(scores.ok_or_else(|| {
+                let error = Error::new("the likelihood of some cluster has no finite gradient");
+                error
+                    .help("remove `standard_errors`, or use `method: pql`")
+                    .about("standard_errors")
+            })?)
         } else if matrices.family.zero_inflated {
             Scores::Likelihood
         } else {
@@ -216,9 +223,4 @@ impl Fitted {
         };
         Ok(Sandwich::new(&working, &nesting.order, factor, &scores))
     }
-}
-
-fn cluster_scores() -> Result<Matrix> {
-    let error = Error::new("robust errors for a generalized mixed model need `method: pql`");
-    Err(error.about("standard_errors"))
 }

@@ -66,11 +66,9 @@ impl Freedom {
         match self {
             Self::Satterthwaite(sensitivities) => {
                 // Fai and Cornelius: match the mean of F to that of a sum of independent t².
-                let (variances, axes) = eigen(&loadings.tr_mul(loadings));
-                let mut order: Vec<usize> = (0..variances.len()).collect();
-                order.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
-                let along = |&k: &usize| satterthwaite(sensitivities, &(loadings * axes.column(k)));
-                let each: Vec<f64> = order[..basis.ncols()].iter().map(along).collect();
+                let axes = loadings * eigen(&loadings.tr_mul(loadings)).1;
+                let along = |k: usize| satterthwaite(sensitivities, &axes.column(k).into());
+                let each: Vec<f64> = (0..basis.ncols()).map(along).collect();
                 let least = each.iter().copied().fold(f64::INFINITY, f64::min);
                 let excess: f64 = each.iter().map(|df| 1.0 / (df - 2.0)).sum();
                 (

@@ -3,7 +3,6 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::axis::{Axis, Setting, Value};
-use super::nesting::{frequency, size};
 use crate::data::Table;
 use crate::design::{Design, Matrices, Structure};
 use crate::fit::{Fit, Groups};
@@ -201,7 +200,7 @@ impl<'a> Grid<'a> {
         let matrices = &self.design.matrices;
         let trials = |row| {
             if matrices.family.name == FamilyName::Binomial {
-                size(matrices, row)
+                matrices.size(row)
             } else {
                 1.0
             }
@@ -210,7 +209,7 @@ impl<'a> Grid<'a> {
         Sample {
             weights: rows
                 .iter()
-                .map(|&row| frequency(matrices, row) * trials(row))
+                .map(|&row| matrices.frequency(row) * trials(row))
                 .collect(),
             rows,
         }

@@ -3,7 +3,6 @@
 use super::algebra::spaced;
 use super::axis::{Setting, Value};
 use super::grid::{Grid, Sample};
-use super::nesting::frequency;
 use super::{Estimator, Fitted, Quantity};
 use crate::Result;
 use crate::fit::{Groups, State};
@@ -26,7 +25,7 @@ pub(super) fn add(fitted: &Fitted, estimator: &Estimator<'_>, model: &mut Model)
     let rows: Vec<usize> = (0..matrices.n_rows()).filter(enters).collect();
     let rows = spaced(&rows, (MOST_CELLS / periods.at_risk.len().pow(2)).max(20));
     let people = Sample {
-        weights: rows.iter().map(|&row| frequency(matrices, row)).collect(),
+        weights: rows.iter().map(|&row| matrices.frequency(row)).collect(),
         rows,
     };
     let curve = |setting: Option<(usize, Value)>| {
@@ -41,8 +40,8 @@ pub(super) fn add(fitted: &Fitted, estimator: &Estimator<'_>, model: &mut Model)
     let mut overall = curve(None)?;
     for (row, period) in periods.period.iter().enumerate() {
         let entry = &mut overall[periods.at_risk.partition_point(|other| other < period)];
-        entry.at_risk += frequency(matrices, row) as u64;
-        entry.events += (frequency(matrices, row) * matrices.outcome[row]) as u64;
+        entry.at_risk += matrices.frequency(row) as u64;
+        entry.events += (matrices.frequency(row) * matrices.outcome[row]) as u64;
     }
     model.periods = periods
         .at_risk

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::algebra::{orthonormalise, power_or_zero, root, spectral};
 use super::blocks::{Block, blocks};
-use super::nesting::{Nesting, size};
+use super::nesting::Nesting;
 use crate::design::{Matrices, Structure};
 use crate::fit::Fit;
 use crate::numeric::Matrix;
@@ -62,7 +62,7 @@ pub(super) fn adjust(
         let pairs = (0..width).flat_map(|a| (0..=a).map(move |b| (k, a, b)));
         components.extend(pairs.filter(|(_, a, b)| correlated || a == b));
     }
-    let precision = |row| size(matrices, row) * (-2.0 * fit.parameters[0]).exp();
+    let precision = |row| matrices.size(row) * (-2.0 * fit.parameters[0]).exp();
     let count = components.len() + 1;
     let sum_run = |run: &[Block]| {
         let mut sums = Traces::zeros(count, rank);

@@ -38,6 +38,7 @@ mod quantity;
 mod reliability;
 mod response;
 mod sandwich;
+mod scores;
 mod summary;
 mod terms;
 mod variances;

@@ -23,7 +23,7 @@ impl Nesting {
             .collect();
         for (sizes, grouping) in sizes.iter_mut().zip(groupings) {
             for (row, &code) in grouping.codes.iter().enumerate() {
-                sizes[code as usize] += frequency(matrices, row);
+                sizes[code as usize] += matrices.frequency(row);
             }
         }
         let mut nesting = Self {
@@ -95,19 +95,6 @@ impl Nesting {
         };
         self.order.iter().copied().find(holds)
     }
-}
-
-/// How many observations a row stands for.
-pub(super) fn frequency(matrices: &Matrices, row: usize) -> f64 {
-    matrices
-        .frequencies
-        .as_ref()
-        .map_or(1.0, |frequencies| frequencies[row])
-}
-
-/// A row's trials or precision weight.
-pub(super) fn size(matrices: &Matrices, row: usize) -> f64 {
-    matrices.sizes.as_ref().map_or(1.0, |sizes| sizes[row])
 }
 
 /// The indices of a grouping's random terms, smooths aside.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::algebra::spaced;
 use super::axis::{Value, along};
 use super::grid::Grid;
-use super::nesting::{Nesting, frequency, is_constant_within, size, terms_of};
+use super::nesting::{Nesting, is_constant_within, terms_of};
 use super::{Estimator, Fitted, response};
 use crate::design::Matrices;
 use crate::fit::Groups;
@@ -34,13 +34,13 @@ pub(super) fn add(
     if family.name == FamilyName::Gaussian {
         let predicted = fit.predictors(matrices, Groups::Own);
         let residual =
-            |row: usize| (matrices.outcome[row] - predicted[row]) * size(matrices, row).sqrt();
+            |row: usize| (matrices.outcome[row] - predicted[row]) * matrices.size(row).sqrt();
         let points: Vec<_> = (0..matrices.n_rows())
             .map(|row| (predicted[row], residual(row)))
             .collect();
         model.plots.residuals = scatter(&points);
         // Group effects take up some of the residuals, whose own spread is therefore the unit.
-        let counted = |row| (residual(row), frequency(matrices, row));
+        let counted = |row| (residual(row), matrices.frequency(row));
         let squares: f64 = (0..matrices.n_rows())
             .map(counted)
             .map(|(value, count)| count * value * value)

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use super::algebra::root;
-use super::nesting::frequency;
 use super::{Estimator, Parameters, Quantity};
 use crate::design::{Matrices, Structure};
 use crate::family::Family;
@@ -76,7 +75,7 @@ impl<'a> MeanResponse<'a> {
                 (0..equations).for_each(|k| shifted[k] = own[k] + node[k + 1]);
                 self.family
                     .mean(shifted.as_slice(), &parameters.family, &mut mean);
-                let weight = node[0] * frequency(&self.rows, row);
+                let weight = node[0] * self.rows.frequency(row);
                 total
                     .iter_mut()
                     .zip(&mean)
@@ -140,7 +139,7 @@ fn distinct(rows: &Matrices) -> Matrices {
             .chain(rows.offset.as_ref().map(|offset| offset[row]))
             .map(f64::to_bits)
             .collect();
-        found.entry(key).or_insert((row, 0.0)).1 += frequency(rows, row) / total;
+        found.entry(key).or_insert((row, 0.0)).1 += rows.frequency(row) / total;
     }
     let (kept, shares): (Vec<usize>, Vec<f64>) = found.into_values().unzip();
     Matrices {
@@ -202,7 +201,7 @@ pub(super) fn predictions(
 ) -> Vec<Quantity> {
     let response = MeanResponse::new(rows, fit, integrate);
     let shares = Vector::from_fn(response.rows.n_rows(), |row, _| {
-        frequency(&response.rows, row)
+        response.rows.frequency(row)
     });
     let mut weights = response
         .rows

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::algebra::{eigen, power_or_zero, root, spectral};
 use super::blocks::{Block, blocks};
-use super::nesting::{Nesting, frequency};
+use super::nesting::Nesting;
 use super::working::{Sums, Working};
 use crate::fit::Fit;
 use crate::numeric::{Matrix, Vector};
@@ -86,7 +86,7 @@ impl Sandwich {
         let parts: Vec<_> = if chain.is_empty() {
             let one = |row| {
                 let (half, score) = working.one_row(row, width, &columns);
-                cluster(row, half, &score, frequency(working.matrices, row))
+                cluster(row, half, &score, working.matrices.frequency(row))
             };
             (0..working.matrices.n_rows())
                 .into_par_iter()

@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 
 use super::algebra::{eigen, root};
-use super::nesting::{frequency, size, terms_of};
+use super::nesting::terms_of;
 use crate::design::Matrices;
 use crate::family::{Batch, Derivatives, Family, Shape};
 use crate::fit::Fit;
@@ -53,7 +53,7 @@ impl<'a> Working<'a> {
         let (shape, n_rows) = (family.shape(), matrices.n_rows());
         let all = shape.arguments();
         let scalar = shape.predictors == 1 && matrices.family.n_categories == 0;
-        let sizes: Vec<f64> = (0..n_rows).map(|row| size(matrices, row)).collect();
+        let sizes: Vec<f64> = (0..n_rows).map(|row| matrices.size(row)).collect();
         let mut scores = vec![0.0; n_rows * all];
         let mut roots = vec![0.0; if scalar { 0 } else { n_rows * all * all }];
         let parameters = &fit.parameters;
@@ -291,7 +291,7 @@ impl<'a> Working<'a> {
         let mut root = jacobian.clone();
         let equations = self.shape.equations;
         for &row in rows {
-            let count = frequency(self.matrices, row);
+            let count = self.matrices.frequency(row);
             jacobian.fill(0.0);
             for (argument, out) in jacobian.as_mut_slice().chunks_mut(size).enumerate() {
                 let (own, effects) = out.split_at_mut(width);

@@ -154,3 +154,18 @@ fn population_averages_of_a_balanced_count_model_are_the_observed_means() {
             .contains("negative_binomial")
     );
 }
+
+#[test]
+fn robust_errors_of_a_mixed_model_come_from_the_scores_of_its_marginal_likelihood() {
+    let results = run("
+data: data/salamanders.csv
+models: {m: {formula: count ~ Wtemp + (1 | site), family: poisson, standard_errors: robust, variance_intervals: wald}}");
+    // The plain sandwich is from differences of each site's integrated likelihood in R, where the
+    // model's own error is 0.306. Each of the 23 sites has nearly the same leverage.
+    let corrected = 0.328_363_6 * f64::sqrt(23.0 / 22.0);
+    assert_near(
+        results.models["m"].coefficients[0].value.std_error,
+        corrected,
+        0.01,
+    );
+}

@@ -74,6 +74,11 @@ impl View<'_> {
     /// What is estimated, as a heading.
     fn title(&self) -> String {
         let (effect, outcome) = (self.effect, self.context.outcome(self.model));
+        let outcome =
+            match self.model.outcome.categories.is_empty() || effect.scale != "probability" {
+                true => outcome,
+                false => format!("each category of {outcome}"),
+            };
         let what = match effect.kind {
             EffectKind::Means => format!("Estimated marginal means of {outcome}"),
             EffectKind::Slope => format!(
@@ -136,9 +141,4 @@ impl View<'_> {
             .as_ref()
             .map(|name| self.context.category(self.model, name))
     }
-}
-
-/// Nothing is added to a model's own section.
-pub(super) fn of_model(_context: &Context, _id: &str, _model: &Model) -> Section {
-    Section::default()
 }
