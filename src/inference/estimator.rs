@@ -59,6 +59,14 @@ impl<'a> Estimator<'a> {
         }
     }
 
+    /// Counts the smooths' effects as uncertain too. `rows` are theirs in a factor whose first
+    /// columns are the fit's own.
+    pub(super) fn add_smooths(&mut self, effects: Vec<f64>, rows: &Matrix) {
+        self.factor = stack([&self.factor, rows].into_iter(), rows.ncols());
+        self.draws = Matrix::zeros(self.factor.nrows(), 0);
+        self.centre.smooths = effects;
+    }
+
     /// Whether its uncertainty is that of a posterior.
     pub fn is_posterior(&self) -> bool {
         matches!(self.fit.uncertainty, Uncertainty::Draws(_))
@@ -71,9 +79,10 @@ impl<'a> Estimator<'a> {
         self.linear(&weights)
     }
 
-    /// A weighted sum of the coefficients and then the family parameters. Missing weights are zero.
+    /// A weighted sum of [`Parameters::flat`], which begins with the coefficients and the family's
+    /// parameters. Missing weights are zero.
     pub fn linear(&self, weights: &[f64]) -> Quantity {
-        let values = self.centre.coefficients.iter().chain(&self.centre.family);
+        let values = self.centre.flat();
         let combine = |rows: &Matrix| {
             let mut sum = Vector::zeros(rows.ncols());
             for (k, &weight) in weights
@@ -87,6 +96,7 @@ impl<'a> Estimator<'a> {
         };
         Quantity {
             value: values
+                .iter()
                 .zip(weights)
                 .map(|(value, weight)| value * weight)
                 .sum(),

@@ -36,7 +36,7 @@ pub(super) fn of_fit(fitted: &Fitted, nesting: &Nesting, model: &Model) -> Vec<F
 }
 
 /// Names in backticks, as a list in prose.
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     const MOST_LISTED: usize = 8;
     let mut words: Vec<String> = names
         .iter()
@@ -210,7 +210,7 @@ fn singular(name: &str, grouping: &Grouping) -> (Severity, String) {
         .find(|cor| cor.value.flag == Some(Flag::Boundary) && cor.value.estimate.is_some());
     let seen = match perfect {
         _ if !zero.is_empty() => format!(
-            "The variance of {} between the groups of `{name}` is estimated as zero",
+            "The variance between the groups of `{name}` is estimated as zero for {}",
             listed(&zero)
         ),
         Some(cor) => {

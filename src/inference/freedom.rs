@@ -97,7 +97,7 @@ impl Freedom {
 /// Twice the squared variance, over the sampling variance of that variance.
 fn satterthwaite(sensitivities: &[Matrix], loadings: &Vector) -> f64 {
     let rank = sensitivities.first().map_or(0, Matrix::nrows);
-    let unit = loadings.rows(0, rank).normalize();
+    let unit = loadings.rows(0, rank) / loadings.norm();
     let spread = sensitivities
         .iter()
         .map(|matrix| unit.dot(&(matrix * &unit)).powi(2));

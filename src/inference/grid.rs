@@ -7,7 +7,7 @@ use crate::data::Table;
 use crate::design::{Design, Matrices, Structure};
 use crate::fit::{Fit, Groups};
 use crate::formula::Expr;
-use crate::numeric::Vector;
+use crate::numeric::{Matrix, Vector};
 use crate::spec::{self, FamilyName};
 use crate::{Error, Result};
 
@@ -244,39 +244,43 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// The fixed columns and the offset, averaged with equal weights over every combination of
-    /// each axis's values. A smooth is left at its mean, which is zero.
+    /// The fixed columns, each smooth's penalised columns, and the offset, averaged with equal
+    /// weights over every combination of each axis's values. A smooth of no `named` axis is left at
+    /// its mean, which is zero.
     ///
     /// A term depends on few axes, so only those are crossed for it.
-    pub(crate) fn average(&self, values: &[Vec<Value>]) -> Result<(Vector, f64)> {
+    pub(super) fn average(&self, values: &[Vec<Value>], named: &[usize]) -> Result<Vector> {
         let mut coded: IndexMap<Vec<usize>, Matrices> = IndexMap::new();
-        let mut cross = |mut axes: Vec<usize>| {
-            axes.retain(|&axis| values[axis].len() > 1);
-            if !coded.contains_key(&axes) {
-                coded.insert(axes.clone(), self.crossed(values, &axes)?);
-            }
-            let rows = &coded[&axes];
-            Ok::<_, Error>((
-                rows.fixed.row_mean_tr(),
-                rows.offset.iter().flatten().sum::<f64>() / rows.n_rows() as f64,
-            ))
-        };
-        let (mut mean, smooths) = (
-            Vector::zeros(self.design.fixed.columns.len()),
-            self.smooths(),
-        );
-        for term in self
-            .design
-            .fixed
-            .terms
-            .iter()
-            .filter(|term| !term.variables.iter().any(|k| smooths.contains(k)))
-        {
-            let (all, _) = cross(self.axes_of(&term.variables))?;
-            mean.rows_range_mut(term.columns.clone())
-                .copy_from(&all.rows_range(term.columns.clone()));
+        let mut mean = Vec::new();
+        let mut add =
+            |mut axes: Vec<usize>, is_smooth: bool, pick: &dyn Fn(&Matrices) -> Matrix| {
+                let counts = f64::from(!is_smooth || axes.iter().any(|axis| named.contains(axis)));
+                axes.retain(|&axis| values[axis].len() > 1);
+                if !coded.contains_key(&axes) {
+                    coded.insert(axes.clone(), self.crossed(values, &axes)?);
+                }
+                mean.extend(&(pick(&coded[&axes]).row_mean_tr() * counts));
+                Ok::<_, Error>(())
+            };
+        let smooths = self.smooths();
+        for term in &self.design.fixed.terms {
+            let is_smooth = term.variables.iter().any(|k| smooths.contains(k));
+            add(self.axes_of(&term.variables), is_smooth, &|rows| {
+                rows.fixed.columns_range(term.columns.clone()).into()
+            })?;
         }
-        Ok((mean, cross(self.offsets.clone())?.1))
+        for (k, smooth) in (self.design.random.len() - smooths.len()..).zip(&smooths) {
+            add(self.axes_of(&[*smooth]), true, &|rows| {
+                rows.random[k].columns.clone()
+            })?;
+        }
+        let offset = |rows: &Matrices| {
+            Matrix::from_fn(rows.n_rows(), 1, |row, _| {
+                rows.offset.as_ref().map_or(0.0, |all| all[row])
+            })
+        };
+        add(self.offsets.clone(), false, &offset)?;
+        Ok(Vector::from_vec(mean))
     }
 
     fn crossed(&self, values: &[Vec<Value>], axes: &[usize]) -> Result<Matrices> {

@@ -98,7 +98,7 @@ impl Nesting {
 }
 
 /// The indices of a grouping's random terms, smooths aside.
-pub(super) fn terms_of(
+pub(crate) fn terms_of(
     matrices: &Matrices,
     grouping: usize,
 ) -> impl Iterator<Item = usize> + Clone {

@@ -12,6 +12,8 @@ pub struct Parameters {
     pub family: Vec<f64>,
     /// Each random term's covariance matrix.
     pub covariances: Vec<Matrix>,
+    /// Each smooth's effects in turn, where they count as uncertain. It is usually empty.
+    pub smooths: Vec<f64>,
 }
 
 impl Parameters {
@@ -20,6 +22,7 @@ impl Parameters {
         Self {
             coefficients: fit.coefficients.clone(),
             family: fit.parameters.clone(),
+            smooths: Vec::new(),
             covariances: fit
                 .random
                 .iter()
@@ -28,13 +31,15 @@ impl Parameters {
         }
     }
 
-    /// The coefficients, the family's parameters, and each covariance matrix column after column.
+    /// The coefficients, the family's parameters, each covariance matrix column after column, and
+    /// then the smooths' effects.
     pub fn flat(&self) -> Vec<f64> {
         let covariances = self.covariances.iter().flatten();
         self.coefficients
             .iter()
             .chain(&self.family)
             .chain(covariances)
+            .chain(&self.smooths)
             .copied()
             .collect()
     }
@@ -48,7 +53,8 @@ impl Parameters {
             .coefficients
             .iter_mut()
             .chain(&mut point.family)
-            .chain(covariances);
+            .chain(covariances)
+            .chain(&mut point.smooths);
         slots.zip(flat).for_each(|(slot, value)| *slot = *value);
         point
     }

@@ -52,11 +52,21 @@ impl<'a> MeanResponse<'a> {
 
     /// The mean for one trial, or else the probability of each category.
     fn at(&self, parameters: &Parameters) -> Vec<f64> {
-        let effects = self.fit.random.iter().map(|term| &term.effects);
+        let mut moved = parameters.smooths.iter();
+        let effects = self
+            .rows
+            .random
+            .iter()
+            .zip(&self.fit.random)
+            .map(|(term, estimates)| match term.structure {
+                Structure::Shared => estimates.effects.map(|own| *moved.next().unwrap_or(&own)),
+                _ => Matrix::default(),
+            });
+        let effects: Vec<Matrix> = effects.collect();
         let predictors = linear_predictors(
             &self.rows,
             &parameters.coefficients,
-            effects,
+            &effects,
             Groups::Typical,
         );
         let equations = self.family.shape().equations;
@@ -216,6 +226,13 @@ pub(super) fn predictions(
             .iter()
             .flat_map(|columns| Vec::from(columns.tr_mul(&shares).data)),
     );
+    // Excess zeros that have vanished take nothing from the rest of the model.
+    let first_of_zeros = rows.fixed.ncols() * response.family.shape().equations;
+    for k in (first_of_zeros..weights.len())
+        .filter(|&k| fit.states[k] == State::Infinite && fit.coefficients[k] < 0.0)
+    {
+        weights[k] = 0.0;
+    }
     if rows.family.name == FamilyName::Ordinal {
         weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
     }
@@ -226,10 +243,16 @@ pub(super) fn predictions(
     quantities
 }
 
+/// What a quantity tends to as a coefficient grows without end, less the trace that its large
+/// stand-in leaves.
+pub(super) fn limit(quantity: &Quantity) -> Estimate {
+    Estimate::point((quantity.value * 1e10).round() / 1e10)
+}
+
 /// A prediction, with an interval that stays within what the outcome can be.
 pub(super) fn estimate(estimator: &Estimator<'_>, link: Link, prediction: &Quantity) -> Estimate {
     if estimator.state(prediction) == State::Infinite {
-        return Estimate::point(prediction.value);
+        return limit(prediction);
     }
     let link = if matches!(link, Link::Probit | Link::Cloglog) {
         Link::Logit

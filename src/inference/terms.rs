@@ -15,8 +15,15 @@ use crate::results::{JointTest, Term};
 
 pub(super) fn tests(fitted: &Fitted, estimator: &Estimator<'_>) -> IndexMap<String, Term> {
     let design = &fitted.design;
+    // A smooth's fixed column is only its straight part.
+    let is_smooth = |term: &TermLayout| {
+        design
+            .groups
+            .iter()
+            .any(|groups| groups.is_smooth() && groups.name == term.label)
+    };
     let entry = |term: &TermLayout| {
-        let test = if estimator.is_posterior() {
+        let test = if estimator.is_posterior() || is_smooth(term) {
             JointTest::default()
         } else {
             test(fitted, estimator, term)

@@ -202,3 +202,39 @@ effects: {e: {model: m, means: wool, intervals: bootstrap, replicates: 400}}");
     );
     assert_eq!(results.effects["e"].inference.resamples, Some(400));
 }
+
+#[test]
+fn means_predictions_and_slopes_along_a_smooth_agree() {
+    let effects = run("
+data: data/mcycle.csv
+models: {m: {formula: accel ~ s(times), variance_intervals: wald}}
+effects:
+  means: {model: m, means: times, at: {times: [24.99, 25.01]}, contrasts: reference}
+  predict: {model: m, predict: times, at: {times: 24.99}}
+  slope: {model: m, slope: times, at: {times: 25}}")
+    .effects;
+    let mean = effects["means"].estimates[0].value;
+    assert_estimate(
+        &effects["predict"].estimates[0].value,
+        [mean.estimate, mean.std_error, mean.df].map(Option::unwrap),
+    );
+    let (rise, slope) = (
+        effects["means"].contrasts[0].value,
+        effects["slope"].estimates[0].value,
+    );
+    assert_near(slope.estimate, rise.estimate.unwrap() / 0.02, 1e-4);
+    assert_near(slope.std_error, rise.std_error.unwrap() / 0.02, 1e-4);
+    // The data rise steeply here, against the trend's slope of about 1.
+    assert!(slope.conf_low > Some(10.0));
+}
+
+#[test]
+fn a_contrast_that_the_model_makes_zero_has_no_test() {
+    let results = run("
+data: data/mtcars.csv
+models: {m: {formula: mpg ~ log(wt) + factor(cyl)}}
+effects: {e: {model: m, marginal: wt, by: cyl, contrasts: pairwise}}");
+    for row in results.effects["e"].contrasts.values() {
+        assert_eq!((row.value.estimate, row.value.p_value), (Some(0.0), None));
+    }
+}

@@ -2,12 +2,11 @@
 
 use super::question::Question;
 use crate::Result;
-use crate::design::Matrices;
+use crate::design::{Matrices, Structure};
 use crate::fit::State;
 use crate::inference::axis::Value;
 use crate::inference::grid::{Sample, setting_of};
 use crate::inference::{Estimator, Fitted, Quantity, response};
-use crate::numeric::Vector;
 use crate::results::effects::{EffectKind, Row};
 use crate::results::{Estimate, Meaning, Variable};
 use crate::spec::{Averaging, FamilyName};
@@ -174,31 +173,44 @@ impl<'a> Cells<'a> {
                     .map(|value| self.shifted(axis, value, shift))
                     .collect()
             };
-            question.grid.average(
-                &(0..question.values.len())
-                    .map(values_of)
-                    .collect::<Vec<_>>(),
-            )
+            let values: Vec<_> = (0..question.values.len()).map(values_of).collect();
+            question.grid.average(&values, &question.named())
         };
-        let (columns, offset): (Vector, f64) = match question.targets.first() {
+        let mean = match question.targets.first() {
             None => average(None)?,
             Some(&target) => {
                 let step = self.step(target);
-                let (up, down) = (
-                    average(Some((target, step)))?,
-                    average(Some((target, -step)))?,
-                );
-                (
-                    (up.0 - down.0) / (2.0 * step),
-                    (up.1 - down.1) / (2.0 * step),
-                )
+                (average(Some((target, step)))? - average(Some((target, -step)))?) / (2.0 * step)
             }
         };
+        let (design, centre) = (&self.fitted.design, &self.estimator.centre);
+        let (columns, rest) = mean.as_slice().split_at(design.fixed.columns.len());
+        let offset = rest[rest.len() - 1];
         let equation = |k: usize| {
-            let mut weights = [vec![0.0; k * columns.len()], columns.as_slice().to_vec()].concat();
+            let place = |own: &[f64]| {
+                let mut all = vec![0.0; self.outputs.len() * own.len()];
+                all[k * own.len()..][..own.len()].copy_from_slice(own);
+                all
+            };
+            let mut weights = place(columns);
             // An ordinal model's latent scale has its zero at the mean of the thresholds.
             if self.fitted.spec.family == FamilyName::Ordinal && question.targets.is_empty() {
                 weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
+            }
+            if !centre.smooths.is_empty() {
+                weights.resize(centre.flat().len() - centre.smooths.len(), 0.0);
+                let mut rest = rest;
+                for smooth in design
+                    .random
+                    .iter()
+                    .filter(|term| term.structure == Structure::Shared)
+                {
+                    weights.extend(
+                        rest.split_off(..smooth.layout.columns.len())
+                            .into_iter()
+                            .flat_map(place),
+                    );
+                }
             }
             self.estimator
                 .linear(&weights)
@@ -301,7 +313,7 @@ impl<'a> Cells<'a> {
     /// but with no standard error.
     pub(super) fn tested(&self, quantity: &Quantity) -> Estimate {
         match self.estimator.state(quantity) {
-            State::Infinite if self.question.uses_rows() => Estimate::point(quantity.value),
+            State::Infinite if self.question.uses_rows() => response::limit(quantity),
             _ => self.estimator.estimate(quantity),
         }
     }

@@ -130,10 +130,26 @@ impl Plan {
         quantities: &[&Quantity],
         like: &Row,
     ) -> Vec<(String, Row)> {
-        let combine = |contrast: &Contrast| match contrast {
-            Contrast::Difference(a, b) => quantities[*a].less(quantities[*b]),
-            Contrast::Named(_, weights) => {
-                Quantity::sum(weights.iter().map(|&(weight, k)| (weight, quantities[k])))
+        let combine = |contrast: &Contrast| {
+            let weights = match contrast {
+                Contrast::Difference(a, b) => &[(1.0, *a), (-1.0, *b)][..],
+                Contrast::Named(_, weights) => weights,
+            };
+            let parts = || weights.iter().map(|&(weight, k)| (weight, quantities[k]));
+            let spread = |own: &Quantity| own.loadings.norm() + own.draws.norm();
+            let (sum, size) = (
+                Quantity::sum(parts()),
+                parts()
+                    .map(|(weight, own)| weight.abs() * spread(own))
+                    .sum::<f64>(),
+            );
+            // What the model's form makes zero, such as a slope's change with a variable that it
+            // does not interact with, must not have its rounding error tested.
+            let vanishes = spread(&sum) < 1e-7 * size && sum.value.abs() < 1e-7 * size;
+            if vanishes {
+                sum.map(|_| 0.0, |_| 0.0)
+            } else {
+                sum
             }
         };
         let combined: Vec<Quantity> = self.contrasts.iter().map(combine).collect();

@@ -15,8 +15,9 @@ use cells::Cells;
 use question::Question;
 
 use super::bootstrap::{DEFAULT_REPLICATES, replicates};
+use super::flexible::joint_factor;
 use super::{Fitted, Nesting, Options};
-use crate::design::Design;
+use crate::design::{Design, Structure};
 use crate::fit::Executor;
 use crate::results::IntervalMethod;
 use crate::results::effects::{Effect, EffectKind, Row};
@@ -72,6 +73,14 @@ pub fn estimate(
         estimator.draws = draws.map_err(|error| error.about("intervals"))?;
         result.inference.resamples = Some(estimator.draws.ncols());
         result.intervals = Some(IntervalMethod::Bootstrap);
+    } else if let Some(joint) = joint_factor(&fitted.request, &fitted.fit) {
+        let terms = fitted.design.random.iter().zip(&fitted.fit.random);
+        let smooths = terms.filter(|(term, _)| term.structure == Structure::Shared);
+        let effects = smooths
+            .flat_map(|(_, estimates)| &estimates.effects)
+            .copied()
+            .collect();
+        estimator.add_smooths(effects, &joint.rows_range(fitted.fit.states.len()..).into());
     }
     if question.kind == EffectKind::Standardised {
         result.estimates =

@@ -6,7 +6,7 @@ use crate::inference::axis::{Setting, Value};
 use crate::inference::grid::{Grid, combination};
 use crate::inference::{Fitted, Nesting};
 use crate::results::effects::{Effect, EffectKind};
-use crate::spec::{self, Averaging, Link};
+use crate::spec::{self, Averaging, EffectIntervals, Link, Method};
 use crate::{Error, Result};
 
 /// The most combinations of values in one effect.
@@ -51,15 +51,24 @@ impl<'a> Question<'a> {
             "standardised" => EffectKind::Standardised,
             _ => EffectKind::Means,
         };
-        let smoothed = grid.axes_of(&grid.smooths());
-        let find = |name: &str| match grid.find(name)? {
+        // Draws do not hold a smooth's effects.
+        let has_draws =
+            model.method == Method::Bayes || effect.intervals == Some(EffectIntervals::Bootstrap);
+        let smoothed = if has_draws {
+            grid.axes_of(&grid.smooths())
+        } else {
+            Vec::new()
+        };
+        let find = |name: &str| {
+            match grid.find(name)? {
             axis if smoothed.contains(&axis) => Err(Error::new(format!(
-                "`{name}` has a smooth, whose own figure shows its effect"
+                "`{name}` has a smooth, along which a posterior or a bootstrap gives no effects"
             ))
             .help(format!(
-                "for means or slopes along it, use `poly({name}, 3)` in place of `s({name})`"
+                "use a likelihood fit with Wald intervals, or `poly({name}, 3)` in place of `s({name})`"
             ))),
             axis => Ok(axis),
+        }
         };
         let find_all = |names: &[String], key: &str| {
             let one = |(position, name): (usize, &String)| {
@@ -172,6 +181,11 @@ impl<'a> Question<'a> {
         [&self.compared[..], &self.strata].concat()
     }
 
+    /// The axes that the spec speaks of.
+    pub(super) fn named(&self) -> Vec<usize> {
+        [&self.shown()[..], &self.targets, &self.stated].concat()
+    }
+
     fn count(&self, axes: &[usize]) -> usize {
         axes.iter().fold(1, |count, &axis| {
             count.saturating_mul(self.values[axis].len())
@@ -250,7 +264,8 @@ impl<'a> Question<'a> {
             ..Effect::default()
         };
         scales::name(fitted, self, &mut effect);
-        let (shown, smoothed) = (self.shown(), self.grid.axes_of(&self.grid.smooths()));
+        let (shown, mut smoothed) = (self.shown(), self.grid.axes_of(&self.grid.smooths()));
+        smoothed.retain(|axis| !self.named().contains(axis));
         for axis in self
             .influential()
             .into_iter()

@@ -42,7 +42,7 @@ impl View<'_> {
                 "The scale is the latent one, with zero at the mean of the thresholds."
             }
             EffectKind::Means if !model.smooths.is_empty() => {
-                "Each smooth is averaged over the data."
+                "A smooth of a variable that is not named here is averaged over the data."
             }
             EffectKind::Means if effect.response_scale.as_deref() == Some("median") => {
                 "The median is the mean taken back to the untransformed outcome."
