@@ -130,6 +130,13 @@ impl<'a> Contest<'a> {
     }
 }
 
+/// A score to the digits that decide a rank. Models that differ only by rounding then keep the
+/// order in which they were listed, on any processor.
+fn ranking_key(score: f64) -> f64 {
+    let unit = 2_f64.powf(score.abs().max(f64::MIN_POSITIVE).log2().floor() - 32.0);
+    (score / unit).round() * unit
+}
+
 impl Record<'_> {
     fn find(&mut self, code: Code, severity: Severity, message: String) {
         self.findings.push(Finding::new(

@@ -17,7 +17,7 @@ const REPEATS: RangeInclusive<usize> = 1..=10_000;
 #[serde(default, deny_unknown_fields)]
 #[serde(expecting = "a selection's keys, such as `{compare: [small, large]}`")]
 pub struct Selection {
-    /// The ids of the models to compare.
+    /// The ids of the models to compare. An earlier selection's name stands for its best model.
     pub compare: Option<Words>,
     /// The id of a model, all of whose subsets of fixed terms are compared.
     #[serde(deserialize_with = "as_written")]
@@ -141,9 +141,43 @@ impl Selection {
                     .help("remove one")
                     .about(key));
             }
-            let model = model_of(id, spec).map_err(|error| error.about(key))?;
-            self.check_model(id, model)
+            self.check_entry(id, spec)
                 .map_err(|error| error.about(key))?;
+        }
+        Ok(())
+    }
+
+    /// Checks a model's id, or the name of an earlier selection, which stands for its best model.
+    fn check_entry(&self, id: &str, spec: &Spec) -> Result<()> {
+        spec.require_model(id)?;
+        if spec.models.contains_key(id) {
+            return self.check_model(id, &spec.models[id]);
+        }
+        let mut earlier = spec
+            .selection
+            .iter()
+            .take_while(|(_, other)| !std::ptr::eq(*other, self));
+        if !earlier.any(|(name, _)| name == id) {
+            return Err(
+                Error::new(format!("the best model of `{id}` is not known yet"))
+                    .help(format!("write the selection `{id}` above any that uses it")),
+            );
+        }
+        if self.criterion.holds_out() || self.criterion == Criterion::Elpd {
+            return Err(Error::new(format!(
+                "the best model of `{id}` was chosen with all the rows in view, so held-out rows would flatter it"
+            ))
+            .help("rank the models that it was chosen from by this criterion"));
+        }
+        let mut possible = indexmap::IndexSet::from([id]);
+        for position in 0.. {
+            let Some(&next) = possible.get_index(position) else {
+                break;
+            };
+            match spec.models.get(next) {
+                Some(model) => self.check_model(next, model)?,
+                None => possible.extend(spec.selection[next].models().1.iter().map(String::as_str)),
+            }
         }
         Ok(())
     }
@@ -268,11 +302,4 @@ impl Selection {
         };
         Err(Error::new(format!("`{id}` {cause}")).help(help))
     }
-}
-
-/// The model of the spec that an id names. The winner of another selection is not known in time.
-fn model_of<'a>(id: &str, spec: &'a Spec) -> Result<&'a Model> {
-    spec.models.get(id).ok_or_else(|| {
-        Error::new(format!("there is no model `{id}`")).suggest(id, spec.models.keys())
-    })
 }

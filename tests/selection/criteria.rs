@@ -50,7 +50,7 @@ fn subsets_keep_what_lies_beneath_their_terms() {
         ("wt * hp * am", "", 19),
         ("hp + I((hp - 100)^2) + I(scale(hp)^3)", "", 4),
         ("wt + hp + I(wt * hp) + log(hp)", "", 10),
-        ("(hp + I(hp^2)) * am", "", 10),
+        ("(hp + I(hp^2)) * am", "", 9),
         ("wt + hp + am + qsec", "max_terms: 2", 11),
         ("wt * hp + am + qsec", "keep: 'hp : wt', max_terms: 4", 3),
     ] {
@@ -81,6 +81,22 @@ fn the_best_subset_stands_in_for_a_model() {
     assert_eq!(
         (results.effects.len(), &results.models["m"].selected_by),
         (1, &None)
+    );
+}
+
+#[test]
+fn a_winner_can_enter_a_later_selection() {
+    let results = results(
+        "data: data/mtcars.csv\nmodels: {m: {formula: mpg ~ wt + drat + hp}, none: {formula: mpg ~ 1}}\n\
+         selection: {search: {subsets_of: m, criterion: bic}, s: {compare: [m, search, none], criterion: lrt}}",
+    );
+    assert_eq!(
+        Vec::from_iter(results.selection["s"].models.keys()),
+        ["none", "search", "m"]
+    );
+    assert_eq!(
+        results.selection["s"].best_model,
+        results.selection["search"].best_model
     );
 }
 

@@ -77,12 +77,11 @@ fn a_tree_makes_rparts_splits() {
 
 #[test]
 fn a_tree_is_pruned_of_noise() {
-    let tree = fitted(
-        "radon",
-        "formula: log_radon ~ floor + I(sin(1000 * log_radon + floor)), method: tree",
-    )
-    .tree
-    .unwrap();
+    let results = results(
+        "data: {path: data/radon.csv, steps: [{derive: {noise: sin(row_number()^2)}}]}\n\
+         models: {m: {formula: log_radon ~ floor + noise, method: tree}}",
+    );
+    let tree = results.models["m"].tree.as_ref().unwrap();
     assert!(
         tree.n_leaves_grown > 10 && tree.n_leaves <= 4,
         "{} of {}",

@@ -26,7 +26,7 @@ fn likelihoods_that_do_not_compare_are_refused() {
             "aic",
             "a density cannot be set against a probability",
         ),
-        ("am ~ wt", "sqrt(am) ~ wt", "aic", "no finite slope"),
+        ("carb ~ wt", "sqrt(carb - 1) ~ wt", "aic", "no finite slope"),
         (
             "mpg ~ wt",
             "mpg ~ wt, weights: {frequency: gear}",
@@ -95,6 +95,11 @@ fn keys_that_do_not_apply_are_refused() {
         ("compare: [a]", "at least two"),
         ("compare: [a, a]", "listed twice"),
         ("compare: [a, c]", "no model `c`"),
+        ("compare: [a, s]", "not known yet"),
+        (
+            "subsets_of: b}, t: {compare: [a, s], criterion: kfold",
+            "flatter",
+        ),
         ("compare: [a, b], folds: 5", "only with `criterion: kfold`"),
         (
             "compare: [a, b], criterion: kfold, average: true",

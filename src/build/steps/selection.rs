@@ -4,7 +4,7 @@ use crate::build::{Analysis, Plan, Planned};
 use crate::data::Needs;
 use crate::fit::{Executor, Shard};
 use crate::formula::Formula;
-use crate::inference::Options;
+use crate::inference::{Fitted, Options};
 use crate::select::{Contest, Entrant};
 use crate::spec::{Model, Selection, Spec};
 use crate::{Error, Result};
@@ -24,45 +24,74 @@ fn under(name: &str) -> impl Fn(Error) -> Error {
     move |error| error.about(name).about("selection")
 }
 
-fn contest<'a>(plan: &Plan, name: &'a str, keys: &'a Selection) -> Result<Contest<'a>> {
+/// The selection among the spec's own models, unless it needs the winner of another.
+fn planned<'a>(plan: &Plan, name: &'a str, keys: &'a Selection) -> Option<Result<Contest<'a>>> {
     let entrant = |id: &String| {
         let Planned {
             spec,
             design,
             request,
             ..
-        } = plan.models[id].clone();
-        Entrant {
+        } = plan.models.get(id)?.clone();
+        Some(Entrant {
             id: id.clone(),
             spec,
             design,
             request,
-        }
+        })
     };
-    Contest::new(
-        name,
-        keys,
-        keys.models().1.iter().map(entrant).collect(),
-        &plan.table,
-    )
+    let entrants = keys.models().1.iter().map(entrant).collect::<Option<_>>()?;
+    Some(Contest::new(name, keys, entrants, &plan.table))
 }
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
-    let mut selections = plan.spec.selection.iter();
-    selections.try_for_each(|(name, keys)| contest(plan, name, keys).map(drop).map_err(under(name)))
+    for (name, keys) in &plan.spec.selection {
+        planned(plan, name, keys).transpose().map_err(under(name))?;
+    }
+    Ok(())
+}
+
+/// The model that one of a selection's ids stands for.
+fn named(analysis: &Analysis, id: &str) -> Fitted {
+    analysis
+        .model(id)
+        .expect("the spec names only models and earlier selections")
+        .clone()
 }
 
 /// Fills `results.selection` and `winners`. A model added to `fitted` is summarised afterwards.
 pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Result<()> {
     let plan = analysis.plan;
     for (name, keys) in &plan.spec.selection {
-        let verdict = contest(plan, name, keys)
-            .and_then(|contest| contest.run(&analysis.options(), executor));
-        let mut verdict = verdict.map_err(under(name))?;
+        let entrant = |id: &String| {
+            let Fitted {
+                spec,
+                design,
+                request,
+                ..
+            } = named(analysis, id);
+            Entrant {
+                id: id.clone(),
+                spec,
+                design,
+                request,
+            }
+        };
+        let contest = Contest::new(
+            name,
+            keys,
+            keys.models().1.iter().map(entrant).collect(),
+            &plan.table,
+        );
+        let mut verdict = contest
+            .and_then(|contest| contest.run(&analysis.options(), executor))
+            .map_err(under(name))?;
+        let winner = named(analysis, &verdict.winner);
         let best = match verdict.formula {
-            Some(formula) => add_subset(analysis, name, &verdict.winner, formula, executor)
-                .map_err(under(name))?,
-            None => verdict.winner,
+            Some(formula) => {
+                add_subset(analysis, name, &winner, formula, executor).map_err(under(name))?
+            }
+            None => winner.id,
         };
         verdict.selection.best_model.clone_from(&best);
         analysis.winners.insert(name.clone(), best);
@@ -80,11 +109,11 @@ pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Res
 fn add_subset(
     analysis: &mut Analysis,
     name: &str,
-    full: &str,
+    full: &Fitted,
     formula: Formula,
     executor: &Executor,
 ) -> Result<String> {
-    let (plan, full) = (analysis.plan, &analysis.plan.models[full]);
+    let plan = analysis.plan;
     let model = Model {
         formula,
         ..full.spec.clone()
@@ -120,6 +149,6 @@ pub(in crate::build) fn run_share(plan: &Plan, executor: &Executor, shard: Shard
     };
     for (name, keys) in &plan.spec.selection {
         // It stops for want of the other shards' batches. The last build reports any real fault.
-        let _ = contest(plan, name, keys).and_then(|contest| contest.run(&options, &share));
+        let _ = planned(plan, name, keys).map(|contest| contest?.run(&options, &share));
     }
 }

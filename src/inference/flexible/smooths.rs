@@ -5,22 +5,36 @@ use indexmap::IndexMap;
 use super::{described, joint_factor};
 use crate::Result;
 use crate::design::Structure;
-use crate::fit::Groups;
+use crate::fit::{Groups, Uncertainty};
+use crate::inference::algebra::root;
 use crate::inference::{Fitted, scatter};
-use crate::numeric::Vector;
 use crate::numeric::distributions::normal_quantile;
+use crate::numeric::{Matrix, Vector};
 use crate::results::flexible::Smooth;
 use crate::results::plots::Point;
 use crate::spec::FamilyName;
 
 const CURVE_POINTS: usize = 200;
 
+/// A factor of the covariance of the coefficients and the family's parameters.
+fn factor(fitted: &Fitted, confidence: f64) -> Result<Matrix> {
+    if let Uncertainty::Normal(normal) = &fitted.fit.uncertainty {
+        return Ok(normal.factor.clone());
+    }
+    let estimator = fitted.estimator(confidence)?;
+    let all = 0..fitted.fit.coefficients.len() + fitted.fit.parameters.len();
+    Ok(root(&estimator.covariances(&Vec::from_iter(
+        all.map(|index| estimator.parameter(index)),
+    ))))
+}
+
 pub(super) fn summarise(fitted: &Fitted, confidence: f64) -> Result<IndexMap<String, Smooth>> {
     let (design, fit, matrices) = (&fitted.design, &fitted.fit, &fitted.design.matrices);
-    let (joint, multiple) = (
-        joint_factor(&fitted.request, fit),
-        normal_quantile(0.5 + 0.5 * confidence),
-    );
+    if design.groups.iter().all(|groups| !groups.is_smooth()) {
+        return Ok(IndexMap::new());
+    }
+    let joint = joint_factor(&fitted.request, fit, &factor(fitted, confidence)?);
+    let multiple = normal_quantile(0.5 + 0.5 * confidence);
     let mut first_effect = fit.coefficients.len() + fit.parameters.len();
     let mut smooths = IndexMap::new();
     for (term, curve) in design

@@ -4,12 +4,14 @@ use super::{MOST_DRAWN, MOST_TABULATED, View};
 use crate::report::figure::{Axis, Figure, Mark, Panel};
 use crate::report::number::{count, fixed, percent};
 use crate::report::section::Section;
-use crate::report::table::{Cell, Table};
+use crate::report::table::{Cell, Row, Table};
 use crate::results::selection::Ranked;
 use crate::spec::Criterion;
 
 /// With more coefficients than this, a search's table has a column a model, and this many models.
 const MOST_ACROSS: usize = 7;
+/// Past this many, a model whose bar would not show is left out of the figure.
+const FEWEST_DRAWN: usize = 6;
 
 pub(super) fn heading(criterion: Criterion) -> &'static str {
     match criterion {
@@ -157,7 +159,7 @@ impl View<'_> {
                 .collect();
             for (position, heading) in headings.iter().enumerate().skip(1) {
                 if position == 1 + meanings.len() {
-                    table.rows.push(crate::report::table::Row::Gap);
+                    table.rows.push(Row::Gap);
                 }
                 table.row(
                     [Cell::text(heading)]
@@ -189,8 +191,14 @@ impl View<'_> {
     }
 
     fn weights(&self) -> Figure {
+        let is_visible = |(_, ranked): &(String, &Ranked)| ranked.weight >= Some(0.001);
+        let n_drawn = self
+            .top(MOST_DRAWN)
+            .filter(is_visible)
+            .count()
+            .max(FEWEST_DRAWN);
         let is_search = self.selection.search.is_some();
-        let labels = self.top(MOST_DRAWN).enumerate().map(|(rank, (label, _))| {
+        let labels = self.top(n_drawn).enumerate().map(|(rank, (label, _))| {
             if is_search {
                 (rank + 1).to_string()
             } else {
@@ -198,7 +206,7 @@ impl View<'_> {
             }
         });
         let bars = self
-            .top(MOST_DRAWN)
+            .top(n_drawn)
             .zip(0..)
             .map(|((_, ranked), at)| (f64::from(at), ranked.weight.unwrap_or(0.0)));
         let panel = Panel::new(
@@ -206,9 +214,9 @@ impl View<'_> {
             Axis::categories(if is_search { "Rank" } else { "" }, labels),
         );
         let held: f64 = bars.clone().map(|(_, weight)| weight).sum();
-        let which = match self.selection.n_models > MOST_DRAWN {
+        let which = match self.selection.n_models > n_drawn {
             true => format!(
-                "the best {MOST_DRAWN} models, which hold {} in all",
+                "the best {n_drawn} models, which hold {} in all",
                 percent((held * 100.0).round() / 100.0)
             ),
             false => "the models".into(),

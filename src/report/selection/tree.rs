@@ -15,8 +15,8 @@ pub(super) const METHOD: &str = "Trees were grown by binary splits, with at leas
 const MOST_TABULATED: usize = 40;
 /// The levels of splits that the diagram has room for.
 const DEEPEST_DRAWN: usize = 4;
-/// The most characters of a list of levels in the diagram.
-const LONGEST_LIST: usize = 24;
+/// The most characters in a line of the diagram.
+const WIDEST: usize = 15;
 
 struct View<'a> {
     context: &'a Context<'a>,
@@ -70,6 +70,25 @@ fn threshold(value: f64) -> String {
     )
 }
 
+/// Text in at most this many lines of the diagram.
+fn shortened(text: &str, n_lines: usize) -> String {
+    let mut lines = vec![String::new()];
+    for word in text.split_inclusive(' ') {
+        let last = lines.len() - 1;
+        match lines[last].chars().count() + word.trim_end().chars().count() > WIDEST {
+            true if lines.len() < n_lines && !lines[last].is_empty() => lines.push(word.into()),
+            _ => lines[last] += word,
+        }
+    }
+    let cut = |line: &String| match line.trim_end() {
+        line if line.chars().count() > WIDEST => {
+            line.chars().take(WIDEST - 1).chain(['…']).collect()
+        }
+        line => line.to_owned(),
+    };
+    lines.iter().map(cut).collect::<Vec<String>>().join("\n")
+}
+
 impl View<'_> {
     fn variable_named(&self, name: &str) -> String {
         let mut variables = self
@@ -83,24 +102,36 @@ impl View<'_> {
             .map_or(name.into(), |variable| self.context.part(variable))
     }
 
-    fn condition(&self, condition: &Condition, longest: usize) -> String {
-        let label = self.context.part(&condition.variable);
+    fn levels(&self, condition: &Condition) -> String {
         let levels = condition
             .levels
             .iter()
             .map(|level| self.context.level(&condition.variable.name, level));
+        levels.collect::<Vec<_>>().join(", ")
+    }
+
+    fn condition(&self, condition: &Condition) -> String {
+        let label = self.context.part(&condition.variable);
         match (
             condition.at_least.map(threshold),
             condition.below.map(threshold),
-            levels.collect::<Vec<_>>().join(", "),
         ) {
-            (Some(low), Some(high), _) => format!("{low} ≤ {label} < {high}"),
-            (Some(low), None, _) => format!("{label} ≥ {low}"),
-            (None, Some(high), _) => format!("{label} < {high}"),
-            (.., levels) if levels.chars().count() > longest && condition.levels.len() > 1 => {
-                format!("{label}: {} levels", condition.levels.len())
+            (Some(low), Some(high)) => format!("{low} ≤ {label} < {high}"),
+            (Some(low), None) => format!("{label} ≥ {low}"),
+            (None, Some(high)) => format!("{label} < {high}"),
+            (None, None) => format!("{label}: {}", self.levels(condition)),
+        }
+    }
+
+    /// A condition without its variable, short enough for a branch.
+    fn branch(&self, condition: &Condition) -> String {
+        match (condition.at_least, condition.below, self.levels(condition)) {
+            (Some(low), ..) => format!("≥ {}", threshold(low)),
+            (_, Some(high), _) => format!("< {}", threshold(high)),
+            (.., levels) if levels.chars().count() > WIDEST && condition.levels.len() > 1 => {
+                format!("{} levels", condition.levels.len())
             }
-            (.., levels) => format!("{label}: {levels}"),
+            (.., levels) => shortened(&levels, 1),
         }
     }
 
@@ -171,7 +202,7 @@ impl View<'_> {
         for (leaf, path) in leaves.iter().take(MOST_TABULATED) {
             let conditions: Vec<String> = path
                 .iter()
-                .map(|condition| self.condition(condition, usize::MAX))
+                .map(|condition| self.condition(condition))
                 .collect();
             let (node, label) = (
                 &self.tree.nodes[*leaf],
@@ -257,14 +288,19 @@ impl View<'_> {
             (left, lines[1]),
             (right, lines[1]),
         ]);
-        for (child, line) in children.into_iter().zip(lines) {
-            let condition = self.tree.nodes[child].condition.as_ref();
-            diagram.labels.extend(
-                condition
-                    .map(|condition| (left + 0.5, line, self.condition(condition, LONGEST_LIST))),
-            );
+        let conditions = children.map(|child| self.tree.nodes[child].condition.as_ref());
+        for (condition, line) in conditions.into_iter().flatten().zip(lines) {
+            diagram
+                .labels
+                .push((left + 0.5, line, self.branch(condition)));
         }
-        lines[0].midpoint(lines[1])
+        let middle = lines[0].midpoint(lines[1]);
+        let variable =
+            conditions[0].map(|condition| shortened(&self.context.part(&condition.variable), 2));
+        diagram
+            .labels
+            .extend(variable.map(|variable| (left + 0.5, middle, variable)));
+        middle
     }
 
     fn diagram(&self) -> Figure {
@@ -293,7 +329,7 @@ impl View<'_> {
                 .map(|line| Mark::line(line).grey()),
         )
         .with(Mark::labels(diagram.labels));
-        panel.height = Some(40.0 * height + 30.0);
+        panel.height = Some(56.0 * height + 30.0);
         let what = if self.model.outcome.categories.is_empty() {
             self.heading().to_lowercase()
         } else {

@@ -16,7 +16,7 @@ use self::predictions::Predictions;
 use self::search::{Found, Scorer};
 use super::field::Field;
 use super::subsets::is_constant;
-use super::{Record, likelihoods};
+use super::{Record, likelihoods, ranking_key};
 use crate::fit::{Executor, Request};
 use crate::numeric::distributions::normal_quantile;
 use crate::results::selection::{MOST_LISTED, Ranked};
@@ -107,7 +107,7 @@ impl Judge {
         let mut order: Vec<_> = scored()
             .filter_map(|(model, scored)| Some((model, scored.as_ref().ok()?)))
             .collect();
-        order.sort_by(|a, b| a.1.criterion.total_cmp(&b.1.criterion));
+        order.sort_by(|a, b| ranking_key(a.1.criterion).total_cmp(&ranking_key(b.1.criterion)));
         let unconverged = order
             .iter()
             .filter(|(_, scored)| !scored.converged)
@@ -134,7 +134,7 @@ impl Judge {
         });
         selection.confidence_set = Some(needed.count());
         for &(model, scored) in order.iter().take(MOST_LISTED) {
-            let delta = scored.criterion - least;
+            let delta = (scored.criterion - least).max(0.0);
             let ranked = Ranked {
                 delta: Some(delta),
                 weight: Some(weight(scored.criterion)),
@@ -277,7 +277,7 @@ fn importance(field: &Field, weights: impl Iterator<Item = (usize, f64)>) -> Ind
     let mut importance: IndexMap<String, f64> = terms
         .map(|(_, (term, sum))| (term.label.clone(), f64::min(sum, 1.0)))
         .collect();
-    importance.sort_by(|_, a, _, b| b.total_cmp(a));
+    importance.sort_by(|_, a, _, b| ranking_key(*b).total_cmp(&ranking_key(*a)));
     importance
 }
 

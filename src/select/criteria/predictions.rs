@@ -179,17 +179,14 @@ impl Predictions {
             &self.outputs[entrant],
         );
         let transform = field.entrants[entrant].design.response.transform.as_ref();
-        let with_smooths = request.and_then(|request| joint_factor(request, fit));
-        let factor = match (&with_smooths, &fit.uncertainty) {
-            (Some(factor), _) => factor,
-            (None, Uncertainty::Normal(normal)) => &normal.factor,
-            _ => {
-                return out.resize(
-                    out.len() + rows.n_rows() * outputs.len(),
-                    (f64::NAN, f64::NAN),
-                );
-            }
+        let Uncertainty::Normal(normal) = &fit.uncertainty else {
+            return out.resize(
+                out.len() + rows.n_rows() * outputs.len(),
+                (f64::NAN, f64::NAN),
+            );
         };
+        let with_smooths = request.and_then(|request| joint_factor(request, fit, &normal.factor));
+        let factor = with_smooths.as_ref().unwrap_or(&normal.factor);
         let n_predictors = family.shape().predictors;
         let mean_at = |arguments: &[f64]| {
             let mut mean = vec![0.0; outputs.len()];

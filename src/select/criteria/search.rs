@@ -13,6 +13,7 @@ use crate::numeric::Digest;
 use crate::results::Criteria;
 use crate::results::selection::{MOST_LISTED, Ranked};
 use crate::select::field::{Field, Part};
+use crate::select::ranking_key;
 use crate::spec::{Criterion, FamilyName};
 
 /// The most batches, which are also the pieces that shards share out.
@@ -194,12 +195,12 @@ impl Job for Batch<'_> {
         let mut leaders: Vec<(f64, usize, Vec<f64>)> = Vec::new();
         for model in self.models.clone() {
             let part = field.part(model);
-            let request = regression
-                .is_none()
-                .then(|| self.search.request(model, &part));
-            let fit = match (&mut regression, &request) {
-                (Some(regression), _) => Ok(regression.fit(&part.columns)),
-                (None, request) => request.as_ref().expect("it was made above").run(executor),
+            let mut request = None;
+            let fit = match &mut regression {
+                Some(regression) => Ok(regression.fit(&part.columns)),
+                None => request
+                    .insert(self.search.request(model, &part))
+                    .run(executor),
             };
             (self.search.step)();
             let log_jacobian = judge
@@ -217,12 +218,13 @@ impl Job for Batch<'_> {
                 };
             found.models.push(Ok(scored));
             let mut moments = judge.coefficients.moments(field, model, &part, &fit);
-            let place = leaders.partition_point(|leader| leader.0 <= scored.criterion);
+            let rank = ranking_key(scored.criterion);
+            let place = leaders.partition_point(|leader| leader.0 <= rank);
             if field.subsets.is_some() && place < MOST_LISTED {
                 leaders.insert(
                     place,
                     (
-                        scored.criterion,
+                        rank,
                         model,
                         moments.iter().map(|(value, _)| *value).collect(),
                     ),

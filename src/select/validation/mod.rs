@@ -15,8 +15,8 @@ use self::folds::Folds;
 use self::outcome::{Target, is_continuous};
 use self::refits::Attempt;
 use self::scores::{Case, Scorer};
-use super::Record;
 use super::field::Field;
+use super::{Record, ranking_key};
 use crate::data::Table;
 use crate::design::Moments;
 use crate::fit::Executor;
@@ -124,14 +124,14 @@ impl Judge {
             .into_par_iter()
             .map(|model| influences(model).0)
             .collect();
-        models.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        models.sort_by(|&a, &b| ranking_key(values[a]).total_cmp(&ranking_key(values[b])));
         let (least, of_best) = influences(models[0]);
         let describe = |&model: &usize| {
             let (value, own) = influences(model);
             let (ranked, fold_scores) = self.describe(&scorer(model), &cases(model));
             let paired = own.iter().zip(&of_best).map(|(own, best)| own - best);
             let ranked = Ranked {
-                delta: Some(value - least),
+                delta: Some((value - least).max(0.0)),
                 std_error: self.std_error(&held, own.iter().copied()),
                 delta_std_error: self.std_error(&held, paired).filter(|_| model != models[0]),
                 ..ranked
@@ -328,8 +328,8 @@ fn report_doubts(
     };
     if let Some((model, count)) = models.iter().map(unsupported).find(|(_, count)| *count > 0) {
         let message = format!(
-            "{count} of the held-out predictions of `{}` needed a coefficient that their training rows could not estimate, \
-             such as that of a rare level. It was taken as zero, which counts against the model. Merge rare levels to avoid that.",
+            "{count} of the held-out predictions of `{}` needed a coefficient that had no finite estimate in their training rows, \
+             such as that of a rare level. They count against the model. Merge rare levels to avoid that.",
             field.key(model)
         );
         record.find(Code::AliasedTerm, Severity::Note, message);

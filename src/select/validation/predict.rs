@@ -18,7 +18,7 @@ pub(super) struct Predicted {
     /// For each held-out row, [`width`] numbers: the log-probability of its outcome (0 if that is
     /// continuous), and then its mean on the outcome's own scale or each category's probability.
     pub(super) numbers: Vec<f64>,
-    /// The rows whose prediction needs a coefficient that the training rows could not estimate.
+    /// The rows whose prediction needs a coefficient with no finite estimate in the training rows.
     pub(super) n_unsupported: usize,
     pub(super) converged: bool,
 }
@@ -49,7 +49,7 @@ pub(super) fn predict(
             .for_each(|out| out[1] = transform.undo(out[1]));
     }
     let is_unsupported = |&row: &usize| {
-        fit.state_of(&Vec::from_iter(rows.fixed.row(row).iter().copied())) == State::Aliased
+        fit.state_of(&Vec::from_iter(rows.fixed.row(row).iter().copied())) != State::Finite
     };
     let suspects = if fit.blind_spots.is_empty() {
         0
