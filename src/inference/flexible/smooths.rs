@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::{described, joint_factor};
+use super::described;
+use super::uncertainty::extended;
 use crate::Result;
 use crate::design::Structure;
 use crate::fit::{Groups, Uncertainty};
@@ -33,7 +34,7 @@ pub(super) fn summarise(fitted: &Fitted, confidence: f64) -> Result<IndexMap<Str
     if design.groups.iter().all(|groups| !groups.is_smooth()) {
         return Ok(IndexMap::new());
     }
-    let joint = joint_factor(&fitted.request, fit, &factor(fitted, confidence)?);
+    let joint = extended(&fitted.request, fit, &factor(fitted, confidence)?);
     let multiple = normal_quantile(0.5 + 0.5 * confidence);
     let mut first_effect = fit.coefficients.len() + fit.parameters.len();
     let mut smooths = IndexMap::new();

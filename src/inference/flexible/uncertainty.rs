@@ -7,14 +7,22 @@
 use crate::design::{Matrices, Structure};
 use crate::family::{Batch, Derivatives, Family};
 use crate::fit::engine::{Problem, System};
-use crate::fit::{Fit, Groups, Request, linear_predictors};
+use crate::fit::{Fit, Groups, Request, Uncertainty, linear_predictors};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{column, column_mut, map_eigenvalues};
 use crate::spec::FamilyName;
 
-/// A `factor` like [`crate::fit::Normal::factor`], with rows added for each smooth's effects in
-/// turn. It is absent where the model has no smooth.
-pub(crate) fn joint_factor(request: &Request, fit: &Fit, factor: &Matrix) -> Option<Matrix> {
+/// [`crate::fit::Normal::factor`], with rows added for each smooth's effects in turn. It is absent
+/// where the model has no smooth.
+pub(crate) fn joint_factor(request: &Request, fit: &Fit) -> Option<Matrix> {
+    match &fit.uncertainty {
+        Uncertainty::Normal(normal) => extended(request, fit, &normal.factor),
+        _ => None,
+    }
+}
+
+/// The same, from any factor of the covariance of the coefficients and the family's parameters.
+pub(super) fn extended(request: &Request, fit: &Fit, factor: &Matrix) -> Option<Matrix> {
     let matrices = &*request.matrices;
     let is_smooth = |&term: &usize| matrices.random[term].structure == Structure::Shared;
     let smooths: Vec<usize> = (0..matrices.random.len()).filter(is_smooth).collect();

@@ -185,7 +185,7 @@ impl Predictions {
                 (f64::NAN, f64::NAN),
             );
         };
-        let with_smooths = request.and_then(|request| joint_factor(request, fit, &normal.factor));
+        let with_smooths = request.and_then(|request| joint_factor(request, fit));
         let factor = with_smooths.as_ref().unwrap_or(&normal.factor);
         let n_predictors = family.shape().predictors;
         let mean_at = |arguments: &[f64]| {
