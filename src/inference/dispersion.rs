@@ -1,8 +1,9 @@
 //! Whether counts vary more than a Poisson or a binomial allows, by Pearson's statistic.
 
 use super::Fitted;
-use super::working::conditional_variance;
-use crate::fit::Groups;
+use super::algebra::{power_or_zero, spectral};
+use crate::fit::{Fit, Groups, RandomFit};
+use crate::numeric::Matrix;
 use crate::results::{Code, Finding};
 use crate::spec::FamilyName;
 
@@ -22,7 +23,7 @@ pub(super) fn finding(fitted: &Fitted) -> Option<Finding> {
         matrices.family.build(),
         fit.predictors(matrices, Groups::Own),
     );
-    let (mut pearson, mut df, mut spread) = (0.0, -(fit.rank() as f64), 0.0);
+    let (mut pearson, mut counted, mut spread) = (0.0, 0.0, 0.0);
     for (row, own) in predictors.as_slice().chunks(predictors.nrows()).enumerate() {
         let (trials, count) = (matrices.size(row), matrices.frequency(row));
         let variance = family.variance(trials, own, &fit.parameters);
@@ -32,13 +33,12 @@ pub(super) fn finding(fitted: &Fitted) -> Option<Finding> {
         }
         let mut mean = [0.0];
         family.mean(own, &fit.parameters, &mut mean);
-        let leverage = family.information(trials, own, &fit.parameters)
-            * conditional_variance(matrices, fit, row);
         pearson += count * (matrices.outcome[row] - trials * mean[0]).powi(2) / variance;
-        df += count * (1.0 - leverage.min(1.0));
+        counted += count;
         // The variance of one squared residual is 2 plus the excess kurtosis.
         spread += count * (2.0 + 1.0 / variance - if proportions { 6.0 / trials } else { 0.0 });
     }
+    let df = counted * (1.0 - (fit.rank() as f64 + effective_effects(fit)) / matrices.n_obs());
     let ratio = pearson / df;
     if !(df > 1.0 && ratio > LARGE && pearson - df > UNLIKELY * spread.sqrt()) {
         return None;
@@ -60,4 +60,30 @@ pub(super) fn finding(fitted: &Fitted) -> Option<Finding> {
         ratio.sqrt()
     );
     Some(Finding::warning(Code::Overdispersion, &fitted.id, message))
+}
+
+/// How many degrees of freedom the group effects take from the rows: for each effect, the share of
+/// its variance that the data remove.
+pub(super) fn effective_effects(fit: &Fit) -> f64 {
+    let of_term = |term: &RandomFit| {
+        let units = Matrix::from_diagonal(&term.covariance.diagonal().map(|variance| {
+            if variance > 0.0 {
+                variance.powf(-0.5)
+            } else {
+                0.0
+            }
+        }));
+        let precision = &units
+            * spectral(&(&units * &term.covariance * &units), |value| {
+                power_or_zero(value, -1.0)
+            })
+            * &units;
+        let left = Matrix::from_column_slice(
+            precision.nrows(),
+            precision.ncols(),
+            term.effect_covariances.column_sum().as_slice(),
+        );
+        precision.dot(&(&term.covariance * term.effects.ncols() as f64 - left))
+    };
+    fit.random.iter().map(of_term).sum()
 }

@@ -8,8 +8,9 @@
 use std::ops::Range;
 
 use super::algebra::{power_or_zero, spectral};
+use super::dispersion::effective_effects;
 use super::nesting::Nesting;
-use super::working::{Sums, Working, conditional_variance};
+use super::working::{Sums, Working};
 use crate::design::{Matrices, Moments};
 use crate::family::{Batch, Derivatives};
 use crate::fit::{Fit, Groups, State, Uncertainty};
@@ -139,17 +140,42 @@ fn correct_for_skew(working: &mut Working<'_>, fit: &Fit, predictors: &Matrix) {
             third: &mut third,
         },
     );
+    // The terms' errors offset each other, so their sum is scaled to give the true total leverage.
+    let variances: Vec<f64> = (0..n_rows)
+        .map(|row| conditional_variance(matrices, fit, row))
+        .collect();
+    let leverage =
+        |row: usize| -matrices.frequency(row) * second[row * count * count] * variances[row];
+    let scale = (effective_effects(fit) / (0..n_rows).map(leverage).sum::<f64>()).min(1.0);
     for (row, (scores, third)) in working
         .scores
         .chunks_mut(count)
         .zip(third.chunks(count))
         .enumerate()
     {
-        let half_variance = 0.5 * conditional_variance(matrices, fit, row);
+        let half_variance = 0.5 * scale * variances[row];
         scores
             .iter_mut()
             .zip(third)
             .for_each(|(score, third)| *score += half_variance * third);
         working.pulls.push(half_variance * third[0]);
     }
+}
+
+/// The variance, given the data, of what the group effects add to a row's first predictor. The
+/// covariances between different terms are left out.
+fn conditional_variance(matrices: &Matrices, fit: &Fit, row: usize) -> f64 {
+    let mut variance = 0.0;
+    for (term, estimates) in matrices.random.iter().zip(&fit.random) {
+        let group = matrices.groupings[term.grouping].codes[row] as usize;
+        let (values, covariance) = (
+            term.columns.row(row),
+            estimates.effect_covariances.column(group),
+        );
+        for (a, first) in values.iter().enumerate() {
+            variance += first
+                * values.tr_dot(&covariance.rows(a * estimates.effects.nrows(), values.len()));
+        }
+    }
+    variance
 }

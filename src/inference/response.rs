@@ -236,6 +236,11 @@ pub(super) fn predictions(
     if rows.family.name == FamilyName::Ordinal {
         weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
     }
+    if rows.family.link == Link::Identity && estimator.centre.smooths.is_empty() {
+        let linear = estimator.linear(&weights);
+        let offset = response.at(&estimator.centre)[0] - linear.value;
+        return vec![linear.map(|value| value + offset, |_| 1.0)];
+    }
     let mut quantities = estimator.nonlinear(|parameters| response.at(parameters));
     quantities
         .iter_mut()

@@ -344,21 +344,3 @@ impl Sums {
         })
     }
 }
-
-/// The variance, given the data, of what the group effects add to a row's first predictor. The
-/// covariances between different terms are left out.
-pub(super) fn conditional_variance(matrices: &Matrices, fit: &Fit, row: usize) -> f64 {
-    let mut variance = 0.0;
-    for (term, estimates) in matrices.random.iter().zip(&fit.random) {
-        let group = matrices.groupings[term.grouping].codes[row] as usize;
-        let (values, covariance) = (
-            term.columns.row(row),
-            estimates.effect_covariances.column(group),
-        );
-        for (a, first) in values.iter().enumerate() {
-            variance += first
-                * values.tr_dot(&covariance.rows(a * estimates.effects.nrows(), values.len()));
-        }
-    }
-    variance
-}

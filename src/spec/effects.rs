@@ -33,6 +33,7 @@ pub struct Effect {
     /// The moderators: the effect is given for each of their values.
     pub by: Words,
     /// The values to use for some variables, such as `{age: [20, 30]}`.
+    #[serde(deserialize_with = "values_by_name")]
     pub at: IndexMap<String, Words>,
     /// Which differences to test.
     pub contrasts: Option<Contrasts>,
@@ -204,6 +205,48 @@ impl Effect {
 fn repeated<'a>(mut words: impl Iterator<Item = &'a String>) -> Option<&'a String> {
     let mut seen = std::collections::HashSet::new();
     words.find(|word| !seen.insert(*word))
+}
+
+/// Reads `at`, where a lone number such as `0.5` is a value, and its spelling does not matter.
+fn values_by_name<'de, D: Deserializer<'de>>(
+    input: D,
+) -> std::result::Result<IndexMap<String, Words>, D::Error> {
+    struct Values(Words);
+    struct ValuesVisitor;
+    macro_rules! one {
+        ($($visit:ident: $type:ty),*) => {$(
+            fn $visit<E: de::Error>(self, value: $type) -> std::result::Result<Values, E> {
+                Ok(Values(Words(vec![value.to_string()])))
+            }
+        )*};
+    }
+    impl<'de> Visitor<'de> for ValuesVisitor {
+        type Value = Values;
+
+        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+            out.write_str("one value or a list, such as `[0, 1]`")
+        }
+
+        one!(visit_str: &str, visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
+
+        fn visit_seq<A: de::SeqAccess<'de>>(
+            self,
+            list: A,
+        ) -> std::result::Result<Values, A::Error> {
+            Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
+                .map(|words| Values(Words(words)))
+        }
+    }
+    impl<'de> Deserialize<'de> for Values {
+        fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+            input.deserialize_any(ValuesVisitor)
+        }
+    }
+    let all = IndexMap::<String, Values>::deserialize(input)?;
+    Ok(all
+        .into_iter()
+        .map(|(name, Values(words))| (name, words))
+        .collect())
 }
 
 impl<'de> Deserialize<'de> for Contrasts {

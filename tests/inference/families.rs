@@ -169,3 +169,21 @@ models: {m: {formula: count ~ Wtemp + (1 | site), family: poisson, standard_erro
         0.01,
     );
 }
+
+#[test]
+fn nested_group_effects_take_fewer_degrees_of_freedom_than_there_are_groups() {
+    let results = run(&format!(
+        "data: data/salamanders.csv\nmodels: {{m: {{formula: count ~ (1 | site/sample), family: poisson, {LAPLACE}}}}}"
+    ));
+    let message = finding(&results, Code::Overdispersion).unwrap();
+    let df: f64 = message
+        .split(" on ")
+        .nth(1)
+        .unwrap()
+        .split(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!((644.0 - 92.0..644.0).contains(&df), "{message}");
+}

@@ -145,7 +145,7 @@ impl Plan {
             );
             // What the model's form makes zero, such as a slope's change with a variable that it
             // does not interact with, must not have its rounding error tested.
-            let vanishes = spread(&sum) < 1e-7 * size && sum.value.abs() < 1e-7 * size;
+            let vanishes = spread(&sum) < 1e-6 * size && sum.value.abs() < 1e-6 * size;
             if vanishes {
                 sum.map(|_| 0.0, |_| 0.0)
             } else {

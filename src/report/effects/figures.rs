@@ -11,6 +11,8 @@ use crate::results::plots::Curves;
 /// More rows than this are left to the table.
 const MOST_ROWS: usize = 60;
 const MOST_SERIES: usize = 8;
+/// Up to this many means stand side by side. More need the room of a line each.
+const MOST_UPRIGHT: usize = 4;
 
 impl View<'_> {
     pub(super) fn figure(&self) -> Figure {
@@ -128,11 +130,25 @@ impl View<'_> {
             .first()
             .filter(|_| is_by_level)
             .map(|name| self.context.variable(name));
-        let mut panel = Panel::new(measure, Axis::categories(side.unwrap_or_default(), lines));
+        let is_upright = is_level && lines.len() <= MOST_UPRIGHT;
+        let names = Axis::categories(side.unwrap_or_default(), lines);
+        let mut panel = if is_upright {
+            Panel::new(names, measure)
+        } else {
+            Panel::new(measure, names)
+        };
         panel.marks.extend((!is_level).then(|| Mark::vertical(0.0)));
+        let legend = match (
+            &effect.variables[usize::from(is_by_level).min(effect.variables.len())..],
+            &self.model.outcome.categories[..],
+        ) {
+            ([only], []) => format!("{}: ", self.context.variable(only)),
+            ([], _) => format!("{}: ", self.context.outcome(self.model)),
+            _ => String::new(),
+        };
         let mark = |(name, intervals): (String, Vec<Interval>)| match name.is_empty() {
             true => Mark::intervals(intervals),
-            false => Mark::intervals(intervals).series(name),
+            false => Mark::intervals(intervals).series(format!("{legend}{name}")),
         };
         Some(panel.with_all(series.into_iter().map(mark)))
     }
