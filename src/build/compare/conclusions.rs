@@ -59,8 +59,21 @@ fn within(old: &Value, new: &Value, alphas: [f64; 2]) -> Vec<String> {
             &new["outcome"]["event"],
             "modelled event",
         ),
+        (
+            &old["outcome"]["reference"],
+            &new["outcome"]["reference"],
+            "reference category",
+        ),
     ];
-    for (before, after, what) in choices {
+    let choices = choices.map(|(before, after, what)| (before, after, what.to_owned()));
+    let references = members(&new["references"]).map(|(factor, level)| {
+        (
+            &old["references"][factor],
+            level,
+            format!("reference level of `{factor}`"),
+        )
+    });
+    for (before, after, what) in choices.into_iter().chain(references) {
         if let Some((before, after)) = before.as_str().zip(after.as_str()).filter(|(a, b)| a != b) {
             clauses.push(format!("the {what} is now `{after}`, and was `{before}`"));
         }

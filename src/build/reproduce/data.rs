@@ -55,6 +55,7 @@ pub(super) fn prepare(plan: &Plan) -> String {
             }
         };
     }
+    code += &format!("expect_rows(d, {})\n", plan.table.n_rows());
     code += &settle_columns(plan);
     if spec.same_rows {
         code += "\n# Every model is fitted on the rows that all of them can use.\n";
@@ -143,11 +144,19 @@ fn evaluated(plan: &Plan, source: &str, line: impl Fn(&str) -> String) -> String
     let Ok(expr) = Expr::parse(source) else {
         return String::new();
     };
-    let columns = expr.columns().into_iter();
-    columns
-        .map(|column| respelt(plan, column))
-        .collect::<String>()
-        + &line(&step_expression(&expr))
+    let ready = |column: &str| {
+        let order = plan
+            .spec
+            .data
+            .factors
+            .get(column)
+            .filter(|levels| !levels.is_empty());
+        let own = format!("d${}", name(column));
+        let ordered =
+            order.map(|levels| format!("{own} <- in_order({own}, {})\n", texts(levels.iter())));
+        respelt(plan, column) + &ordered.unwrap_or_default()
+    };
+    expr.columns().into_iter().map(ready).collect::<String>() + &line(&step_expression(&expr))
 }
 
 /// tierfit finds a column in another letter case, and R does not.

@@ -68,7 +68,8 @@ typed <- function(cells, missing = NULL, missing_in = list(), decimal = ".",
     if (inherits(x, "POSIXct")) x <- as.Date(x)
     if (is.character(x)) x <- trimws(x, whitespace = "[\\h\\v]")
     x[as.character(x) %in% marks | as_number(x, decimal) %in% na.omit(as_number(marks, "."))] <- NA
-    if (is.character(x)) from_text(x, decimal, month_first, name %in% ids) else x
+    is_id <- tolower(name) %in% tolower(ids)
+    if (is.character(x)) from_text(x, decimal, month_first, is_id) else x
   }, cells, names(cells))
   cells[rowSums(!is.na(cells)) > 0, , drop = FALSE]
 }
@@ -138,7 +139,25 @@ day <- function(x) as.numeric(format(x, "%d"))
 
 weekday <- function(x) as.numeric(format(x, "%u"))
 
-relevel <- function(x, ref) stats::relevel(factor(x), as.character(ref))
+relevel <- function(x, ref) stats::relevel(factor(x, ordered = FALSE), as.character(ref))
+
+# R's own gives a factor's codes, and not its levels.
+ifelse <- function(test, yes, no) {
+  plain <- function(x) if (is.factor(x)) as.character(x) else x
+  base::ifelse(test, plain(yes), plain(no))
+}
+
+# R's own rounds and pads the ends in the names of the bands.
+cut <- function(x, breaks, labels = NULL, ...) {
+  bands <- base::cut(x, breaks, labels, ..., dig.lab = 15)
+  if (is.null(labels)) levels(bands) <- gsub(" ", "", levels(bands))
+  bands
+}
+
+# Text in its declared order, so that it can be compared. Numbers stay numbers.
+in_order <- function(x, levels) {
+  if (is.numeric(x)) x else ordered(x, union(levels, as.character(x)))
+}
 
 # recode(x, old = new, ..., .default = other). Without a default, other values stay.
 recode <- function(.x, ..., .default = if (is.factor(.x)) as.character(.x) else .x) {
@@ -150,7 +169,11 @@ recode <- function(.x, ..., .default = if (is.factor(.x)) as.character(.x) else 
 # A factor with these levels, the reference first, less those that no row has.
 with_levels <- function(x, levels) {
   values <- if (is.numeric(x)) as.numeric(levels) else levels
-  droplevels(factor(x, levels = values, labels = levels))
+  droplevels(factor(x, levels = values, labels = levels, ordered = FALSE))
+}
+
+expect_rows <- function(d, n) {
+  if (nrow(d) != n) stop("R has ", nrow(d), " rows here, and tierfit had ", n)
 }
 
 complete_rows <- function(d, columns) droplevels(d[complete.cases(d[columns]), , drop = FALSE])

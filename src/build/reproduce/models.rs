@@ -53,7 +53,9 @@ pub(super) fn refit(fitted: &Fitted, results: &results::Model) -> String {
             .iter()
             .map(|(term, coefficient)| (term, &coefficient.value)),
     );
+    // The straight part of a smooth has no counterpart in mgcv.
     let estimates: Vec<String> = estimates
+        .filter(|(term, _)| !term.starts_with("s("))
         .filter_map(|(term, value)| Some(format!("    {} = {:.6e}", text(term), value.estimate?)))
         .collect();
     if !estimates.is_empty() {
