@@ -201,8 +201,8 @@ begin <- function(id, package) {
 beside_tierfit <- function(fit, tierfit) {
   own <- if (inherits(fit, c("merMod", "glmmTMB"))) nlme::fixef(fit) else coef(fit)
   if (is.list(own)) own <- own$cond
-  if (is.matrix(own)) {
-    own <- setNames(c(own), outer(rownames(own), colnames(own), paste, sep = ":"))
+  if (inherits(fit, "multinom")) {
+    own <- setNames(c(own), outer(fit$lev[-1], fit$coefnames, paste, sep = ":"))
   }
   key <- function(terms) {
     parts <- strsplit(gsub("[` ]|^[.](?=period)", "", terms, perl = TRUE), ":")
