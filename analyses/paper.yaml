@@ -29,7 +29,7 @@ labels:
   minrty: {label: Ethnic minority, levels: {"No": "no", "Yes": "yes"}}
   empty: Empty
   background: Background
-  full: Sector
+  full: With sector
 
 report:
   prose: paper.md

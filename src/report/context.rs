@@ -60,6 +60,12 @@ impl<'a> Context<'a> {
         Some((id, model))
     }
 
+    /// The name of each selection that stands for a model, and that model's id.
+    pub(super) fn winners(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let names = self.results.selection.keys();
+        names.filter_map(|name| Some((name.as_str(), self.find_model(name)?.0)))
+    }
+
     /// For a table's note: the first sentence of each warning about the entry `id` under a top key
     /// of the spec, such as `models`.
     pub fn cautions(&self, section: &str, id: &str) -> Vec<String> {

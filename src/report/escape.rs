@@ -45,7 +45,10 @@ pub fn markdown(text: &str) -> String {
             '_' => !(in_word(before) && in_word(after)),
             '&' => after != Some(' '),
             // These could open a list or a quotation, or underline the line above.
-            '-' | '+' | '=' | '>' | ':' => at == 0,
+            '-' | '+' | '=' | '>' => at == 0,
+            // GitHub would make a link of an address.
+            ':' => at == 0 || after == Some('/'),
+            '.' if chars[..at].ends_with(&['w'; 3]) => true,
             '.' | ')' => at > 0 && at == leading_digits && after.is_none_or(|c| c == ' '),
             // Before a link that a template adds, this would make it an image.
             '!' => after.is_none(),
@@ -108,6 +111,7 @@ pub fn latex(text: &str) -> String {
             '|' => out.push_str("\\textbar{}"),
             '`' => out.push_str("\\textasciigrave{}"),
             '"' => out.push_str("\\textquotedbl{}"),
+            '\u{a0}' => out.push('~'),
             // After `\\` or a rule, these would be read as its options.
             '[' | ']' | '*' => out.extend(['{', c, '}']),
             '(' if out.is_empty() => out.push_str("{(}"),

@@ -44,15 +44,10 @@ pub fn positive(interval: &Interval) -> [Cell; 2] {
         conf_low,
         conf_high,
     } = *interval;
-    let quarter_width = conf_high
-        .zip(conf_low)
-        .map(|(high, low)| (high - low) / 4.0);
+    let width = conf_high.zip(conf_low).map(|(high, low)| high - low);
     // The interval is lopsided, so an end near zero needs more decimals than its width suggests.
     let cell = |value: Option<f64>| {
-        let yardsticks = [value, quarter_width]
-            .into_iter()
-            .flatten()
-            .filter(|y| *y > 0.0);
+        let yardsticks = [value, width].into_iter().flatten().filter(|y| *y > 0.0);
         Cell::number(value).beside(yardsticks.reduce(f64::min))
     };
     match (cell(conf_low), cell(conf_high)) {

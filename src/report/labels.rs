@@ -4,7 +4,7 @@
 //! get their parts' labels and similar names cannot swap.
 
 use super::Context;
-use crate::results::{Meaning, Model, Variable};
+use crate::results::{Meaning, Model, Outcome, Variable};
 
 /// The name that formulas and `labels` use for the intercept.
 pub const INTERCEPT: &str = "(Intercept)";
@@ -68,7 +68,15 @@ impl Context<'_> {
 
     /// The label of a model's outcome.
     pub fn outcome(&self, model: &Model) -> String {
-        self.expression(&model.outcome.name, &model.outcome.columns)
+        let Outcome { name, columns, .. } = &model.outcome;
+        // Of `cbind(events, others)`, it is the events that are modelled.
+        let events = columns
+            .first()
+            .filter(|events| name.starts_with(&format!("cbind({events},")));
+        match events.filter(|_| self.given_label(name).is_none()) {
+            Some(events) => self.variable(events),
+            None => self.expression(name, columns),
+        }
     }
 
     /// The label of a category or the event of a model's outcome.

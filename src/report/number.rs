@@ -93,12 +93,12 @@ impl Style {
         without_zero_unless(self.zero_before_p, text)
     }
 
-    /// A p-value in a sentence: `p = .032` or `p < .001`.
+    /// A p-value in a sentence: `p = .032` or `p < .001`, with spaces that do not break.
     pub fn p_clause(&self, p: f64) -> String {
         let text = self.p_value(p);
         match text.split_at_checked(1) {
-            Some((sign @ ("<" | ">"), rest)) => format!("p {sign} {rest}"),
-            _ => format!("p = {text}"),
+            Some((sign @ ("<" | ">"), rest)) => format!("p\u{a0}{sign}\u{a0}{rest}"),
+            _ => format!("p\u{a0}=\u{a0}{text}"),
         }
     }
 

@@ -38,6 +38,9 @@ pub(super) fn as_text(context: &Context) -> Map<String, Value> {
         model["label"] = context.model(id).into();
         model["methods"] = methods::of_model(context, id).into();
     }
+    for (name, id) in context.winners() {
+        names["models"][name] = names["models"][id].clone();
+    }
     names.retain(|_, value| !value.is_null());
     names
 }
@@ -66,6 +69,12 @@ fn shown(context: &Context, value: &Value, path: &[&str]) -> Value {
                 .flatten()
             {
                 texts.extend(estimate_texts(context, &estimate, path));
+            }
+            if let (Some(mean), Some(sd)) = (value["mean"].as_f64(), value["sd"].as_f64()) {
+                texts.insert(
+                    "mean".into(),
+                    Cell::number(mean).beside(sd).show(&context.style).into(),
+                );
             }
             if let Some(p) = value["p_value"].as_f64() {
                 texts.insert("p".into(), context.style.p_clause(p).into());

@@ -186,27 +186,42 @@ impl Context<'_> {
         let (outcome, name) = (&model.outcome, self.outcome(model));
         let category = |level: &String| self.category(model, level);
         let mut notes = Vec::new();
-        if let Some(event) = &outcome.event {
-            notes.push(format!(
+        match (&outcome.event, model.family) {
+            (Some(event), FamilyName::Hazard) => {
+                let status = outcome
+                    .columns
+                    .last()
+                    .filter(|status| outcome.name.ends_with(&format!(" {status})")));
+                notes.extend(status.map(|status| {
+                    format!(
+                        "The modelled event is {} = {}.",
+                        self.variable(status),
+                        self.level(status, event)
+                    )
+                }));
+            }
+            (Some(event), _) => notes.push(format!(
                 "The modelled event is {name} = {}.",
                 category(event)
-            ));
-        } else if model.family == FamilyName::Binomial {
-            let event = outcome
-                .columns
-                .first()
-                .filter(|_| outcome.name.starts_with("cbind("));
-            let event = event.map_or(name.clone(), |column| self.variable(column));
-            notes.push(format!("The modelled events are those counted in {event}."));
+            )),
+            (None, FamilyName::Binomial) => {
+                notes.push(format!("The modelled events are those counted in {name}."))
+            }
+            (None, _) => {}
         }
         if model.family == FamilyName::Ordinal {
+            let ratio = if model.ratio_scale.is_some() {
+                " (a ratio above 1)"
+            } else {
+                ""
+            };
             let order: Vec<String> = outcome
                 .categories
                 .iter()
                 .map(|c| category(&c.name))
                 .collect();
             notes.push(format!(
-                "A positive coefficient makes higher categories of {name} more likely ({}).",
+                "A positive coefficient{ratio} makes higher categories of {name} more likely ({}).",
                 order.join(" < ")
             ));
         }

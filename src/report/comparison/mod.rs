@@ -62,7 +62,7 @@ pub(super) fn default_sets(context: &Context) -> Vec<Vec<String>> {
             wording::link_scale(model),
             model.ratio_scale.map(|scale| scale.name()),
         );
-        let sets = by_scale.entry((&model.outcome.name, scale)).or_default();
+        let sets = by_scale.entry((context.outcome(model), scale)).or_default();
         match sets.last_mut() {
             Some(set) if set.iter().map(width).sum::<usize>() + width(id) <= most => {
                 set.push(id.clone())

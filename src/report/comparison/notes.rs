@@ -134,9 +134,11 @@ impl Comparison<'_> {
         // What is true of all comes first, so that it is not read as part of what is said of some.
         by_models.sort_by_key(|models, _| models.len() != self.models.len());
         let said = by_models.into_iter().flat_map(|(models, sentences)| {
-            let of = (models.len() != self.models.len()).then(|| listed(models));
+            let noun = if models.len() == 1 { "Model" } else { "Models" };
+            let of =
+                (models.len() != self.models.len()).then(|| format!("{noun} {}", listed(models)));
             sentences.into_iter().map(move |sentence| match &of {
-                Some(models) => format!("{} ({models}).", sentence.trim_end_matches('.')),
+                Some(models) => format!("{models}: {sentence}"),
                 None => sentence,
             })
         });

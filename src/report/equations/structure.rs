@@ -260,7 +260,7 @@ impl<'a> Structure<'a> {
                 format!("^{{[{taken}]}}")
             };
             let symbol = format!(
-                "{{{}_{{{}{}}}{mark}}}",
+                "{}_{{{}{}}}{mark}",
                 effect_letter(grouping),
                 numbers(path),
                 self.subscript_of_grouping(grouping)

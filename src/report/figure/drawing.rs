@@ -33,7 +33,7 @@ impl Figure {
         let usual = if count > 6 { 3 } else { 2 };
         let columns = self.columns.unwrap_or(usual).clamp(1, count.max(1));
         let (width, height) = match columns {
-            1 => (520.0, 250.0),
+            1 => (560.0, 250.0),
             2 => (350.0, 200.0),
             _ => ((700.0 / columns as f64).floor().max(140.0), 130.0),
         };
@@ -143,7 +143,7 @@ fn legend_entry(mark: &Mark, series: &[&Mark]) -> Picture {
 impl Drawing {
     /// A whole SVG file: the legend, and under it the panels in rows.
     pub fn to_svg(&self) -> String {
-        let width = self.panels.first().map_or(520.0, |p| p.width) * self.columns as f64;
+        let width = self.panels.first().map_or(560.0, |p| p.width) * self.columns as f64;
         let (mut body, mut top) = (String::new(), 0.0);
         for pictures in [&self.legend, &self.panels] {
             let (mut left, mut bottom) = (0.0, top);

@@ -208,7 +208,11 @@ impl View<'_> {
                 .get(name)
                 .map(|c| c.value)
                 .unwrap_or_default();
-            let mut row = vec![Cell::text(self.context.coefficient(&average.meaning))];
+            let mut row = vec![Cell::text(super::deviation_label(
+                self.context,
+                model,
+                &average.meaning,
+            ))];
             row.extend(cells(&specific).into_iter().take(headings.len() - 2));
             row.extend(cells(&average.value));
             table.row(row);

@@ -24,6 +24,8 @@ pub(in crate::report) struct Exhibits {
     pub(in crate::report) figures: IndexMap<String, Exhibit<Picture>>,
     /// Under each model's id.
     pub(in crate::report) equations: IndexMap<String, Exhibit<Vec<Display>>>,
+    /// The id of each selection's best model.
+    pub(super) winners: IndexMap<String, String>,
 }
 
 #[derive(Debug)]
@@ -116,6 +118,10 @@ impl Exhibits {
             tables: tables.by_name,
             figures: drawn(figures.by_name),
             equations: equations.by_name,
+            winners: context
+                .winners()
+                .map(|(name, id)| (name.into(), id.into()))
+                .collect(),
         };
         (exhibits, sections)
     }

@@ -63,7 +63,8 @@ pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
             function(&page, &arguments).map(|text| Value::safe_string(&text))
         });
     }
-    let filters: [(&str, fn(&str) -> String); 2] = [
+    type Filter = fn(&str) -> String;
+    let filters: [(&str, Filter); 2] = [
         ("code", escape::markdown_code),
         ("with_code", escape::markdown_with_code),
     ];
@@ -109,26 +110,31 @@ impl Page {
     }
 
     fn table(&self, arguments: &Kwargs) -> TeraResult<String> {
-        only(arguments, &["name", "caption"])?;
+        only(arguments, &["name", "caption", "quiet"])?;
         let exhibit = find(&self.exhibits.tables, "table", arguments.must_get("name")?)?;
         let table = &exhibit.content;
         let caption = arguments.get("caption")?.unwrap_or(table.caption.as_str());
-        self.place(Kind::Table, &exhibit.stem, |pass, title| match pass {
-            Pass::Html => format!(
-                "<figcaption><b>{title}.</b> {}</figcaption>\n{}",
-                escape::html(caption),
-                table.to_html()
-            ),
-            _ => format!(
-                "**{title}.** {}\n\n{}",
-                escape::markdown(caption),
-                table.to_markdown()
-            ),
-        })
+        self.place(
+            arguments,
+            Kind::Table,
+            &exhibit.stem,
+            |pass, title| match pass {
+                Pass::Html => format!(
+                    "<figcaption><b>{title}.</b> {}</figcaption>\n{}",
+                    escape::html(caption),
+                    table.to_html()
+                ),
+                _ => format!(
+                    "**{title}.** {}\n\n{}",
+                    escape::markdown(caption),
+                    table.to_markdown()
+                ),
+            },
+        )
     }
 
     fn figure(&self, arguments: &Kwargs) -> TeraResult<String> {
-        only(arguments, &["name", "caption"])?;
+        only(arguments, &["name", "caption", "quiet"])?;
         let Exhibit { stem, content } = find(
             &self.exhibits.figures,
             "figure",
@@ -137,7 +143,7 @@ impl Page {
         let caption = arguments
             .get("caption")?
             .unwrap_or(content.caption.as_str());
-        self.place(Kind::Figure, stem, |pass, title| match pass {
+        self.place(arguments, Kind::Figure, stem, |pass, title| match pass {
             Pass::Html => format!(
                 "{}<figcaption><b>{title}.</b> {}</figcaption>\n",
                 content.html,
@@ -152,12 +158,9 @@ impl Page {
 
     fn equations(&self, arguments: &Kwargs) -> TeraResult<String> {
         only(arguments, &["model", "form"])?;
-        let displays = &find(
-            &self.exhibits.equations,
-            "model with equations",
-            arguments.must_get("model")?,
-        )?
-        .content;
+        let id: &str = arguments.must_get("model")?;
+        let id = self.exhibits.winners.get(id).map_or(id, String::as_str);
+        let displays = &find(&self.exhibits.equations, "model with equations", id)?.content;
         let wanted = match arguments.get("form")?.unwrap_or("both") {
             "both" => None,
             "levels" => Some(false),
@@ -210,16 +213,20 @@ impl Page {
         self.progress().link(&anchor)
     }
 
-    /// Writes a table or figure under its number. A second placing links to the first.
+    /// Writes a table or figure under its number. A second placing links to the first, unless it is `quiet`.
     fn place(
         &self,
+        arguments: &Kwargs,
         kind: Kind,
         stem: &str,
         write: impl Fn(Pass, &str) -> String,
     ) -> TeraResult<String> {
         let (mut progress, anchor) = (self.progress(), kind.anchor(stem));
         if !progress.placed.insert(anchor.clone()) {
-            return Ok(format!("\n\nSee {}.\n\n", progress.link(&anchor)?));
+            return Ok(match arguments.get("quiet")? {
+                Some(true) => String::new(),
+                _ => format!("\n\nSee {}.\n\n", progress.link(&anchor)?),
+            });
         }
         let next = 1 + progress
             .numbers

@@ -10,7 +10,14 @@ impl Table {
     /// The table and its notes, without the caption.
     pub fn to_html(&self) -> String {
         let layout = self.layout();
-        let mut out = String::from("<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>\n");
+        let size = match self.columns.len() {
+            ..=2 => "narrow",
+            3..=4 => "medium",
+            5..=9 => "full",
+            _ => "full dense",
+        };
+        let mut out =
+            format!("<div class=\"scroll\" tabindex=\"0\"><table class=\"{size}\">\n<thead>\n");
         for (at, row) in layout.header.iter().enumerate() {
             out += "<tr>";
             for heading in row {

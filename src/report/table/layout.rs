@@ -227,13 +227,18 @@ fn shown(cell: &Cell, among_numbers: bool, style: &Style) -> Shown {
     }
 }
 
+/// In the widths of a digit, which some signs exceed.
+fn room(text: &str) -> usize {
+    text.width() + text.matches(['<', '>', '%', '∞']).count()
+}
+
 fn alignment(lines: &[Line], column: usize) -> Alignment {
     let mut alignment = Alignment::Left;
     for line in lines {
         if let Line::Cells { cells, .. } = line
             && let Some((head, tail)) = cells[column].halves()
         {
-            let (mut before, mut after) = (head.width(), tail.width() + cells[column].stars);
+            let (mut before, mut after) = (room(head), room(tail) + cells[column].stars);
             if let Alignment::Point {
                 before: b,
                 after: a,

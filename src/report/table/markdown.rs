@@ -14,11 +14,26 @@ impl Table {
             Alignment::Left => ":--".into(),
             Alignment::Point { .. } => "--:".into(),
         }));
+        let mut in_group = false;
         for row in &layout.lines {
+            // Markdown cannot indent, so an empty row ends a group.
+            let was_in_group = std::mem::replace(
+                &mut in_group,
+                !matches!(
+                    row,
+                    Line::Cells {
+                        indented: false,
+                        ..
+                    }
+                ),
+            );
+            if was_in_group && !in_group {
+                out += &line(self.columns.iter().map(|_| String::new()));
+            }
             out += &match row {
                 Line::Cells { cells, .. } => line(cells.iter().map(cell)),
                 Line::Heading(text) => line((0..self.columns.len()).map(|column| match column {
-                    0 => format!("**{}**", escape::markdown(text)),
+                    0 => format!("**{}**", escape::markdown(text.trim())),
                     _ => String::new(),
                 })),
             };

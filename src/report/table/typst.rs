@@ -19,7 +19,7 @@ const DEFINITIONS: &str = "  set text(size: 0.9em, number-width: \"tabular\")
 /// The note is as wide as the table, and a table wider than the page is scaled to fit.
 const PLACING: &str = "  layout(page => {
     let width = measure(body).width
-    block(width: calc.clamp(width, 0.6 * page.width, page.width), {
+    block(width: calc.min(calc.max(width, 0.6 * page.width), page.width), {
       if width > page.width {
         scale(page.width / width * 100%, reflow: true, box(width: width, body))
       } else { body }
