@@ -73,9 +73,10 @@ impl Context<'_> {
         let events = columns
             .first()
             .filter(|events| name.starts_with(&format!("cbind({events},")));
-        match events.filter(|_| self.given_label(name).is_none()) {
-            Some(events) => self.variable(events),
-            None => self.expression(name, columns),
+        match (self.given_label(name), events, status_of(model)) {
+            (None, Some(events), _) => self.variable(events),
+            (None, _, Some(status)) => format!("time to {}", self.variable(status)),
+            _ => self.expression(name, columns),
         }
     }
 
@@ -165,6 +166,14 @@ impl Context<'_> {
                     .any(|column| column == name)
             })
     }
+}
+
+/// The `status` of `Surv(period, status)`, where that is a plain column.
+pub(super) fn status_of(model: &Model) -> Option<&String> {
+    let Outcome { name, columns, .. } = &model.outcome;
+    columns
+        .last()
+        .filter(|status| name.starts_with("Surv(") && name.ends_with(&format!(", {status})")))
 }
 
 /// `factor(cyl)` is labelled as `cyl` is.

@@ -88,7 +88,7 @@ impl Style {
             _ => (3..MOST_DECIMALS)
                 .map(|decimals| fixed(p, decimals))
                 .find(|text| !misleads(text))
-                .unwrap_or_else(|| fixed(p, MOST_DECIMALS)),
+                .unwrap_or_else(|| fixed((p * 1e6).floor() / 1e6, MOST_DECIMALS)),
         };
         without_zero_unless(self.zero_before_p, text)
     }

@@ -1,6 +1,7 @@
 //! The phrases that say what a model is and how it was estimated, for notes and for the methods.
 
 use super::Context;
+use super::labels::status_of;
 use super::number::{count, counted};
 use crate::results::{DfMethod, ErrorMethod, IntervalMethod, Model, RatioScale};
 use crate::spec::{FamilyName, Link, Method};
@@ -181,34 +182,30 @@ impl Context<'_> {
         errors.into_iter().chain(tests).collect()
     }
 
+    /// The sentence that names the modelled event, if the outcome has one.
+    pub fn event_note(&self, model: &Model) -> Option<String> {
+        let (name, level) = match (&model.outcome.event, model.family) {
+            (Some(event), FamilyName::Hazard) => {
+                let status = status_of(model)?;
+                (self.variable(status), self.level(status, event))
+            }
+            (Some(event), _) => (self.outcome(model), self.category(model, event)),
+            (None, FamilyName::Binomial) => {
+                return Some(format!(
+                    "The modelled events are those counted in {}.",
+                    self.outcome(model)
+                ));
+            }
+            (None, _) => return None,
+        };
+        Some(format!("The modelled event is {name} = {level}."))
+    }
+
     /// What was modelled: the event, the order of categories, the exposure and the weights.
     pub fn outcome_notes(&self, model: &Model) -> Vec<String> {
         let (outcome, name) = (&model.outcome, self.outcome(model));
         let category = |level: &String| self.category(model, level);
-        let mut notes = Vec::new();
-        match (&outcome.event, model.family) {
-            (Some(event), FamilyName::Hazard) => {
-                let status = outcome
-                    .columns
-                    .last()
-                    .filter(|status| outcome.name.ends_with(&format!(" {status})")));
-                notes.extend(status.map(|status| {
-                    format!(
-                        "The modelled event is {} = {}.",
-                        self.variable(status),
-                        self.level(status, event)
-                    )
-                }));
-            }
-            (Some(event), _) => notes.push(format!(
-                "The modelled event is {name} = {}.",
-                category(event)
-            )),
-            (None, FamilyName::Binomial) => {
-                notes.push(format!("The modelled events are those counted in {name}."))
-            }
-            (None, _) => {}
-        }
+        let mut notes = Vec::from_iter(self.event_note(model));
         if model.family == FamilyName::Ordinal {
             let ratio = if model.ratio_scale.is_some() {
                 " (a ratio above 1)"

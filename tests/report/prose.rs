@@ -43,7 +43,12 @@ fn an_unknown_name_is_an_error_with_its_line() {
         ("{{ models.m.icc }}", "icc"),
         ("{{ results.models.m.icc }}", "icc"),
         ("{{ nothing | upper }}", ""),
-        ("{{ 'a' ~ nothing }}", ""),
+        (
+            "{{ 'a ~ b' }} {% raw %}{{ ~ }}{% endraw %} {{ 'a' ~ nothing }}",
+            ":3:51",
+        ),
+        ("{{ nothing | safe }}", ""),
+        ("{{ ['a', nothing] | join }}", ""),
         ("{% for x in nothing %}{% endfor %}", ""),
         ("{{ table(name='modles') }}", "did you mean `models`"),
         (

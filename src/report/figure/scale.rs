@@ -8,6 +8,8 @@ pub(super) struct Scale<'a> {
     pub(super) axis: &'a Axis,
     pub(super) low: f64,
     pub(super) high: f64,
+    /// Whether its marks are at whole numbers, such as periods or ranks, and so must its ticks be.
+    is_whole: bool,
 }
 
 impl Panel {
@@ -76,6 +78,8 @@ impl<'a> Scale<'a> {
             axis,
             low: -0.5,
             high: 0.5,
+            is_whole: values.iter().all(|v| !v.is_finite() || v.fract() == 0.0)
+                && axis.range.is_none(),
         };
         if let AxisKind::Categories(names) = &axis.kind {
             scale.high = names.len().max(1) as f64 - 0.5;
@@ -127,6 +131,9 @@ impl<'a> Scale<'a> {
             AxisKind::Hidden => Vec::new(),
             AxisKind::Categories(names) => (0..).map(f64::from).zip(names.clone()).collect(),
             AxisKind::Log if high > 4.0 * low => self.log_ticks(most),
+            AxisKind::Linear if self.is_whole => {
+                even_ticks(low, high, most.min((high - low) as usize + 1).max(2))
+            }
             _ => even_ticks(low, high, most),
         }
     }

@@ -208,7 +208,7 @@ impl View<'_> {
 
         let any = |has: fn(&Grouping) -> bool| model.random.values().any(has);
         if any(|grouping| !grouping.plausible_range.is_empty()) {
-            table.note("The range is where the model puts 95% of the groups' own coefficients; it is not a confidence interval.");
+            table.note("The range is where the model puts 95% of the groups' own coefficients, where group-level predictors are zero; it is not a confidence interval.");
         }
         if any(|grouping| !grouping.reliability.is_empty()) {
             table.note("Reliability is the mean share of the variance in a group's own estimate that is true variance between groups.");

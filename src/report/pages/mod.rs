@@ -4,6 +4,7 @@ mod exhibits;
 mod functions;
 mod html;
 mod index;
+mod strict;
 mod templates;
 
 use std::sync::Arc;

@@ -1,11 +1,13 @@
 //! The built-in templates, those that a project puts in their place, and the author's prose.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 use tera::{ErrorKind, Tera};
 
+use super::strict;
 use crate::error::Place;
 use crate::report::escape;
 use crate::spec::Spec;
@@ -94,6 +96,7 @@ impl Templates {
             .map_err(|error| self.explain(&error))?;
         tera.autoescape_on([""]);
         tera.set_escape_fn(|text, out| out.write_all(escape::markdown(text).as_bytes()));
+        strict::register(&mut tera);
         register(&mut tera);
         let empty_prose = (!self.replaces(PROSE)).then(|| (PROSE.to_owned(), ""));
         let texts = self.texts().chain(empty_prose);
@@ -105,15 +108,37 @@ impl Templates {
 
     /// Tera's fault, at its line of the project's file.
     pub(super) fn explain(&self, error: &tera::Error) -> Error {
-        let (ErrorKind::SyntaxError(fault) | ErrorKind::RenderingError(fault)) = error.kind()
-        else {
-            return Error::new(error.to_string());
+        if let ErrorKind::SyntaxError(fault) | ErrorKind::RenderingError(fault) = error.kind() {
+            return self.located(
+                reworded(fault.message()),
+                fault.filename(),
+                fault.span().range.clone(),
+            );
+        }
+        // An unknown function or filter comes only as a drawn report: `error: CAUSE --> NAME:LINE:COLUMN`.
+        let report = error.to_string();
+        let located = || {
+            let (cause, place) = report.strip_prefix("error: ")?.split_once("--> ")?;
+            let [_, line, name] = place.lines().next()?.rsplitn(3, ':').collect::<Vec<_>>()[..]
+            else {
+                return None;
+            };
+            let before = self
+                .own
+                .get(name)?
+                .1
+                .split_inclusive('\n')
+                .take(line.parse::<usize>().ok()?.saturating_sub(1));
+            let start = before.map(str::len).sum();
+            Some(self.located(Error::new(cause.trim()), name, start..usize::MAX))
         };
-        let error = reworded(fault.message());
-        let Some((file, text)) = self.own.get(fault.filename()) else {
-            return Error::new(format!("in the template `{}`: {error}", fault.filename()));
+        located().unwrap_or_else(|| Error::new(&report))
+    }
+
+    fn located(&self, error: Error, name: &str, bytes: Range<usize>) -> Error {
+        let Some((file, text)) = self.own.get(name) else {
+            return Error::new(format!("in the template `{name}`: {error}"));
         };
-        let bytes = &fault.span().range;
         let start = text.floor_char_boundary(bytes.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line = text[line_start..].lines().next().unwrap_or("");
@@ -183,8 +208,15 @@ impl Templates {
             );
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let tilde = strict::first_tilde(&text);
         self.own.insert(name.into(), (file.into(), text));
-        Ok(())
+        tilde.map_or(Ok(()), |at| {
+            let error = Error::new(
+                "`~` would join a misspelt name as empty text, so templates cannot use it",
+            )
+            .help("write the parts one after the other, or as `[a, b] | join`");
+            Err(self.located(error, name, at..at + 1))
+        })
     }
 }
 
@@ -196,6 +228,10 @@ fn reworded(message: &str) -> Error {
     match unknown {
         Some((name, known)) => Error::new(format!("there is nothing called `{name}` here"))
             .suggest(name, known.split(", ")),
+        None if message.starts_with("Closing comment tag") => {
+            Error::new("`{#` opens a comment, and this one is never closed")
+                .help("close it with `#}`, or put the text between `{% raw %}` and `{% endraw %}`")
+        }
         None => Error::new(message),
     }
 }
