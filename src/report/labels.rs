@@ -53,7 +53,10 @@ impl Context<'_> {
         match meanings.find(|meaning| meaning.term == term && !meaning.variables.is_empty()) {
             Some(meaning) => {
                 let parts = meaning.variables.iter();
-                let parts = parts.map(|v| self.expression(&v.name, &v.columns));
+                let parts = parts.map(|v| match smoothed(&v.name) {
+                    Some(_) => self.part(v),
+                    None => self.expression(&v.name, &v.columns),
+                });
                 parts.collect::<Vec<_>>().join(" × ")
             }
             None => self.variable(term),
@@ -120,6 +123,12 @@ impl Context<'_> {
 
     /// The label of one variable of a coefficient, with its level or degree.
     pub(super) fn part(&self, variable: &Variable) -> String {
+        if let Some(inside) = smoothed(&variable.name) {
+            return format!(
+                "{} (smooth): linear trend",
+                self.expression(inside, &variable.columns)
+            );
+        }
         let label = self.expression(&variable.name, &variable.columns);
         match (&variable.level, variable.degree) {
             (Some(level), _) => match self.level(&variable.name, level) {
@@ -174,6 +183,11 @@ pub(super) fn status_of(model: &Model) -> Option<&String> {
     columns
         .last()
         .filter(|status| name.starts_with("Surv(") && name.ends_with(&format!(", {status})")))
+}
+
+/// The `x` of `s(x)`.
+pub(super) fn smoothed(variable: &str) -> Option<&str> {
+    variable.strip_prefix("s(")?.strip_suffix(')')
 }
 
 /// `factor(cyl)` is labelled as `cyl` is.

@@ -83,10 +83,15 @@ fn of_models(context: &Context, ids: &[&str]) -> Vec<String> {
         sentences.push("The following holds for all the models.".into());
     }
     sentences.extend(shared);
-    sentences.push(format!(
-        "Intervals are at the {} level.",
-        context.confidence()
-    ));
+    if ids
+        .iter()
+        .any(|id| context.results.models[*id].method != Method::Tree)
+    {
+        sentences.push(format!(
+            "Intervals are at the {} level.",
+            context.confidence()
+        ));
+    }
     sentences
 }
 

@@ -1,9 +1,12 @@
 //! The sampling model, the link, and the distributions of the residuals and the group effects.
 
+use indexmap::IndexSet;
+
 use super::structure::{Structure, effect_letter};
 use super::{name, sum};
 use crate::report::Context;
-use crate::results::Model;
+use crate::report::labels::smoothed;
+use crate::results::{Model, Variable};
 use crate::spec::{FamilyName, Link};
 
 /// A larger covariance matrix is named and not written out.
@@ -53,13 +56,14 @@ pub(super) fn level_one(
         before: Vec::new(),
         after: Vec::new(),
     };
-    predictor.after.extend(
-        model
-            .smooths
-            .keys()
-            .zip(1..)
-            .map(|(term, n)| format!("f_{{{n}}}({})", of_row(smoothed(term)))),
-    );
+    let smooths = model.smooths.values().map(|smooth| {
+        let Variable { name, columns, .. } = &smooth.variable;
+        context.expression(smoothed(name).unwrap_or(name), columns)
+    });
+    let smooths = smooths.collect::<IndexSet<_>>().into_iter().zip(1..);
+    predictor
+        .after
+        .extend(smooths.map(|(x, n)| format!("f_{{{n}}}({})", of_row(&x))));
     predictor
         .after
         .extend(outcome.offsets.iter().map(|offset| of_row(offset)));
@@ -191,11 +195,4 @@ pub(super) fn group_effects(model: &Model, structure: &Structure, tier: usize) -
 
 fn has_residual(model: &Model) -> bool {
     model.family == FamilyName::Gaussian && matches!(model.link, None | Some(Link::Identity))
-}
-
-/// The `x` of `s(x)`.
-fn smoothed(term: &str) -> &str {
-    term.strip_prefix("s(")
-        .and_then(|rest| rest.strip_suffix(')'))
-        .unwrap_or(term)
 }

@@ -7,6 +7,7 @@
 use indexmap::IndexMap;
 
 use super::name;
+use crate::report::labels::smoothed;
 use crate::report::model::is_baseline_hazard;
 use crate::report::{Context, wording};
 use crate::results::{Meaning, Model, Variable};
@@ -145,7 +146,10 @@ impl<'a> Structure<'a> {
             .values()
             .next()
             .and_then(|c| c.meaning.equation.as_ref());
-        let is_written = |meaning: &Meaning| meaning.equation.as_ref() == first;
+        // A smooth's linear trend is part of its function.
+        let is_written = |meaning: &Meaning| {
+            meaning.equation.as_ref() == first && smoothed(&meaning.term).is_none()
+        };
         let item = |meaning: &Meaning, random, is_vector| {
             let variables = meaning
                 .variables

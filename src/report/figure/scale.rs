@@ -95,7 +95,10 @@ impl<'a> Scale<'a> {
         });
         if low <= high {
             let margin = match high - low {
-                span if span <= 1e-12 * high.abs() => (0.1 * high.abs()).max(0.5),
+                span if span <= (1e-12 * high.abs()).max(1e-300) => match axis.kind {
+                    AxisKind::Log => 0.5,
+                    _ => (0.1 * high.abs()).max(0.5),
+                },
                 _ if ends.is_some() => 0.0,
                 span => 0.04 * span,
             };
@@ -106,6 +109,8 @@ impl<'a> Scale<'a> {
 
     fn transformed(&self, value: f64) -> f64 {
         match self.axis.kind {
+            // Clamped, so that the ends of the axis are numbers too.
+            AxisKind::Log if value > 0.0 && value.is_finite() => value.log10().clamp(-200.0, 200.0),
             AxisKind::Log => value.log10(),
             _ => value,
         }

@@ -216,6 +216,7 @@ impl View<'_> {
         let grouping = context.grouping(model, &lines.grouping);
         let response = match (&model.outcome.event, model.family) {
             (_, FamilyName::Gaussian | FamilyName::Gamma) => outcome.clone(),
+            (_, FamilyName::Hazard) => "Hazard".into(),
             (Some(event), _) => format!(
                 "Probability of {outcome} = {}",
                 context.category(model, event)
