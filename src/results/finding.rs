@@ -100,6 +100,26 @@ codes! {
     Separation = "separation",
     /// The outcome varies more than its family allows.
     Overdispersion = "overdispersion",
+    /// The outcome varies less than its family allows.
+    Underdispersion = "underdispersion",
+    /// There are more zeros than the model expects.
+    ExcessZeros = "excess_zeros",
+    /// The residuals vary more in some rows than in others.
+    UnequalVariance = "unequal_variance",
+    /// The outcome bends along a predictor in a way that the model misses.
+    Curvature = "curvature",
+    /// The residuals are not normal.
+    NonNormalResiduals = "non_normal_residuals",
+    /// The group effects are not normal.
+    NonNormalGroupEffects = "non_normal_group_effects",
+    /// Predicted probabilities differ from the observed shares.
+    Miscalibration = "miscalibration",
+    /// Some rows lie further from the model than chance allows.
+    OutlyingRows = "outlying_rows",
+    /// One group moves an estimate, or decides a conclusion.
+    InfluentialGroup = "influential_group",
+    /// Groups differ under another factor, as they would if their labels were reused.
+    MissingGrouping = "missing_grouping",
     /// One coefficient does not serve every threshold.
     NonProportionalOdds = "non_proportional_odds",
     /// Predictors nearly repeat each other.

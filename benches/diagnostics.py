@@ -1,0 +1,159 @@
+"""Measures how often the diagnostics warn of a right model, and how often they find a fault.
+
+    python3 benches/diagnostics.py target/release/tierfit
+
+Every data set has a predictor `x` within groups, a predictor `w` of whole groups, and a random
+intercept. Each is seeded by its own name, so a part of the study can be run alone.
+"""
+
+import argparse
+import json
+import math
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+SHAPES = {"small": (20, 10), "large": (150, 50)}
+FAMILIES = {"normal": "gaussian", "binary": "binomial", "count": "poisson"}
+INTERCEPTS = {"normal": 0.0, "binary": -0.3, "count": 1.2}
+SLOPES = {"normal": 0.5, "binary": 0.7, "count": 0.3}
+GROUP_SDS = {"normal": 0.7, "binary": 0.8, "count": 0.5}
+MOST_FALSE_ALARMS = 0.05
+LEAST_FOUND = 0.8
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What is planted, with its size in each outcome, and the warnings that count as finding it."""
+
+    sizes: dict[str, float]
+    codes: tuple[str, ...]
+
+
+NO_FAULT = "none"
+FAULTS = {
+    NO_FAULT: Fault(dict.fromkeys(FAMILIES, 0.0), ()),
+    "curve": Fault({"normal": 0.4, "binary": 1.2, "count": 0.2}, ("curvature",)),
+    "group_curve": Fault({"normal": 2.0}, ("curvature",)),
+    "unequal_variance": Fault({"normal": 0.5}, ("unequal_variance",)),
+    "skewed_errors": Fault({"normal": 0.8}, ("non_normal_residuals",)),
+    "wrong_row": Fault({"normal": 1.0}, ("outlying_rows",)),
+    "overdispersion": Fault({"count": 3.0}, ("overdispersion",)),
+    "zeros": Fault({"count": 0.25}, ("excess_zeros",)),
+    "two_kinds_of_group": Fault({"normal": 3.0, "count": 1.2}, ("non_normal_group_effects",)),
+    "stray_group": Fault({"normal": 1.0, "count": 0.5}, ("influential_group",)),
+    "reused_labels": Fault({"normal": 1.0, "count": 0.6}, ("missing_grouping",)),
+    "collinearity": Fault(dict.fromkeys(FAMILIES, 0.97), ("collinearity",)),
+    "coarse_method": Fault({"binary": 4.0}, ("coarse_approximation",)),
+}
+
+
+def poisson(draw: random.Random, mean: float) -> int:
+    if mean > 200:
+        return round(draw.gauss(mean, math.sqrt(mean)))
+    count, elapsed = 0, draw.expovariate(1)
+    while elapsed < mean:
+        count, elapsed = count + 1, elapsed + draw.expovariate(1)
+    return count
+
+
+def outcome(draw: random.Random, family: str, fault: str, size: float, eta: float, x: float) -> float:
+    if family == "binary":
+        return int(draw.random() < 1 / (1 + math.exp(-eta)))
+    if family == "count":
+        if fault == "zeros" and draw.random() < size:
+            return 0
+        spread = draw.gammavariate(size, 1 / size) if fault == "overdispersion" else 1
+        return poisson(draw, spread * math.exp(eta))
+    error = draw.gauss(0, 1)
+    if fault == "unequal_variance":
+        error *= math.exp(size * x)
+    if fault == "skewed_errors":
+        error = math.exp(size * error)
+    return eta + error
+
+
+def simulate(name: str, shape: str, family: str, fault: str) -> str:
+    draw, size = random.Random(name), FAULTS[fault].sizes[family]
+    n_groups, n_each = SHAPES[shape]
+    lines = ["y,x,w,twin,arm,g"]
+    for group in range(n_groups):
+        w, effect = draw.gauss(0, 1), draw.gauss(0, size if fault == "coarse_method" else GROUP_SDS[family])
+        if fault == "group_curve":
+            effect += size * (w * w - 1)
+        if fault == "two_kinds_of_group":
+            effect = effect / 2 + (size * 2 if group % 4 == 0 else 0) - size / 2
+        by_arm = [draw.gauss(0, size) if fault == "reused_labels" else 0 for _ in range(2)]
+        for row in range(n_each):
+            x = draw.gauss(0, 1)
+            eta = INTERCEPTS[family] + SLOPES[family] * (x + w / 2) + effect + by_arm[row % 2]
+            if fault == "curve":
+                eta -= size * (x * x - 1)
+            if fault == "stray_group" and group == 0:
+                # Its rows lie far out along `x`, and do not follow the others' slope.
+                x = (row % 2 * 2 - 1) * math.sqrt(n_groups / 2)
+                eta = INTERCEPTS[family] + effect
+            y = outcome(draw, family, fault, size, eta, x)
+            if fault == "wrong_row" and group == row == 0:
+                y += size * math.sqrt(n_groups * n_each)
+            twin = size * x + math.sqrt(1 - size**2) * draw.gauss(0, 1) if fault == "collinearity" else 0
+            lines.append(f"{y:.5g},{x:.5f},{w:.5f},{twin:.5f},{'ab'[row % 2]},{group}")
+    return "\n".join(lines) + "\n"
+
+
+def spec(name: str, family: str, fault: str) -> str:
+    twin = " + twin" if fault == "collinearity" else ""
+    method = "pql" if fault == "coarse_method" else "auto"
+    # The refits cost the most, and matter only to these two questions.
+    skipped = "" if fault in (NO_FAULT, "stray_group") else "influence"
+    return (
+        f"data: {name}.csv\ndiagnostics: {{skip: [{skipped}]}}\nmodels:\n  m:\n"
+        f"    formula: y ~ x + w + arm{twin} + (1 | g)\n    family: {FAMILIES[family]}\n"
+        f"    method: {method}\n    variance_intervals: wald\n"
+    )
+
+
+def warnings(binary: str, shape: str, family: str, fault: str, runs: int) -> list[set[str]]:
+    """The codes of the warnings on each data set."""
+    names = [f"{shape}-{family}-{fault}-{run}" for run in range(runs)]
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names:
+            Path(folder, f"{name}.csv").write_text(simulate(name, shape, family, fault))
+            Path(folder, f"{name}.yaml").write_text(spec(name, family, fault))
+        done = subprocess.run([binary, "build", ".", "--out", "out"], cwd=folder, capture_output=True, check=False)
+        if done.returncode != 0:
+            sys.exit(done.stderr.decode())
+        results = [json.loads(Path(folder, "out", name, "results.json").read_text()) for name in names]
+    return [{found["code"] for found in each["findings"] if found["severity"] == "warning"} for each in results]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=lambda path: str(Path(path).resolve()), help="the built program")
+    parser.add_argument("--shapes", nargs="+", choices=list(SHAPES), default=list(SHAPES))
+    parser.add_argument("--faults", nargs="+", choices=list(FAULTS), default=list(FAULTS))
+    parser.add_argument("--right", type=int, default=200, help="data sets for each right model")
+    parser.add_argument("--wrong", type=int, default=50, help="data sets for each fault")
+    args = parser.parse_args()
+    passed = True
+    print("| Groups | Fault | Outcome | Size | Warned | Warnings |\n|---|---|---|--:|--:|---|")
+    for shape in args.shapes:
+        for fault in args.faults:
+            for family, size in FAULTS[fault].sizes.items():
+                runs = args.right if fault == NO_FAULT else args.wrong
+                raised = warnings(args.binary, shape, family, fault, runs)
+                wanted = FAULTS[fault].codes
+                count = sum(any(code in wanted or not wanted for code in codes) for codes in raised)
+                passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
+                tally = Counter(code for codes in raised for code in sorted(codes))
+                seen = ", ".join(f"{code} {times}" for code, times in tally.most_common())
+                print(f"| {shape} | {fault} | {family} | {size:g} | {count}/{runs} | {seen} |", flush=True)
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,111 @@
+//! Whether Laplace, quasi-likelihood or a few nodes gave what accurate quadrature gives.
+
+use crate::design::{Matrices, RandomTerm};
+use crate::diagnose::influence::Metric;
+use crate::diagnose::ledger::Ledger;
+use crate::fit::{Executor, Fit, Groups, RandomFit, Request};
+use crate::inference::Fitted;
+use crate::results::{Code, Severity};
+use crate::spec::{CheckName, Method};
+
+/// The coefficients differ materially when they lie this many standard errors apart, and the
+/// linear predictor typically moves by this much.
+const APART: f64 = 0.5;
+const MOVED: f64 = 0.05;
+/// The groups' deviation does when it changes by this share, and by this much.
+const DEVIATION_SHARE: f64 = 0.15;
+const DEVIATION_CHANGE: f64 = 0.1;
+
+/// The typical deviation that the groups add to a row's predictor.
+fn group_deviation(matrices: &Matrices, fit: &Fit) -> f64 {
+    let variance = |(term, estimates): (&RandomTerm, &RandomFit)| {
+        let width = term.columns.ncols();
+        let own = |first| {
+            (&term.columns * estimates.covariance.view((first, first), (width, width)))
+                .dot(&term.columns)
+        };
+        let equations = (0..estimates.covariance.nrows()).step_by(width);
+        equations.clone().map(own).sum::<f64>() / (equations.len() * matrices.n_rows()) as f64
+    };
+    matrices
+        .random
+        .iter()
+        .zip(&fit.random)
+        .map(variance)
+        .sum::<f64>()
+        .max(0.0)
+        .sqrt()
+}
+
+pub(in crate::diagnose) fn approximation(
+    fitted: &Fitted,
+    executor: &Executor,
+    ledger: &mut Ledger<'_>,
+) {
+    let (fit, matrices) = (&*fitted.fit, &fitted.design.matrices);
+    let used = match fit.method {
+        Method::Laplace => "The Laplace approximation",
+        Method::Laplace6 => "The sixth-order Laplace approximation",
+        Method::Pql => "Quasi-likelihood",
+        Method::Agq if fitted.request.nodes.is_some() => "Quadrature with so few nodes",
+        _ => return,
+    };
+    let request = Request {
+        method: Method::Auto,
+        nodes: None,
+        ..fitted.request.refit(fit, matrices.clone())
+    };
+    if !ledger.wants(CheckName::Approximation)
+        || !request
+            .plan()
+            .is_ok_and(|(method, _)| method == Method::Agq)
+    {
+        return;
+    }
+    let (Some(metric), Ok(accurate)) = (Metric::of(fit), executor.run(&request)) else {
+        return;
+    };
+    let apart = metric.squared_distance(&accurate.coefficients).sqrt();
+    let [own, other] = [fit, &accurate].map(|fit| fit.predictors(matrices, Groups::Typical));
+    let moved = (&own - other).norm() / (own.len() as f64).sqrt();
+    let [deviation, accurate_deviation] =
+        [fit, &accurate].map(|fit| group_deviation(matrices, fit));
+    let deviation_differs = (deviation - accurate_deviation).abs()
+        >= DEVIATION_CHANGE.max(DEVIATION_SHARE * accurate_deviation);
+
+    let mut changes = Vec::new();
+    let shift =
+        |&k: &usize| (accurate.coefficients[k] - fit.coefficients[k]).abs() / metric.std_error(k);
+    if let Some(k) = metric
+        .estimated()
+        .max_by(|a, b| shift(a).total_cmp(&shift(b)))
+        .filter(|_| apart >= APART && moved >= MOVED)
+    {
+        let (name, from, to) = (
+            &fitted.design.coefficient_names()[k],
+            fit.coefficients[k],
+            accurate.coefficients[k],
+        );
+        let decimals = (1.0 - (to - from).abs().log10().floor()).clamp(0.0, 12.0) as usize;
+        changes.push(
+            format!("`{name}` from {from:.decimals$} to {to:.decimals$}").replace(" -", " −"),
+        );
+    }
+    if deviation_differs {
+        changes.push(format!(
+            "the groups' standard deviation from {deviation:.2} to {accurate_deviation:.2}"
+        ));
+    }
+    let message = format!(
+        "{used} is too coarse here: accurate quadrature moves {}. The estimates shown carry that bias. Remove \
+         `method` and `nodes`, so that quadrature is used.",
+        changes.join(", and ")
+    );
+    let remark = (Code::CoarseApproximation, Severity::Warning, message);
+    ledger.enter_size(
+        CheckName::Approximation,
+        "",
+        apart,
+        (!changes.is_empty()).then_some(remark),
+    );
+}

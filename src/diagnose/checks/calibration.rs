@@ -1,0 +1,170 @@
+//! Whether predicted probabilities match the observed shares, in bins as Hosmer and Lemeshow made.
+
+use crate::diagnose::Case;
+use crate::diagnose::ledger::{Departure, Ledger};
+use crate::numeric::Matrix;
+use crate::numeric::dense::column;
+use crate::numeric::distributions::chi_squared_upper;
+use crate::results::plots::Point;
+use crate::results::{Code, Severity};
+use crate::spec::{CheckName, FamilyName};
+
+/// The typical gap between a predicted probability and the true one.
+const LARGE: f64 = 0.04;
+const BINS: f64 = 10.0;
+/// A bin's count of events is near enough to normal with this variance.
+const LEAST_VARIANCE: f64 = 4.0;
+/// More categories than this are left out, from the last.
+const MOST_CATEGORIES: usize = 12;
+
+/// Some trials: one row's, or a bin's.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    trials: f64,
+    observed: f64,
+    expected: f64,
+    variance: f64,
+}
+
+impl Tally {
+    fn add(&mut self, other: &Self) {
+        self.trials += other.trials;
+        self.observed += other.observed;
+        self.expected += other.expected;
+        self.variance += other.variance;
+    }
+}
+
+/// Bins of rising probability. Rows with the same probability stay together, whatever their order.
+fn bins(mut rows: Vec<(f64, Tally)>) -> Vec<Tally> {
+    rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let least_trials = rows.iter().map(|(_, row)| row.trials).sum::<f64>() / BINS;
+    let (mut bins, mut open) = (Vec::new(), Tally::default());
+    for ties in rows.chunk_by(|a, b| b.0 - a.0 <= 1e-9 * a.0) {
+        ties.iter().for_each(|(_, row)| open.add(row));
+        if open.trials >= least_trials && open.variance >= LEAST_VARIANCE {
+            bins.push(std::mem::take(&mut open));
+        }
+    }
+    match bins.last_mut() {
+        Some(last) if open.variance < LEAST_VARIANCE => last.add(&open),
+        _ => bins.push(open),
+    }
+    bins
+}
+
+pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let (fit, design) = (&case.fitted.fit, &case.fitted.design);
+    let (matrices, predictors) = (&design.matrices, &case.residuals.predictors);
+    let (family, n_categories) = (matrices.family.build(), matrices.family.n_categories);
+    let mut chances = Matrix::zeros(n_categories.max(1), matrices.n_rows());
+    for (row, own) in chances
+        .as_mut_slice()
+        .chunks_mut(n_categories.max(1))
+        .enumerate()
+    {
+        family.mean(column(predictors, row), &fit.parameters, own);
+    }
+    // Overdispersion is another fault, with another remedy.
+    let values = &case.residuals.values;
+    let spread = values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64;
+    let scale = fit.dispersion.unwrap_or(1.0)
+        * if matrices.sizes.is_some() {
+            spread.max(1.0)
+        } else {
+            1.0
+        };
+
+    let mut departures = Vec::new();
+    for category in 0..n_categories.clamp(1, MOST_CATEGORIES) {
+        let tally = |row: usize| {
+            let (count, chance, outcome) = (
+                matrices.frequency(row),
+                chances[(category, row)],
+                matrices.outcome[row],
+            );
+            let trials = count * matrices.size(row);
+            let events = if n_categories == 0 {
+                outcome
+            } else {
+                f64::from(outcome == category as f64)
+            };
+            let (observed, expected) = (count * events, trials * chance);
+            (
+                chance,
+                Tally {
+                    trials,
+                    observed,
+                    expected,
+                    variance: scale * expected * (1.0 - chance),
+                },
+            )
+        };
+        let bins = bins((0..matrices.n_rows()).map(tally).collect());
+        if bins.len() < 3 {
+            continue;
+        }
+        let total = |of: fn(&Tally) -> f64| bins.iter().map(of).sum::<f64>();
+        let excess =
+            total(|bin| ((bin.observed - bin.expected).powi(2) - bin.variance) / bin.trials);
+        let about = design
+            .response
+            .categories
+            .get(category)
+            .filter(|_| n_categories > 0)
+            .cloned()
+            .unwrap_or_default();
+        departures.push(Departure {
+            about: about.clone(),
+            size: (excess.max(0.0) / total(|bin| bin.trials)).sqrt(),
+            p_value: chi_squared_upper(
+                total(|bin| (bin.observed - bin.expected).powi(2) / bin.variance),
+                bins.len() as f64 - 1.0,
+            ),
+            detail: (),
+        });
+        let point = |bin: &Tally| {
+            let (x, reach) = (
+                bin.expected / bin.trials,
+                1.96 * bin.variance.sqrt() / bin.trials,
+            );
+            Point {
+                x,
+                y: bin.observed / bin.trials,
+                low: (x - reach).max(0.0),
+                high: (x + reach).min(1.0),
+            }
+        };
+        ledger
+            .results
+            .details
+            .calibration
+            .push((about, bins.iter().map(point).collect()));
+    }
+    let Some(found) = Departure::worst(departures) else {
+        return;
+    };
+    let of = if n_categories == 0 {
+        String::new()
+    } else {
+        format!(" of `{}`", found.about)
+    };
+    let remedy = match matrices.family.name {
+        FamilyName::Multinomial => "Look for a missing curve or interaction.",
+        FamilyName::Ordinal => {
+            "Look for a missing curve or interaction, or try another `link` or `family: multinomial`."
+        }
+        _ => "Look for a missing curve or interaction, or try another `link`.",
+    };
+    let message = format!(
+        "The predicted probabilities{of} miss the observed shares by about {:.0} percentage points. Predictions \
+         are then off by as much, and one coefficient does not describe a predictor's effect everywhere. {remedy}",
+        100.0 * found.size
+    );
+    let remark = (Code::Miscalibration, Severity::Warning, message);
+    ledger.enter(
+        CheckName::Calibration,
+        &found,
+        found.exceeds(LARGE).then_some(remark),
+    );
+}

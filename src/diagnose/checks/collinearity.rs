@@ -1,0 +1,135 @@
+//! Generalized variance inflation factors (Fox and Monette), which do not blame a term for its parts.
+//!
+//! A term's factor compares the volume of its confidence region in two models: one that holds only
+//! the terms it builds on, and one that holds all but those that build on it.
+
+use crate::diagnose::Case;
+use crate::diagnose::ledger::{Ledger, warning_if};
+use crate::diagnose::predictors::builds_on;
+use crate::diagnose::working::Columns;
+use crate::fit::State;
+use crate::inference::listed;
+use crate::numeric::dense::map_eigenvalues;
+use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use crate::numeric::{Matrix, parallel};
+use crate::results::{Code, Model, finite};
+use crate::spec::CheckName;
+
+/// For one column. It makes the standard error over three times as large.
+const LARGE: f64 = 10.0;
+
+/// The length of each column of `own` that is apart from `before` and from its own earlier columns.
+fn own_lengths(vectors: &Matrix, before: &[usize], own: &[usize]) -> Vec<Option<f64>> {
+    let found = Orthogonal::new(
+        vectors.select_columns(&[before, own].concat()),
+        None,
+        LEAST_OWN_SHARE,
+    );
+    let length = |k: usize| Some(found.coordinates[(found.kept.binary_search(&k).ok()?, k)].abs());
+    (before.len()..before.len() + own.len())
+        .map(length)
+        .collect()
+}
+
+/// Each term's factor and the number of columns that it is for.
+fn factors(case: &Case<'_>, columns: &Columns) -> Vec<Option<(f64, usize)>> {
+    let (design, fit) = (&case.fitted.design, &case.fitted.fit);
+    let rank = columns.basis.ncols();
+    let blocks = (0..case.working.n_equations)
+        .map(|k| columns.information.view((k * rank, k * rank), (rank, rank)));
+    let information = blocks.fold(Matrix::zeros(rank, rank), |sum, block| sum + block);
+    // The columns as vectors whose inner products are their information.
+    let vectors =
+        map_eigenvalues(information, |value| value.max(0.0).sqrt()) * &columns.coordinates;
+    let (terms, constant) = (&design.fixed.terms, design.fixed.columns.len());
+    let columns_of = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<usize> {
+        let all = (0..terms.len())
+            .filter(|&term| is_wanted(term))
+            .flat_map(|term| terms[term].columns.clone());
+        all.filter(|&k| fit.states[k] == State::Finite).collect()
+    };
+    let factor = |term: usize| {
+        let own = columns_of(&|other| other == term);
+        let parts = columns_of(&|other| builds_on(design, term, other));
+        let others = columns_of(&|other| other != term && !builds_on(design, other, term));
+        let [alone, among] = [parts, others]
+            .map(|before| own_lengths(&vectors, &[&[constant], &before[..]].concat(), &own));
+        let ratios: Vec<f64> = alone
+            .into_iter()
+            .zip(among)
+            .filter_map(|(a, b)| Some((a? / b?).powi(2)))
+            .collect();
+        Some((
+            finite(ratios.iter().product::<f64>().max(1.0))?,
+            ratios.len(),
+        ))
+        .filter(|_| !ratios.is_empty())
+    };
+    parallel::map(0..terms.len(), |term| {
+        factor(term).filter(|_| !terms[term].variables.is_empty())
+    })
+}
+
+pub(super) fn check(
+    case: &Case<'_>,
+    columns: &Columns,
+    model: &mut Model,
+    ledger: &mut Ledger<'_>,
+) {
+    if !ledger.wants(CheckName::Collinearity) {
+        return;
+    }
+    let mut per_column = Vec::new();
+    for (term, found) in case
+        .fitted
+        .design
+        .fixed
+        .terms
+        .iter()
+        .zip(factors(case, columns))
+    {
+        if let (Some(entry), Some((factor, n_columns))) = (model.terms.get_mut(&term.label), found)
+        {
+            entry.vif = Some(factor);
+            per_column.push((
+                &term.label,
+                factor.powf(1.0 / n_columns as f64),
+                entry.test.p_value,
+            ));
+        }
+    }
+    per_column.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let [(worst, largest, _), _, ..] = per_column[..] else {
+        return;
+    };
+    per_column.retain(|(_, factor, _)| *factor >= LARGE);
+    // With enough rows, even an inflated standard error is small.
+    let is_doubt = per_column
+        .iter()
+        .any(|(.., p_value)| p_value.is_none_or(|p_value| p_value > 0.01));
+    let meaning = match is_doubt {
+        true => {
+            "Such a term can matter and yet fail its test, and its sign can turn when another is added. Leave one of the overlapping terms out, combine them, or judge them together."
+        }
+        false => "There are rows enough to tell the terms apart all the same.",
+    };
+    let names: Vec<&String> = per_column.iter().map(|(name, ..)| *name).collect();
+    let (repeats, up_to) = if names.len() == 1 {
+        ("repeats", "")
+    } else {
+        ("repeat", "up to ")
+    };
+    let message = format!(
+        "{} nearly {repeats} the other terms, which makes a standard error {up_to}{:.1} times as large (a variance \
+         inflation factor of {largest:.1}). {meaning}",
+        listed(&names),
+        largest.sqrt()
+    );
+    let remark = (Code::Collinearity, warning_if(is_doubt), message);
+    ledger.enter_size(
+        CheckName::Collinearity,
+        worst,
+        largest,
+        (largest >= LARGE).then_some(remark),
+    );
+}

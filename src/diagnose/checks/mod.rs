@@ -1,0 +1,67 @@
+//! One file a check. Each states the size from which its departure matters.
+
+mod approximation;
+mod calibration;
+mod collinearity;
+mod counts;
+mod curvature;
+mod labels;
+mod normality;
+mod outliers;
+mod variance;
+
+pub(super) use approximation::approximation;
+
+use super::Case;
+use super::ledger::Ledger;
+use super::working::Columns;
+use crate::inference::{normal_quantiles, scatter};
+use crate::results::Model;
+use crate::spec::FamilyName;
+
+/// The checks that need only the residuals and the drawn effects.
+pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let (matrices, residuals) = (&case.fitted.design.matrices, &case.residuals);
+    let family = matrices.family.name;
+    let has_trials = matrices
+        .sizes
+        .as_ref()
+        .is_some_and(|sizes| sizes.iter().any(|&trials| trials > 1.0));
+    match family {
+        FamilyName::Gaussian | FamilyName::Gamma => {
+            variance::check(case, ledger);
+            normality::of_residuals(case, ledger);
+            outliers::check(case, ledger);
+        }
+        FamilyName::Poisson | FamilyName::NegativeBinomial => {
+            counts::dispersion(case, ledger);
+            counts::zeros(case, ledger);
+            outliers::check(case, ledger);
+        }
+        FamilyName::Binomial if has_trials => {
+            counts::dispersion(case, ledger);
+            calibration::check(case, ledger);
+            outliers::check(case, ledger);
+        }
+        _ => calibration::check(case, ledger),
+    }
+    normality::of_groups(case, ledger);
+    labels::check(case, ledger);
+    // A normal outcome's own residuals are shown with the model.
+    if family != FamilyName::Gaussian {
+        let details = &mut ledger.results.details;
+        details.residuals = scatter(&residuals.against(|row| residuals.predictors[(0, row)]));
+        details.quantiles = normal_quantiles(residuals.values.iter().map(|&value| (value, 1.0)));
+    }
+}
+
+/// The checks that need the information in the fixed columns.
+pub(super) fn of_columns(
+    case: &Case<'_>,
+    columns: &Columns,
+    model: &mut Model,
+    ledger: &mut Ledger<'_>,
+) {
+    curvature::check(case, columns, ledger);
+    collinearity::check(case, columns, model, ledger);
+}

@@ -1,0 +1,116 @@
+//! Whether the residuals and the group effects are normal.
+
+use crate::diagnose::Case;
+use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::statistics::Normality;
+use crate::inference::normal_quantiles;
+use crate::results::Code;
+use crate::results::diagnostics::GroupQuantiles;
+use crate::spec::{CheckName, FamilyName};
+
+/// A misfit that shows in a quantile plot, and one like that of exponential values.
+const VISIBLE: f64 = 0.03;
+const GROSS: f64 = 0.12;
+/// Tests withstand heavy tails far better than a skewness of this size.
+const SKEWED: f64 = 1.0;
+
+fn departure(about: String, values: Vec<f64>) -> Option<Departure<Normality>> {
+    Normality::of(values).map(|detail| Departure {
+        about,
+        size: detail.misfit,
+        p_value: detail.p_value,
+        detail,
+    })
+}
+
+pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let Some(found) = departure(String::new(), case.residuals.values.clone()) else {
+        return;
+    };
+    let matrices = &case.fitted.design.matrices;
+    let (shape, skewness) = (found.detail.shape(), found.detail.skewness);
+    let is_doubt = found.size >= GROSS || skewness.abs() >= SKEWED;
+    let remedy = match matrices.family.name {
+        FamilyName::Gamma => {
+            "Try a linear model of the outcome's logarithm, or `standard_errors: robust`."
+        }
+        _ if skewness > 0.7 && matrices.outcome.iter().all(|&y| y > 0.0) => {
+            "Model the outcome's `log()`, or use `family: gamma`."
+        }
+        _ => {
+            "Look at any outlying rows; transform the outcome, or choose a `family` that suits it."
+        }
+    };
+    let meaning = match is_doubt {
+        true => {
+            "A few rows carry much of the fit, and the intervals of the variances are too narrow or misplaced."
+        }
+        false => {
+            "That matters little to the coefficients, but the residual variance is less certain than its interval says."
+        }
+    };
+    let message = format!(
+        "The residuals are {shape} (W′ = {:.2}). {meaning} {remedy}",
+        1.0 - found.size
+    );
+    let remark = (Code::NonNormalResiduals, warning_if(is_doubt), message);
+    ledger.enter(
+        CheckName::ResidualNormality,
+        &found,
+        found.exceeds(VISIBLE).then_some(remark),
+    );
+}
+
+pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let design = &case.fitted.design;
+    let mut departures = Vec::new();
+    for (term, layout) in case
+        .working
+        .terms
+        .iter()
+        .zip(&design.random)
+        .filter(|(term, _)| !term.is_smooth)
+    {
+        let grouping = &design.groups[term.grouping].name;
+        let groups = case.residuals.effects[term.range.clone()].chunks(term.width);
+        let present = groups
+            .zip(&case.nesting.sizes[term.grouping])
+            .filter(|(_, size)| **size > 0.0);
+        for (k, name) in design
+            .names_by_equation(&layout.layout)
+            .into_iter()
+            .enumerate()
+            .filter(|(k, _)| term.varies[*k])
+        {
+            let values: Vec<f64> = present.clone().map(|(effects, _)| effects[k]).collect();
+            let scatter = normal_quantiles(values.iter().map(|&value| (value, 1.0)));
+            if let Some(found) = departure(grouping.clone(), values) {
+                departures.push(found);
+                let grouping = grouping.clone();
+                ledger.results.details.group_quantiles.push(GroupQuantiles {
+                    grouping,
+                    term: name,
+                    scatter,
+                });
+            }
+        }
+    }
+    let Some(found) = Departure::worst(departures) else {
+        return;
+    };
+    let message = format!(
+        "The effects of `{}` are {} (W′ = {:.2}). Their variance, its interval and the range of the groups then \
+         describe them poorly, and the groups' own estimates are shrunk by the wrong amounts. Look for a missing \
+         predictor at that level, or for a group that does not belong.",
+        found.about,
+        found.detail.shape(),
+        1.0 - found.size
+    );
+    let severity = warning_if(found.size >= GROSS);
+    let remark = (Code::NonNormalGroupEffects, severity, message);
+    ledger.enter(
+        CheckName::GroupNormality,
+        &found,
+        found.exceeds(VISIBLE).then_some(remark),
+    );
+}

@@ -1,0 +1,96 @@
+//! Rows that lie further from the model than the furthest of so many should.
+
+use crate::diagnose::Case;
+use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::numeric::dense::{column, dot};
+use crate::numeric::distributions::{critical_value, t_two_sided};
+use crate::results::Code;
+use crate::results::diagnostics::Outlier;
+use crate::spec::{CheckName, FamilyName};
+
+/// How often a right model has a row listed.
+const LISTED_BY_CHANCE: f64 = 0.01;
+const MOST_LISTED: usize = 10;
+/// One row is a doubt when it lies this far out, and holds this share of the residuals' squares.
+const GROSS: f64 = 6.0;
+const GROSS_SHARE: f64 = 0.2;
+
+pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let (fitted, residuals) = (case.fitted, &case.residuals);
+    let (matrices, values) = (&fitted.design.matrices, &residuals.values);
+    let (n, squares) = (values.len() as f64, dot(values, values));
+    let is_normal = matrices.family.name == FamilyName::Gaussian;
+    let others = n - fitted.fit.rank() as f64 - 1.0;
+    let df = if is_normal { others } else { f64::INFINITY };
+    // Against the spread of the other rows, so that a row cannot hide behind its own effect on
+    // that, and overdispersion does not make every row an outlier.
+    let distance = |value: f64| {
+        let spread = ((squares - value * value) / others).max(1e-12);
+        value.abs()
+            / if is_normal {
+                spread.sqrt()
+            } else {
+                spread.max(1.0).sqrt()
+            }
+    };
+    let furthest = values.iter().fold(0.0, |most, value| value.abs().max(most));
+    let found = Departure {
+        about: String::new(),
+        size: furthest,
+        p_value: (n * t_two_sided(distance(furthest), df)).min(1.0),
+        detail: (),
+    };
+
+    let limit = critical_value(1.0 - LISTED_BY_CHANCE / n, df);
+    let mut far: Vec<(usize, f64)> = residuals
+        .rows
+        .iter()
+        .copied()
+        .zip(values.iter().copied())
+        .filter(|(_, value)| distance(*value) > limit)
+        .collect();
+    far.dedup_by_key(|(row, _)| *row);
+    far.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    let family = matrices.family.build();
+    let outlier = |&(row, residual): &(usize, f64)| {
+        let mut mean = [0.0];
+        family.mean(
+            column(&case.working.predictors, row),
+            &fitted.fit.parameters,
+            &mut mean,
+        );
+        let trials = if matrices.family.name == FamilyName::Binomial {
+            matrices.size(row)
+        } else {
+            1.0
+        };
+        Some(Outlier {
+            line: fitted.design.frame.place(row)?.line,
+            observed: matrices.outcome[row],
+            expected: trials * mean[0],
+            residual,
+        })
+    };
+    let listed: Vec<Outlier> = far.iter().take(MOST_LISTED).filter_map(outlier).collect();
+    // In an overdispersed model the far rows are the same fault again.
+    let remark = listed.first().filter(|_| !ledger.has(Code::Overdispersion)).map(|first| {
+        let is_doubt = distance(furthest) >= GROSS && furthest * furthest >= GROSS_SHARE * squares;
+        let rows = match far.len() {
+            1 => format!("The row on line {} of the data lies", first.line),
+            count => format!("{count} rows, of which line {} of the data is the furthest, lie", first.line),
+        };
+        let meaning = match is_doubt {
+            true => format!("That row alone holds {:.0}% of the residual variation, and may sway every estimate.", 100.0 * furthest * furthest / squares),
+            false => "No single row dominates the fit.".into(),
+        };
+        let message = format!(
+            "{rows} further from the model than chance allows. {meaning} Check for an error of entry, or a code \
+             that belongs under `missing`."
+        );
+        (Code::OutlyingRows, warning_if(is_doubt), message)
+    });
+    ledger.enter(CheckName::Outliers, &found, remark);
+    if ledger.wants(CheckName::Outliers) {
+        ledger.results.details.outliers = listed;
+    }
+}

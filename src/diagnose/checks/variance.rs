@@ -1,0 +1,93 @@
+//! Whether the residuals vary alike, by Levene's test between a factor's levels or a number's thirds.
+
+use crate::diagnose::Case;
+use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::predictors::{Values, thirds};
+use crate::diagnose::statistics::Anova;
+use crate::results::Code;
+use crate::spec::{CheckName, StandardErrors};
+
+/// The relative spread of the residuals' deviation between classes. Two equal classes reach it
+/// when one varies half as much again as the other.
+const LARGE: f64 = 0.2;
+const FEWEST_IN_A_CLASS: usize = 8;
+
+/// Each row's third, or its value's side if there are only two.
+fn classes(values: &[f64]) -> Vec<u32> {
+    let class = |&x: &f64, [low, high]: [f64; 2]| u32::from(x >= low) + u32::from(x > high);
+    match thirds(values) {
+        Some(cuts) => values.iter().map(|x| class(x, cuts)).collect(),
+        None => values.iter().map(|&x| u32::from(x != values[0])).collect(),
+    }
+}
+
+pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let residuals = &case.residuals;
+    let test = |about: &str, classes: &[u32]| {
+        // From each class's median, so that neither skewness nor a missed curve passes for spread.
+        let mut members = vec![Vec::new(); *classes.iter().max()? as usize + 1];
+        residuals
+            .rows
+            .iter()
+            .zip(&residuals.values)
+            .for_each(|(&row, &value)| members[classes[row] as usize].push(value));
+        let distances = members
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, values)| !values.is_empty())
+            .flat_map(|(class, values)| {
+                let middle = values.len() / 2;
+                let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+                values
+                    .iter()
+                    .map(move |value| (class, (value - median).abs()))
+            });
+        Anova::of(distances, FEWEST_IN_A_CLASS).map(|anova| Departure {
+            about: about.into(),
+            size: anova.between.sqrt() / anova.mean,
+            p_value: anova.p_value,
+            detail: anova.extremes.1 / anova.extremes.0,
+        })
+    };
+    let by_predictor = case
+        .predictors
+        .iter()
+        .filter_map(|predictor| match &predictor.values {
+            Values::Numbers(values) => test(&predictor.term.label, &classes(values)),
+            Values::Levels(codes) => test(&predictor.term.label, codes),
+        });
+    let by_fit = test("", &classes(residuals.predictors.as_slice()));
+    let Some(found) = Departure::worst(by_predictor.chain(by_fit)) else {
+        return;
+    };
+    let (place, remedy) = match found.about.as_str() {
+        "" => (
+            "the fitted value".into(),
+            "Transform the outcome, as with `log()`; or use",
+        ),
+        term => (
+            format!("`{term}`"),
+            "Give the rows precision `weights`, or use",
+        ),
+    };
+    let is_robust = case.fitted.spec.standard_errors == StandardErrors::Robust;
+    let meaning = match is_robust {
+        true => "The robust standard errors allow for that.".into(),
+        false => format!(
+            "The coefficients stand, but their standard errors may be too small or too large. {remedy} `standard_errors: robust`."
+        ),
+    };
+    let times = match found.detail {
+        ratio @ ..100.0 => format!("{ratio:.1}"),
+        _ => "over 100".into(),
+    };
+    let message = format!(
+        "The residuals spread {times} times as widely at some values of {place} as at others. {meaning}"
+    );
+    let remark = (Code::UnequalVariance, warning_if(!is_robust), message);
+    ledger.enter(
+        CheckName::EqualVariance,
+        &found,
+        found.exceeds(LARGE).then_some(remark),
+    );
+}

@@ -1,0 +1,72 @@
+//! Fits a model again without each of some groups.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::metric::factor;
+use crate::Result;
+use crate::fit::{Executor, Fit, Job, Request, State};
+
+/// The refits of one grouping.
+#[derive(Serialize)]
+pub(super) struct WithoutGroups {
+    /// On all the rows, and starting from their optimum.
+    pub(super) request: Request,
+    pub(super) grouping: usize,
+    pub(super) groups: Vec<usize>,
+}
+
+/// The coefficients without one group.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Refit {
+    pub(super) coefficients: Vec<f64>,
+    /// Each one's standard error, over what it is with the group.
+    pub(super) error_ratios: Vec<f64>,
+    pub(super) states: Vec<State>,
+}
+
+impl Job for WithoutGroups {
+    const KIND: &'static str = "influence";
+    /// None where the other groups cannot identify the model.
+    type Output = Vec<Option<Refit>>;
+
+    fn run(&self, executor: &Executor) -> Result<Self::Output> {
+        let matrices = &self.request.matrices;
+        let codes = &matrices.groupings[self.grouping].codes;
+        // A quick refit's standard errors are rough, so they are compared with a quick refit's.
+        let std_errors = |fit: &Fit| {
+            Some(Vec::from_iter(
+                factor(fit)?.row_iter().map(|row| row.norm()),
+            ))
+        };
+        let with_all = std_errors(&self.request.run(executor)?).unwrap_or_default();
+        let done = executor.progress("refits without a group", self.groups.len() as u64);
+        let refit = |&group: &usize| {
+            let rows: Vec<usize> = (0..codes.len())
+                .filter(|&row| codes[row] as usize != group)
+                .collect();
+            let request = Request {
+                matrices: Arc::new(matrices.select_rows(&rows)),
+                ..self.request.clone()
+            };
+            let fit = request
+                .run(executor)
+                .ok()
+                .filter(|fit| fit.search.converged || fit.nodes.is_some());
+            done();
+            let fit = fit?;
+            Some(Refit {
+                error_ratios: std_errors(&fit)?
+                    .iter()
+                    .zip(&with_all)
+                    .map(|(new, old)| new / old)
+                    .collect(),
+                coefficients: fit.coefficients,
+                states: fit.states,
+            })
+        };
+        Ok(self.groups.par_iter().with_max_len(1).map(refit).collect())
+    }
+}

@@ -1,0 +1,186 @@
+//! The linear model that stands in for any model near its fit, with groups that nest or cross.
+//!
+//! Each row of each equation is a *cell*, with a weight `w` and a score `s` for its predictor. The
+//! group effects are `Λu`, where `ΛΛᵀ` is their covariance, so `u` has the precision `I + ZᵀWZ`,
+//! where `Z` includes `Λ`. That matrix is never factored: conjugate gradients solve with it, at a
+//! few passes over the rows each. Weights between equations are left out.
+
+mod columns;
+mod effects;
+
+pub(super) use columns::{Columns, Reduced, inverse_root};
+pub(super) use effects::Effects;
+
+use crate::family::{Batch, Derivatives};
+use crate::fit::Groups;
+use crate::inference::Fitted;
+use crate::numeric::Matrix;
+use crate::numeric::dense::{add_scaled, dot};
+use crate::spec::FamilyName;
+
+/// The most numbers that one table of cells may hold.
+const MOST_NUMBERS: usize = 100_000_000;
+const MOST_STEPS: usize = 200;
+/// Of the squared residual. Information is found to this accuracy, and scores to its root.
+const TOLERANCE: f64 = 1e-9;
+
+pub(super) struct Linearised<'a> {
+    pub(super) n_equations: usize,
+    /// At the group effects' modes: one column a row.
+    pub(super) predictors: Matrix,
+    /// One a cell, with frequencies and any level-1 scale included.
+    pub(super) weights: Vec<f64>,
+    pub(super) scores: Vec<f64>,
+    /// One for each random term.
+    pub(super) terms: Vec<Effects<'a>>,
+    /// The length of `u`.
+    pub(super) n_effects: usize,
+}
+
+impl<'a> Linearised<'a> {
+    /// The working model, or the reason that there is nothing to check.
+    pub(super) fn of(fitted: &'a Fitted) -> Result<Self, &'static str> {
+        let (fit, matrices) = (&*fitted.fit, &*fitted.design.matrices);
+        let family = matrices.family.build();
+        let (shape, n_rows) = (family.shape(), matrices.n_rows());
+        let n_equations = shape.equations;
+        let widths: usize = matrices
+            .random
+            .iter()
+            .map(|term| term.columns.ncols())
+            .sum();
+        if n_rows * (n_equations * n_equations * widths).max(n_equations) > MOST_NUMBERS {
+            return Err("its random terms are too large");
+        }
+        if matrices.n_obs() < fit.rank() as f64 + 4.0 {
+            return Err("it has hardly more rows than coefficients");
+        }
+        let largest = matrices
+            .outcome
+            .iter()
+            .fold(0.0, |most, y| y.abs().max(most));
+        if matrices.family.name == FamilyName::Gaussian
+            && fit.parameters[0].exp() <= 1e-12 * largest
+        {
+            return Err("it fits its rows exactly");
+        }
+
+        let predictors = fit.predictors(matrices, Groups::Own);
+        let sizes: Vec<f64> = (0..n_rows).map(|row| matrices.size(row)).collect();
+        let mut first = vec![0.0; n_rows * shape.arguments()];
+        family.evaluate(
+            Batch {
+                values: &matrices.outcome,
+                sizes: &sizes,
+                predictors: predictors.as_slice(),
+                parameters: &fit.parameters,
+            },
+            Derivatives {
+                first: &mut first,
+                ..Derivatives::default()
+            },
+        );
+        let (mut weights, mut scores) = (Vec::new(), Vec::new());
+        let mut shares = vec![0.0; n_equations + 1];
+        for (row, own) in predictors.as_slice().chunks(shape.predictors).enumerate() {
+            let count = matrices.frequency(row) / fit.dispersion.unwrap_or(1.0);
+            scores.extend(
+                first[row * shape.arguments()..][..n_equations]
+                    .iter()
+                    .map(|score| count * score),
+            );
+            if n_equations == 1 {
+                weights.push(count * family.information(sizes[row], own, &fit.parameters));
+            } else {
+                family.mean(own, &fit.parameters, &mut shares);
+                weights.extend(
+                    shares[1..]
+                        .iter()
+                        .map(|share| count * share * (1.0 - share)),
+                );
+            }
+        }
+        if !weights.iter().chain(&scores).all(|value| value.is_finite()) {
+            return Err("it holds some of its own rows to be impossible");
+        }
+        let (mut terms, mut n_effects) = (Vec::new(), 0);
+        for (term, estimates) in matrices.random.iter().zip(&fit.random) {
+            let effects = Effects::new(matrices, term, estimates, &weights, n_effects);
+            n_effects = effects.range.end;
+            terms.push(effects);
+        }
+        Ok(Self {
+            n_equations,
+            predictors,
+            weights,
+            scores,
+            terms,
+            n_effects,
+        })
+    }
+
+    /// `Zu`.
+    pub(super) fn spread(&self, effects: &[f64]) -> Vec<f64> {
+        let mut cells = vec![0.0; self.weights.len()];
+        self.terms
+            .iter()
+            .for_each(|term| term.spread(effects, &mut cells));
+        cells
+    }
+
+    /// `Zᵀv`.
+    pub(super) fn gather(&self, cells: &[f64]) -> Vec<f64> {
+        let mut effects = vec![0.0; self.n_effects];
+        self.terms
+            .iter()
+            .for_each(|term| term.gather(cells, &mut effects));
+        effects
+    }
+
+    pub(super) fn weighted(&self, mut cells: Vec<f64>) -> Vec<f64> {
+        cells
+            .iter_mut()
+            .zip(&self.weights)
+            .for_each(|(cell, weight)| *cell *= weight);
+        cells
+    }
+
+    /// `(I + ZᵀWZ)⁻¹ r`. With one random term, the first step is exact.
+    pub(super) fn solve(&self, mut residual: Vec<f64>) -> Vec<f64> {
+        let by_group = |residual: &[f64]| {
+            let mut step = residual.to_vec();
+            self.terms
+                .iter()
+                .for_each(|term| term.solve_by_group(&mut step));
+            step
+        };
+        let mut solution = vec![0.0; self.n_effects];
+        let mut direction = by_group(&residual);
+        let mut left = dot(&residual, &direction);
+        let enough = TOLERANCE * left;
+        for _ in 0..MOST_STEPS {
+            if left <= enough {
+                break;
+            }
+            let mut image = self.gather(&self.weighted(self.spread(&direction)));
+            add_scaled(&mut image, 1.0, &direction);
+            let length = left / dot(&direction, &image);
+            add_scaled(&mut solution, length, &direction);
+            add_scaled(&mut residual, -length, &image);
+            let mut step = by_group(&residual);
+            let before = std::mem::replace(&mut left, dot(&residual, &step));
+            add_scaled(&mut step, left / before, &direction);
+            direction = step;
+        }
+        solution
+    }
+
+    /// The mean variance that the groups add to a cell's predictor.
+    pub(super) fn group_variance(&self) -> f64 {
+        let groups = self.terms.iter().filter(|term| !term.is_smooth);
+        groups
+            .map(|term| dot(&term.loadings, &term.loadings))
+            .sum::<f64>()
+            / self.weights.len() as f64
+    }
+}
