@@ -47,6 +47,16 @@ impl Quantity {
         Self::sum([(1.0, self), (-1.0, other)])
     }
 
+    /// The product of this quantity and another.
+    #[must_use]
+    pub fn times(&self, other: &Self) -> Self {
+        Self {
+            value: self.value * other.value,
+            draws: self.draws.component_mul(&other.draws),
+            ..Self::sum([(other.value, self), (self.value, other)])
+        }
+    }
+
     /// A function of this quantity, given with its derivative.
     #[must_use]
     pub fn map(&self, function: impl Fn(f64) -> f64, slope: impl Fn(f64) -> f64) -> Self {

@@ -7,10 +7,10 @@ use super::description::Meanings;
 use super::estimator::percentiles;
 use super::freedom::Freedom;
 use super::nesting::{Nesting, terms_of};
-use super::{Estimator, Fitted, Options, Parameters, Quantity, explained};
+use super::{Estimator, Fitted, Options, Quantity, explained};
 use crate::Result;
 use crate::design::Structure;
-use crate::fit::{Executor, Profile};
+use crate::fit::{Executor, Fit, Profile};
 use crate::numeric::distributions::chi_squared_quantile;
 use crate::results::{
     Correlation, Deviation, Estimate, Flag, GroupSizes, Grouping, IntervalMethod, Model, finite,
@@ -34,14 +34,25 @@ struct Component {
 }
 
 impl Component {
-    fn value(self, parameters: &Parameters) -> f64 {
-        let (matrix, row, column) = (&parameters.covariances[self.term], self.row, self.column);
-        match row == column {
-            true => matrix[(row, row)].sqrt(),
-            false => (matrix[(row, column)]
-                / (matrix[(row, row)] * matrix[(column, column)]).sqrt())
-            .clamp(-1.0, 1.0),
+    fn quantity(self, fit: &Fit, estimator: &Estimator<'_>) -> Quantity {
+        let earlier: usize = fit.random[..self.term]
+            .iter()
+            .map(|term| term.covariance.len())
+            .sum();
+        let size = fit.random[self.term].covariance.nrows();
+        let entry = |row: usize, column: usize| {
+            estimator.parameter(fit.states.len() + earlier + column * size + row)
+        };
+        let deviation = |k: usize| entry(k, k).map(f64::sqrt, |variance| 0.5 / variance.sqrt());
+        if self.row == self.column {
+            return deviation(self.row);
         }
+        let scale = deviation(self.row)
+            .times(&deviation(self.column))
+            .map(f64::recip, |product| -product.powi(-2));
+        entry(self.row, self.column)
+            .times(&scale)
+            .map(|r| r.clamp(-1.0, 1.0), |_| 1.0)
     }
 }
 
@@ -147,18 +158,13 @@ impl<'a> Variances<'a> {
             .into_iter()
             .flat_map(|k| self.components(k).concat())
             .collect();
-        let quantities = estimator.nonlinear(|parameters| {
-            components
-                .iter()
-                .map(|each| each.value(parameters))
-                .collect()
-        });
         let untested = |estimate: Estimate| Estimate {
             df: None,
             ..estimate
         };
-        for ((slot, component), quantity) in slots(model).zip(&components).zip(&quantities) {
-            *slot = untested(self.estimate_one(estimator, *component, quantity));
+        for (slot, &component) in slots(model).zip(&components) {
+            let quantity = component.quantity(&self.fitted.fit, estimator);
+            *slot = untested(self.estimate_one(estimator, component, &quantity));
         }
         square_deviations(model);
         let own = || {

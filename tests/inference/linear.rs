@@ -41,6 +41,28 @@ fn satterthwaite_matches_lmertest() {
 }
 
 #[test]
+fn wald_intervals_of_a_balanced_design_follow_from_its_mean_squares() {
+    let results = run(
+        "data: data/sleepstudy.csv\nmodels: {m: {formula: Reaction ~ (1 | Subject), variance_intervals: wald}}",
+    );
+    let model = &results.models["m"];
+    let (sd, residual) = (
+        model.random[0].sd[0].value,
+        model.sigma.unwrap().estimate.unwrap().powi(2),
+    );
+    // The variance is (between - residual) / 10, and a mean square's variance is twice its square over its df.
+    let between = 10.0 * sd.estimate.unwrap().powi(2) + residual;
+    let of_variance =
+        f64::sqrt(2.0 * between.powi(2) / 17.0 + 2.0 * residual.powi(2) / 162.0) / 10.0;
+    let of_log = of_variance / (2.0 * sd.estimate.unwrap().powi(2));
+    assert_near(
+        sd.conf_high,
+        sd.estimate.unwrap() * (1.959_964 * of_log).exp(),
+        1e-4,
+    );
+}
+
+#[test]
 fn kenward_roger_matches_pbkrtest() {
     let model = &run(&format!(
         "{RAGGED}models: {{m: {{{GROWTH}, df: kenward_roger}}}}"
