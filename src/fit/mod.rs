@@ -14,5 +14,6 @@ pub mod tree;
 
 pub use executor::*;
 pub use fitted::*;
+pub use generalized::cluster_scores;
 pub use profile::{Ends, Intervals, Profile, TermIntervals};
 pub use request::{Request, Start};

@@ -29,6 +29,8 @@ pub struct Request {
     pub start: Option<Start>,
     /// The name of each coefficient, for priors that name terms.
     pub coefficient_names: Vec<String>,
+    /// The term of each coefficient, for priors that name a whole term.
+    pub coefficient_terms: Vec<String>,
     /// The priors of a posterior.
     pub priors: Priors,
     /// How long to sample a posterior.
@@ -56,6 +58,7 @@ impl Request {
             uncertainty: true,
             start: None,
             coefficient_names: Vec::new(),
+            coefficient_terms: Vec::new(),
             priors: Priors::default(),
             sampler: Sampler::default(),
             seed: Seed::new(0),
@@ -88,6 +91,9 @@ impl Request {
     /// refuses a method that does not apply and a model that cannot be identified, and fits nothing.
     pub fn plan(&self) -> Result<(Method, String)> {
         let (method, reason) = method::choose(self)?;
+        if method == Method::Bayes {
+            bayes::check(self)?;
+        }
         if method != Method::Tree {
             self.problem()?;
         }

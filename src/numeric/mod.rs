@@ -1,9 +1,11 @@
 //! Mathematics that knows nothing of models.
 
+pub mod chains;
 pub mod dense;
 pub mod distributions;
 pub mod orthogonal;
 pub mod parallel;
+pub mod psis;
 mod seed;
 pub mod sparse;
 pub mod vector;

@@ -3,12 +3,19 @@
 use crate::Result;
 use crate::build::{Analysis, Plan};
 use crate::fit::Executor;
+use crate::inference::posterior;
 
 pub(super) fn check(_plan: &Plan) -> Result<()> {
     Ok(())
 }
 
 /// Adds to the results of each posterior in `fitted`, which in a shard holds only some models.
-pub(in crate::build) fn run(_analysis: &mut Analysis, _executor: &Executor) -> Result<()> {
+pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Result<()> {
+    for (id, fitted) in &analysis.fitted {
+        if let Some(model) = analysis.results.models.get_mut(id) {
+            posterior::complete(fitted, executor, model)
+                .map_err(|error| error.about(id).about("models"))?;
+        }
+    }
     Ok(())
 }

@@ -1,14 +1,157 @@
 //! Samples the posterior.
+//!
+//! 1. `prior` joins the user's priors with the defaults.
+//! 2. `model` takes a Laplace fit as a preview, from which `coordinates` and `latent` make the
+//!    posterior as near a standard normal as they can. A normal outcome is `collapsed` instead.
+//! 3. Each `chain` runs the No-U-Turn sampler on that `density`, and their draws are the `posterior`.
 
-use serde::{Deserialize, Serialize};
+mod chain;
+mod collapsed;
+mod coordinates;
+mod density;
+mod latent;
+mod leave_one_out;
+mod model;
+mod posterior;
+mod prior;
 
+pub use chain::{Chain, DEEPEST_TREE};
+pub use density::Density;
+pub use leave_one_out::{LeaveOneOut, Pointwise};
+pub use model::inspect;
+pub use posterior::{LARGEST_RHAT, LEAST_EFFECTIVE_SIZE, Posterior};
+pub use prior::InForce;
+pub(super) use prior::check;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::engine::{Problem, Term};
+use super::generalized::Outcomes;
 use super::{Executor, Fit, Request};
+use crate::numeric::{Matrix, parallel};
 use crate::{Error, Result};
 
-/// Draws from a posterior.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Posterior {}
+/// The acceptance rates to tune for, in turn, until no trajectory diverges.
+const TARGETS: [f64; 3] = [0.8, 0.95, 0.99];
 
-pub(super) fn fit(_request: &Request, _executor: &Executor) -> Result<Fit> {
-    Err(Error::new("`method: bayes` is not available").about("method"))
+/// The most group effects that are kept over all draws, unless that leaves under `LEAST_KEPT` draws.
+const MOST_EFFECTS: usize = 10_000_000;
+const LEAST_KEPT: usize = 400;
+
+pub(super) fn fit(request: &Request, executor: &Executor) -> Result<Fit> {
+    check(request)?;
+    let problem = request.problem()?;
+    let posterior = model::with_density(&problem, request, |prior, density| {
+        let mut posterior = None;
+        for &target in request
+            .sampler
+            .target_accept
+            .as_ref()
+            .map_or(&TARGETS[..], std::slice::from_ref)
+        {
+            let drawn = posterior.insert(sample(&problem, request, density, target, executor)?);
+            drawn.priors.clone_from(&prior.in_force);
+            if drawn.divergences() == 0 {
+                break;
+            }
+        }
+        posterior
+    })?;
+    let stuck = || {
+        Error::new("the sampler found no start at which the posterior has a density")
+            .help("check that the priors allow values near those that the data suggest")
+            .about("method")
+    };
+    Ok(posterior.ok_or_else(stuck)?.into_fit(&problem))
+}
+
+fn sample<'a>(
+    problem: &Problem<'_>,
+    request: &Request,
+    density: &(dyn Fn() -> Density<'a> + Sync),
+    target_accept: f64,
+    executor: &Executor,
+) -> Option<Posterior> {
+    let sampler = &request.sampler;
+    let n_draws = sampler.chains * sampler.draws;
+    let stride = n_draws.div_ceil((MOST_EFFECTS / problem.layout.n_effects.max(1)).max(LEAST_KEPT));
+    let tick = executor.progress(
+        "sampling",
+        (sampler.chains * (sampler.warmup + sampler.draws)) as u64,
+    );
+    let runs = parallel::map(0..sampler.chains, |number| {
+        let seed = request.seed.with(&("chain", number));
+        let (mut numbers, mut kept, mut draw, mut rng) = (
+            Vec::new(),
+            Vec::new(),
+            number * sampler.draws,
+            seed.with("effects").rng(),
+        );
+        let chain = chain::run(
+            density(),
+            sampler,
+            target_accept,
+            seed,
+            |density, position| {
+                tick();
+                if let Some(position) = position {
+                    let (values, effects) =
+                        density.read(position, (draw % stride == 0).then_some(&mut rng));
+                    model::flatten(problem, values, &mut numbers);
+                    kept.extend(effects.map(|effects| (draw, problem.effects_by_term(effects))));
+                    draw += 1;
+                }
+            },
+        );
+        Some((chain?, numbers, kept))
+    });
+    let (mut posterior, mut all) = (
+        Posterior {
+            target_accept,
+            ..Posterior::default()
+        },
+        Vec::new(),
+    );
+    for run in runs {
+        let (chain, numbers, kept) = run?;
+        posterior.chains.push(chain);
+        posterior.effects.extend(kept);
+        all.extend(numbers);
+    }
+    Some(Posterior {
+        draws: Matrix::from_vec(all.len() / n_draws, n_draws, all),
+        ..posterior
+    })
+}
+
+/// Independent draws from a request's prior, of which the first `with_effects` have group effects.
+pub fn draw_prior(request: &Request, n_draws: usize, with_effects: usize) -> Result<Posterior> {
+    let problem = request.problem()?;
+    let prior = prior::JointPrior::new(&Outcomes::new(&problem), request);
+    let [mut stream, mut rng] =
+        ["prior", "prior effects"].map(|purpose| request.seed.with(purpose).rng());
+    let (mut numbers, mut effects) = (Vec::new(), Vec::new());
+    for (draw, values) in prior.draws(&mut stream).take(n_draws).enumerate() {
+        model::flatten(&problem, &values, &mut numbers);
+        if draw < with_effects {
+            let of_term = |(root, term): (Matrix, &Term)| {
+                let n_groups = problem.layout.levels[term.level].n_groups;
+                &root * Matrix::from_fn(root.ncols(), n_groups, |_, _| rng.sample(StandardNormal))
+            };
+            effects.push((
+                draw,
+                model::term_roots(&problem, &values)
+                    .into_iter()
+                    .zip(&problem.terms)
+                    .map(of_term)
+                    .collect(),
+            ));
+        }
+    }
+    Ok(Posterior {
+        draws: Matrix::from_vec(numbers.len() / n_draws, n_draws, numbers),
+        effects,
+        ..Posterior::default()
+    })
 }

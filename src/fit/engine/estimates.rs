@@ -1,5 +1,7 @@
 //! The way between the points of a search and a fit in the user's units.
 
+use nalgebra::DMatrixView;
+
 use super::{Problem, Roots, System, Term};
 use crate::fit::optimise::{Space, is_singular};
 use crate::fit::{Fit, RandomFit, State};
@@ -123,11 +125,8 @@ impl Problem<'_> {
             (0..size)
                 .filter(|&k| covariance[(k, k)] == 0.0)
                 .for_each(|k| map.row_mut(k).fill(0.0));
-            let own = nalgebra::DMatrixView::from_slice(
-                &effects[layout.levels[level].effects()],
-                width,
-                n_groups,
-            );
+            let own =
+                DMatrixView::from_slice(&effects[layout.levels[level].effects()], width, n_groups);
             let mut effect_covariances = Matrix::zeros(size * size, n_groups);
             let mut half = vec![0.0; size];
             for (group, square) in spreads[layout.pairs[level].products.clone()]
@@ -160,6 +159,16 @@ impl Problem<'_> {
             }
         };
         covariances.map(of_term).collect()
+    }
+
+    /// Conditioned effects as each term's own, with one column a group.
+    pub fn effects_by_term(&self, effects: &[f64]) -> Vec<Matrix> {
+        let of_term = |term: &Term| {
+            let level = &self.layout.levels[term.level];
+            &term.to_user
+                * DMatrixView::from_slice(&effects[level.effects()], level.width, level.n_groups)
+        };
+        self.terms.iter().map(of_term).collect()
     }
 
     /// How many sets of effects inform each covariance matrix.

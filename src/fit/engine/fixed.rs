@@ -7,7 +7,7 @@ use crate::design::Matrices;
 use crate::family::Shape;
 use crate::fit::{BlindSpot, State};
 use crate::numeric::Matrix;
-use crate::numeric::dense::{column, column_mut};
+use crate::numeric::dense::{column, column_mut, dot, sum};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::spec::FamilyName;
 
@@ -16,6 +16,8 @@ use crate::spec::FamilyName;
 pub struct Fixed {
     /// The equations' columns, and then those of zero inflation.
     bases: Vec<Matrix>,
+    /// The weighted mean of each of their columns.
+    means: Vec<Vec<f64>>,
     shape: Shape,
     /// Turns the free parameters into the user's coefficients and family parameters.
     pub to_user: Matrix,
@@ -113,12 +115,19 @@ impl Fixed {
         let log_scale = pivots
             .map(|(k, &j)| parts[0].coordinates[(k, j)].ln())
             .sum();
-        let bases = parts
+        let bases: Vec<Matrix> = parts
             .into_iter()
             .map(|part| part.basis.remove_columns(0, lead))
             .collect();
+        let total = weights.map_or(matrices.n_rows() as f64, sum);
+        let mean = |x: &[f64]| weights.map_or_else(|| sum(x), |weights| dot(weights, x)) / total;
+        let means = bases
+            .iter()
+            .map(|basis| (0..basis.ncols()).map(|k| mean(column(basis, k))).collect())
+            .collect();
         Self {
             bases,
+            means,
             shape,
             to_user,
             from_user,
@@ -135,6 +144,11 @@ impl Fixed {
     /// One predictor's columns.
     pub fn basis(&self, predictor: usize) -> &Matrix {
         &self.bases[usize::from(predictor >= self.shape.equations)]
+    }
+
+    /// The means of one predictor's columns, which are also the coefficients that come nearest to 1.
+    pub fn means(&self, predictor: usize) -> &[f64] {
+        &self.means[usize::from(predictor >= self.shape.equations)]
     }
 
     /// Where a predictor's coefficients start among the free parameters. After the last

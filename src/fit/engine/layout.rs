@@ -6,7 +6,7 @@ use crate::numeric::sparse::{Pattern, minimum_degree, sort_by_key};
 use crate::{Error, Result};
 
 /// One grouping, with the columns of all its random terms.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Level {
     /// The number of groups.
     pub n_groups: usize,
@@ -121,9 +121,37 @@ pub struct Layout {
     pub slots: Vec<u32>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Factor {
+    Cheapest,
+    Sparse,
+    LevelsApart,
+}
+
 impl Layout {
     /// Lays out levels that are in order, and know their first effects.
     pub fn new(levels: Vec<Level>, nested: bool, equations: usize) -> Result<Self> {
+        Self::with(levels, nested, equations, Factor::Cheapest)
+    }
+
+    /// The same levels, with a factor that is all sparse and costs about as much as a pass over the
+    /// rows. If that cannot be, it leaves out the meetings between levels.
+    pub fn cheap_to_factor(&self) -> Result<Self> {
+        let n_rows = self.levels.first().map_or(0, |level| level.codes.len());
+        let cheap = self.nested || self.pattern.operations() < 50.0 * n_rows as f64;
+        Self::with(
+            self.levels.clone(),
+            self.nested,
+            self.equations,
+            if cheap {
+                Factor::Sparse
+            } else {
+                Factor::LevelsApart
+            },
+        )
+    }
+
+    fn with(levels: Vec<Level>, nested: bool, equations: usize, factor: Factor) -> Result<Self> {
         let mut pairs: Vec<Pair> = levels
             .iter()
             .enumerate()
@@ -133,7 +161,12 @@ impl Layout {
             pair.meetings.len() * levels[pair.levels[0]].width * levels[pair.levels[1]].width
         };
         let mut n_products: usize = pairs.iter().map(size).sum();
-        for (a, b) in (0..levels.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        let meeting = if factor == Factor::LevelsApart {
+            0
+        } else {
+            levels.len()
+        };
+        for (a, b) in (0..meeting).flat_map(|b| (0..b).map(move |a| (a, b))) {
             let pair = Pair::between(a, &pairs[b], &levels);
             n_products += size(&pair);
             pairs.push(pair);
@@ -157,7 +190,8 @@ impl Layout {
         } else {
             sparse_order(&levels, &pairs)
         };
-        let (pattern, slots) = Pattern::new(order, entries, !nested).ok_or_else(too_large)?;
+        let (pattern, slots) = Pattern::new(order, entries, !nested && factor == Factor::Cheapest)
+            .ok_or_else(too_large)?;
         Ok(Self {
             levels,
             pairs,

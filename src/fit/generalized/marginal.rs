@@ -80,6 +80,11 @@ impl<'a> Marginal<'a> {
         (self.integration, self.axes) = (integration, None);
     }
 
+    /// Under quadrature, each outermost group's log-likelihood at the last point, up to a constant.
+    pub(super) fn cluster_log_liks(&self) -> Option<Vector> {
+        Some(self.quadrature.as_ref()?.by_cluster(&self.modes))
+    }
+
     /// The present integration.
     pub fn integration(&self) -> Integration {
         self.integration

@@ -3,18 +3,23 @@
 //! A fit climbs a ladder, each rung starting from the last: the model without groups, then Laplace,
 //! and then quadrature with more and more nodes, the sixth-order expansion, or quasi-likelihood.
 
+mod clusters;
 mod gradient;
 mod marginal;
 mod modes;
 mod pql;
+mod preview;
 mod quadrature;
 mod rows;
 mod single_level;
 mod sixth_order;
 mod unbounded;
 
+pub use clusters::cluster_scores;
 pub use marginal::{Integration, Marginal};
+pub use preview::{Preview, StandIn};
 pub use rows::Outcomes;
+pub(super) use rows::{BATCH, pieces};
 
 use super::engine::Problem;
 use super::optimise::{
@@ -59,10 +64,7 @@ pub(super) fn climb<'a>(
 ) -> Option<(Marginal<'a>, Optimum)> {
     let problem = outcomes.problem;
     let mut marginal = Marginal::new(outcomes, Integration::Pooled);
-    let pooled = |marginal: &mut Marginal<'_>, tolerance| {
-        marginal.integrate_by(Integration::Pooled);
-        minimise(marginal, outcomes.rough_fit().into(), None, tolerance)
-    };
+
     let inherited = request
         .start
         .as_ref()
@@ -94,13 +96,8 @@ pub(super) fn climb<'a>(
             return Some((marginal, optimum));
         }
     }
-    let free = pooled(&mut marginal, 1e-3 * problem.matrices.n_obs())?.point;
-    marginal.integrate_by(Integration::Laplace);
-    let start = marginal.space().start(free.as_slice(), 0.4);
-    let first = minimise(
+    let first = first_laplace(
         &mut marginal,
-        start,
-        None,
         if method == Method::Laplace {
             TOLERANCE
         } else {
@@ -127,6 +124,29 @@ pub(super) fn climb<'a>(
         None => add_nodes(&mut marginal, laplace)?,
     };
     Some((marginal, optimum))
+}
+
+/// The optimum without the group effects.
+fn pooled(marginal: &mut Marginal<'_>, tolerance: f64) -> Option<Optimum> {
+    marginal.integrate_by(Integration::Pooled);
+    minimise(
+        marginal,
+        marginal.modes.outcomes.rough_fit().into(),
+        None,
+        tolerance,
+    )
+}
+
+/// The Laplace optimum that lies nearest the model without groups.
+fn first_laplace(marginal: &mut Marginal<'_>, tolerance: f64) -> Option<Optimum> {
+    let free = pooled(
+        marginal,
+        1e-3 * marginal.modes.outcomes.problem.matrices.n_obs(),
+    )?
+    .point;
+    marginal.integrate_by(Integration::Laplace);
+    let start = marginal.space().start(free.as_slice(), 0.4);
+    minimise(marginal, start, None, tolerance)
 }
 
 /// A parent's estimates as a point, unless they are another model's or are far out.

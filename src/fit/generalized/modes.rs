@@ -6,11 +6,12 @@ use crate::fit::engine::{Roots, System};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, column, column_mut, dot, sum};
 use crate::numeric::parallel::{self, ROWS_PER_TASK};
+use crate::spec::Link;
 
 /// The squared distance from the modes, in their standard errors, at which the search ends.
 const TOLERANCE: f64 = 1e-15;
 
-/// The furthest that one step may move an effect, on the scale of the linear predictor.
+/// The furthest that one step may move an effect, on the scale of a link that bends.
 const LONGEST_STEP: f64 = 4.0;
 
 const MOST_STEPS: usize = 200;
@@ -32,7 +33,7 @@ pub(super) struct Modes<'a> {
     /// `Zᵀ` times the first derivatives.
     pub(super) scores: Vec<f64>,
     /// How much each free parameter lowers the scores, as last worked out.
-    coupling: Option<Matrix>,
+    pub(super) coupling: Option<Matrix>,
     /// Whether the products and the scores are those of a mode.
     settled: bool,
 }
@@ -152,8 +153,10 @@ impl<'a> Modes<'a> {
             let longest = slope
                 .iter()
                 .fold(LONGEST_STEP, |longest, change| change.abs().max(longest));
-            step.iter_mut()
-                .for_each(|change| *change *= LONGEST_STEP / longest);
+            if self.outcomes.problem.matrices.family.link != Link::Identity {
+                step.iter_mut()
+                    .for_each(|change| *change *= LONGEST_STEP / longest);
+            }
             add_scaled(&mut self.standard, 1.0, &step);
         }
         None

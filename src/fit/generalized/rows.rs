@@ -10,7 +10,7 @@ use crate::numeric::parallel::{self, ROWS_PER_TASK};
 use crate::numeric::{Matrix, Vector};
 
 /// The rows evaluated at once, whose numbers all stay in the nearest cache.
-pub(super) const BATCH: usize = 512;
+pub(in crate::fit) const BATCH: usize = 512;
 
 static ONES: [f64; BATCH] = [1.0; BATCH];
 
@@ -21,6 +21,7 @@ pub struct Outcomes<'a> {
     /// Each row's outcome.
     pub values: Cow<'a, [f64]>,
     sizes: Option<Cow<'a, [f64]>>,
+    frequencies: Option<Cow<'a, [f64]>>,
     /// Each row's offset.
     pub offsets: Option<Cow<'a, [f64]>>,
     /// The part of the log-likelihood that depends on nothing.
@@ -41,6 +42,7 @@ impl<'a> Outcomes<'a> {
             problem,
             values: sorted(&matrices.outcome),
             sizes,
+            frequencies: matrices.frequencies.as_ref().map(sorted),
             offsets,
             constant: 0.0,
         };
@@ -62,35 +64,37 @@ impl<'a> Outcomes<'a> {
     /// How many rows one row stands for.
     #[inline]
     pub fn frequency(&self, row: usize) -> f64 {
-        self.problem
-            .weights
+        self.frequencies
             .as_ref()
-            .map_or(1.0, |weights| weights[row])
+            .map_or(1.0, |frequencies| frequencies[row])
     }
 
-    /// The free parameters of a rough fit with no terms.
-    pub fn rough_fit(&self) -> Vec<f64> {
-        let (problem, n) = (self.problem, self.values.len());
-        let (ones, zeros) = (vec![1.0; n], vec![0.0; n]);
-        let frequencies = problem.weights.as_deref().unwrap_or(&ones);
-        let (sizes, offsets) = (
-            self.sizes.as_deref().unwrap_or(&ones),
+    /// A rough fit with no terms: each predictor, and then each of the family's parameters.
+    pub fn null_model(&self) -> Vec<f64> {
+        let (ones, zeros) = (vec![1.0; self.values.len()], vec![0.0; self.values.len()]);
+        let [sizes, frequencies] =
+            [&self.sizes, &self.frequencies].map(|given| given.as_deref().unwrap_or(&ones));
+        self.problem.family.start(
+            &self.values,
+            sizes,
             self.offsets.as_deref().unwrap_or(&zeros),
-        );
-        let start = problem
-            .family
-            .start(&self.values, sizes, offsets, frequencies);
-        let (levels, parameters) = start.split_at(problem.shape.predictors);
-        let total = dot(frequencies, &ones);
-        let mut free = Vec::new();
-        for (predictor, level) in levels.iter().enumerate() {
-            let basis = problem.fixed.basis(predictor);
-            free.extend(
-                (0..basis.ncols()).map(|k| level * dot(column(basis, k), frequencies) / total),
-            );
-        }
-        free.extend(parameters);
-        free
+            frequencies,
+        )
+    }
+
+    /// The free parameters that come nearest to that fit.
+    pub fn rough_fit(&self) -> Vec<f64> {
+        let (fixed, start) = (&self.problem.fixed, self.null_model());
+        let (levels, parameters) = start.split_at(self.problem.shape.predictors);
+        let of_predictor = |(predictor, &level): (usize, &f64)| {
+            fixed.means(predictor).iter().map(move |mean| level * mean)
+        };
+        levels
+            .iter()
+            .enumerate()
+            .flat_map(of_predictor)
+            .chain(parameters.iter().copied())
+            .collect()
     }
 
     /// Writes the linear predictors of rows from `first_row` on, offsets left out.
@@ -170,7 +174,7 @@ impl<'a> Outcomes<'a> {
                 third,
             },
         );
-        if let Some(frequencies) = &self.problem.weights {
+        if let Some(frequencies) = &self.frequencies {
             for order in [log_density, first, second, third]
                 .into_iter()
                 .filter(|order| !order.is_empty())
@@ -304,7 +308,7 @@ impl<'a> Outcomes<'a> {
 }
 
 /// A range of rows, cut into pieces of this length.
-pub(super) fn pieces(
+pub(in crate::fit) fn pieces(
     rows: Range<usize>,
     length: usize,
 ) -> impl ExactSizeIterator<Item = Range<usize>> {

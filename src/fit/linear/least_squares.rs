@@ -70,10 +70,15 @@ impl LeastSquares {
         })
     }
 
-    /// The fit and its log-likelihood. As in R's `lm`, the residual variance is the unbiased one.
+    /// The residual deviation. As in R's `lm`, it is the root of the unbiased variance.
+    pub(super) fn sigma(&self, problem: &Problem<'_>) -> f64 {
+        (self.squares / (problem.matrices.n_obs() - self.coefficients.len() as f64)).sqrt()
+    }
+
+    /// The fit and its log-likelihood.
     pub(super) fn fit(&self, problem: &Problem<'_>, restricted: bool) -> (Fit, f64) {
         let (n, p) = (problem.matrices.n_obs(), self.coefficients.len());
-        let sigma = (self.squares / (n - p as f64)).sqrt();
+        let sigma = self.sigma(problem);
         let mut fit = problem.estimates(&self.coefficients.push(sigma.ln()));
         let deviations = Vector::repeat(p, sigma / self.total_weight.sqrt())
             .push((2.0 * (n - p as f64)).sqrt().recip());

@@ -35,6 +35,20 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
     Ok(fit)
 }
 
+/// The REML estimates as one point: the coefficients, `log σ`, and covariances that are not relative.
+pub(super) fn restricted_point(problem: &Problem<'_>) -> Result<Vector> {
+    let pooled = LeastSquares::new(problem, &problem.matrices.outcome)?;
+    if problem.blocks.is_empty() {
+        return Ok(pooled.coefficients.push(pooled.sigma(problem).ln()));
+    }
+    let products = CrossProducts::new(problem, &pooled.residuals, problem.weights.as_deref());
+    let mut deviance = Deviance::new(problem, products, true, Scale::Profiled);
+    let covariances = deviance.minimum(None)?.point * deviance.variance;
+    let mut point = (pooled.coefficients + deviance.coefficients()).push(deviance.log_sigma());
+    point.extend(covariances.iter().copied());
+    Ok(point)
+}
+
 /// The part of the log-likelihood that comes from the precision weights, and from conditioning.
 fn constant(problem: &Problem<'_>, restricted: bool) -> f64 {
     let matrices = problem.matrices;

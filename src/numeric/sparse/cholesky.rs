@@ -93,42 +93,83 @@ impl<'a> Cholesky<'a> {
 
     /// Replaces `x` by `M⁻¹ x`.
     pub fn solve(&mut self, x: &mut [f64]) {
-        let (pattern, work) = (self.pattern, &mut self.work[..]);
-        let (head, tail) = (pattern.head(), pattern.tail());
-        let (sparse, dense) = self.values.split_at(pattern.rows.len());
-        let below = |k| {
-            pattern.rows[pattern.column(k)][1..]
-                .iter()
-                .zip(&sparse[pattern.column(k)][1..])
-        };
-        let pivot = |k: usize| sparse[pattern.column_starts[k] as usize];
-        for (value, &row) in work.iter_mut().zip(&pattern.order) {
+        self.in_order(x, |factor| {
+            factor.forwards();
+            factor.backwards();
+        });
+    }
+
+    /// Replaces `x` by `L⁻¹ x`, where both keep the order of the matrix's rows.
+    pub fn solve_lower(&mut self, x: &mut [f64]) {
+        self.in_order(x, Self::forwards);
+    }
+
+    /// Replaces `x` by `L⁻ᵀ x`, likewise.
+    pub fn solve_upper(&mut self, x: &mut [f64]) {
+        self.in_order(x, Self::backwards);
+    }
+
+    fn in_order(&mut self, x: &mut [f64], solve: impl FnOnce(&mut Self)) {
+        for (value, &row) in self.work.iter_mut().zip(&self.pattern.order) {
             *value = x[row as usize];
         }
-        for k in 0..head {
-            let solved = work[k] / pivot(k);
-            work[k] = solved;
-            below(k).for_each(|(&row, value)| work[row as usize] -= solved * value);
+        solve(self);
+        for (value, &row) in self.work.iter().zip(&self.pattern.order) {
+            x[row as usize] = *value;
         }
-        let last = &mut work[head..];
+    }
+
+    fn forwards(&mut self) {
+        let (pattern, work, tail) = (self.pattern, &mut self.work[..], self.pattern.tail());
+        let (sparse, dense) = self.values.split_at(pattern.rows.len());
+        for k in 0..pattern.head() {
+            let (rows, column) = (&pattern.rows[pattern.column(k)], &sparse[pattern.column(k)]);
+            let solved = work[k] / column[0];
+            work[k] = solved;
+            rows[1..]
+                .iter()
+                .zip(&column[1..])
+                .for_each(|(&row, value)| work[row as usize] -= solved * value);
+        }
+        let last = &mut work[pattern.head()..];
         for k in 0..tail {
             let column = &dense[k * tail..][k..tail];
             let solved = last[k] / column[0];
             last[k] = solved;
             add_scaled(&mut last[k + 1..], -solved, &column[1..]);
         }
+    }
+
+    fn backwards(&mut self) {
+        let (pattern, work, tail) = (self.pattern, &mut self.work[..], self.pattern.tail());
+        let (sparse, dense) = self.values.split_at(pattern.rows.len());
+        let last = &mut work[pattern.head()..];
         for k in (0..tail).rev() {
             let column = &dense[k * tail..][k..tail];
             last[k] = (last[k] - dot(&column[1..], &last[k + 1..])) / column[0];
         }
-        for k in (0..head).rev() {
-            let known: f64 = below(k)
+        for k in (0..pattern.head()).rev() {
+            let (rows, column) = (&pattern.rows[pattern.column(k)], &sparse[pattern.column(k)]);
+            let known: f64 = rows[1..]
+                .iter()
+                .zip(&column[1..])
                 .map(|(&row, value)| work[row as usize] * value)
                 .sum();
-            work[k] = (work[k] - known) / pivot(k);
+            work[k] = (work[k] - known) / column[0];
         }
-        for (value, &row) in work.iter().zip(&pattern.order) {
-            x[row as usize] = *value;
+    }
+
+    /// Writes the sum of two products `a bᵀ` in the places of the head.
+    pub fn write_outer_products(&self, out: &mut [f64], [[a, b], [c, d]]: [[&[f64]; 2]; 2]) {
+        let (pattern, original) = (self.pattern, |k: usize| self.pattern.order[k] as usize);
+        for k in 0..pattern.head() {
+            let (b, d) = (b[original(k)], d[original(k)]);
+            for (out, &row) in out[pattern.column(k)]
+                .iter_mut()
+                .zip(&pattern.rows[pattern.column(k)])
+            {
+                *out = a[original(row as usize)] * b + c[original(row as usize)] * d;
+            }
         }
     }
 

@@ -118,6 +118,14 @@ impl Pattern {
         self.rows.len() + self.tail() * self.tail()
     }
 
+    /// About how many operations a factorisation takes.
+    pub fn operations(&self) -> f64 {
+        let sparse: f64 = (0..self.head())
+            .map(|column| (self.column(column).len() as f64).powi(2))
+            .sum();
+        sparse + (self.tail() as f64).powi(3) / 3.0
+    }
+
     /// The number of dense columns.
     pub fn tail(&self) -> usize {
         self.order.len() - self.head()

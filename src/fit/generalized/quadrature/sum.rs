@@ -47,9 +47,15 @@ impl<'a> Summer<'a> {
         }
     }
 
-    /// Sums some neighbouring groups of the outermost level.
-    pub(super) fn sum_all(mut self, groups: &[Group], moments: &mut [f64]) -> f64 {
-        self.sum_groups(self.grids.len() - 1, groups, moments)
+    /// The log integral of each of some neighbouring groups of the outermost level.
+    pub(super) fn sum_all(mut self, groups: &[Group], mut moments: &mut [f64]) -> Vec<f64> {
+        let sum = |group: &Group| {
+            let moments = moments
+                .split_off_mut(..group.moments.len())
+                .unwrap_or_default();
+            self.sum_groups(self.grids.len() - 1, std::slice::from_ref(group), moments)
+        };
+        groups.iter().map(sum).collect()
     }
 
     /// The total of some neighbouring groups' log integrals. It writes their moments.

@@ -1,0 +1,129 @@
+//! One chain of the No-U-Turn sampler.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use nuts_rs::{
+    Chain as _, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings,
+};
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::density::Density;
+use crate::numeric::Seed;
+use crate::numeric::chains::variance;
+use crate::spec::Sampler;
+
+/// A trajectory is doubled at most this often.
+pub const DEEPEST_TREE: u64 = 10;
+
+/// How one chain fared over its kept draws.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    /// The trajectories that diverged.
+    pub divergences: usize,
+    /// The most doublings of a trajectory.
+    pub tree_depth: u64,
+    /// The trajectories that were cut short at [`DEEPEST_TREE`].
+    pub cut_short: usize,
+    /// The estimated Bayesian fraction of missing information: how freely the energy moves.
+    pub e_bfmi: f64,
+}
+
+/// The density as nuts-rs wants it. The chain's owner reads draws through the same cell.
+struct Target<'t, 'a>(&'t RefCell<Density<'a>>);
+
+/// A position with no density, which ends its trajectory as a divergence.
+#[derive(Debug)]
+struct Impossible;
+
+impl std::fmt::Display for Impossible {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("the posterior has no density here")
+    }
+}
+
+impl std::error::Error for Impossible {}
+
+impl LogpError for Impossible {
+    fn is_recoverable(&self) -> bool {
+        true
+    }
+}
+
+impl HasDims for Target<'_, '_> {
+    fn dim_sizes(&self) -> HashMap<String, u64> {
+        HashMap::from([("unconstrained_parameter".to_owned(), self.dim() as u64)])
+    }
+}
+
+impl CpuLogpFunc for Target<'_, '_> {
+    type LogpError = Impossible;
+    type ExpandedVector = Vec<f64>;
+    type FlowParameters = ();
+
+    fn dim(&self) -> usize {
+        self.0.borrow().dimension()
+    }
+
+    fn logp(&mut self, position: &[f64], gradient: &mut [f64]) -> Result<f64, Impossible> {
+        self.0
+            .borrow_mut()
+            .evaluate(position, gradient)
+            .ok_or(Impossible)
+    }
+
+    fn expand_vector<R: rand::Rng + ?Sized>(
+        &mut self,
+        _rng: &mut R,
+        _position: &[f64],
+    ) -> Result<Vec<f64>, CpuMathError> {
+        Ok(Vec::new())
+    }
+}
+
+/// Runs a chain from a random start. `step` is called after every draw, with those that are kept.
+pub(super) fn run(
+    density: Density<'_>,
+    sampler: &Sampler,
+    target_accept: f64,
+    seed: Seed,
+    mut step: impl FnMut(&mut Density<'_>, Option<&[f64]>),
+) -> Option<Chain> {
+    let (dimension, density, mut rng) = (density.dimension(), RefCell::new(density), seed.rng());
+    let mut settings = DiagNutsSettings {
+        num_tune: sampler.warmup as u64,
+        num_draws: sampler.draws as u64,
+        maxdepth: DEEPEST_TREE,
+        ..Default::default()
+    };
+    settings.adapt_options.step_size_settings.target_accept = target_accept;
+    let mut nuts = settings
+        .new_chain(0, CpuMath::new(Target(&density)), &mut rng)
+        .ok()?;
+    let mut start = |attempt: i32| {
+        (0..dimension)
+            .map(|_| rng.random_range(-1.0..1.0) * 0.7_f64.powi(attempt))
+            .collect::<Vec<f64>>()
+    };
+    (0..30).find(|&attempt| nuts.set_position(&start(attempt)).is_ok())?;
+    for _ in 0..sampler.warmup {
+        nuts.draw().ok()?;
+        step(&mut density.borrow_mut(), None);
+    }
+    let (mut chain, mut energies) = (Chain::default(), Vec::with_capacity(sampler.draws));
+    for _ in 0..sampler.draws {
+        let (position, _, statistics, progress) = nuts.expanded_draw().ok()?;
+        chain.divergences += usize::from(progress.diverging);
+        chain.cut_short += usize::from(statistics.maxdepth_reached);
+        chain.tree_depth = chain.tree_depth.max(statistics.depth);
+        energies.push(statistics.point.energy);
+        step(&mut density.borrow_mut(), Some(&position));
+    }
+    let jumps: f64 = energies
+        .windows(2)
+        .map(|pair| (pair[1] - pair[0]).powi(2))
+        .sum();
+    chain.e_bfmi = jumps / (energies.len() - 1) as f64 / variance(&energies);
+    Some(chain)
+}

@@ -1,0 +1,94 @@
+//! Sets a posterior up for sampling: its prior, its coordinates, and the likelihood that suits it.
+
+use super::collapsed::Collapsed;
+use super::coordinates::{Coordinates, Values};
+use super::density::{Density, Likelihood};
+use super::latent::Latent;
+use super::prior::JointPrior;
+use crate::Result;
+use crate::fit::Request;
+use crate::fit::engine::Problem;
+use crate::fit::generalized::{Outcomes, Preview};
+use crate::fit::optimise::inverse_root;
+use crate::numeric::Matrix;
+use crate::spec::FamilyName;
+
+/// A dense tail whose cube is this many times the rows costs more to factor than the longer
+/// trajectories of sampling its effects.
+const DEAREST_TAIL: usize = 2000;
+
+/// Gives `work` the model's prior, and a way to make its density once for each chain.
+pub(super) fn with_density<T>(
+    problem: &Problem<'_>,
+    request: &Request,
+    work: impl for<'a> FnOnce(&JointPrior, &(dyn Fn() -> Density<'a> + Sync)) -> T,
+) -> Result<T> {
+    let outcomes = Outcomes::new(problem);
+    let (prior, family) = (
+        JointPrior::new(&outcomes, request),
+        problem.matrices.family.name,
+    );
+    let layout = problem.layout.cheap_to_factor()?;
+    let preview = Preview::new(&outcomes, &layout)?;
+
+    let p = problem.fixed.first_free(problem.shape.predictors);
+    let information = preview.information + prior.information(preview.free.len());
+    let whitening = inverse_root(
+        information.view((0, 0), (p, p)).into(),
+        &Matrix::zeros(0, 0),
+    )
+    .0;
+    let unit = if family == FamilyName::Gaussian {
+        preview.free[p].exp()
+    } else {
+        1.0
+    };
+    let coordinates = Coordinates::new(
+        preview.free,
+        whitening,
+        family == FamilyName::Ordinal,
+        &preview.covariances,
+        0.1 * unit,
+    );
+    let density = |likelihood| Density::new(problem, &prior, &coordinates, likelihood);
+    if family == FamilyName::Gaussian
+        && problem.layout.pattern.tail().pow(3) < DEAREST_TAIL * outcomes.values.len()
+    {
+        let collapsed = Collapsed::new(problem)?;
+        return Ok(work(&prior, &|| {
+            density(Box::new(collapsed.clone()) as Box<dyn Likelihood>)
+        }));
+    }
+    let latent = Latent::new(&outcomes, &layout, preview.stand_in);
+    Ok(work(&prior, &|| {
+        density(Box::new(latent.clone()) as Box<dyn Likelihood>)
+    }))
+}
+
+/// Gives `work` the log posterior density of a request, over the sampler's coordinates.
+pub fn inspect<T>(request: &Request, work: impl FnOnce(Density<'_>) -> T) -> Result<T> {
+    with_density(&request.problem()?, request, |_, density| work(density()))
+}
+
+/// The user's coefficients and family parameters, and then each term's covariance matrix.
+pub(super) fn flatten(problem: &Problem<'_>, values: &Values, out: &mut Vec<f64>) {
+    out.extend(&(&problem.fixed.to_user * &values.free));
+    for term in term_roots(problem, values) {
+        out.extend(&(&term * term.transpose()));
+    }
+}
+
+/// A square root of each term's covariance matrix.
+pub(super) fn term_roots(problem: &Problem<'_>, values: &Values) -> Vec<Matrix> {
+    let mut levels = problem.layout.squares();
+    problem
+        .blocks
+        .iter()
+        .zip(&values.roots)
+        .for_each(|(block, root)| block.scatter(root, &mut levels));
+    problem
+        .terms
+        .iter()
+        .map(|term| &term.to_user * &levels[term.level])
+        .collect()
+}

@@ -1,0 +1,97 @@
+//! The draws of a posterior, and the fit that their means make.
+
+use serde::{Deserialize, Serialize};
+
+use super::chain::Chain;
+use super::prior::InForce;
+use crate::fit::engine::Problem;
+use crate::fit::{Fit, RandomFit, Uncertainty};
+use crate::numeric::chains::Mixing;
+use crate::numeric::dense::{add_scaled, column, column_mut};
+use crate::numeric::{Matrix, Vector};
+
+/// Chains have not mixed where R-hat is above this.
+pub const LARGEST_RHAT: f64 = 1.01;
+
+/// Nor where an effective size is below this.
+pub const LEAST_EFFECTIVE_SIZE: f64 = 400.0;
+
+/// Draws from a posterior.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Posterior {
+    /// One column a draw, chain after chain: the coefficients, the family's parameters, and then
+    /// each random term's covariance matrix, column after column.
+    pub draws: Matrix,
+    /// The draws whose group effects were kept, which is all of them unless the effects are many:
+    /// the column of `draws`, and each term's effects with one column a group.
+    pub effects: Vec<(usize, Vec<Matrix>)>,
+    /// How each chain fared.
+    pub chains: Vec<Chain>,
+    /// The acceptance rate that the sampler was tuned for.
+    pub target_accept: f64,
+    /// Every prior.
+    pub priors: Vec<InForce>,
+}
+
+impl Posterior {
+    /// The number of divergent trajectories.
+    pub fn divergences(&self) -> usize {
+        self.chains.iter().map(|chain| chain.divergences).sum()
+    }
+
+    /// The diagnostics of any quantity, from its draws.
+    pub fn mixing(&self, draws: &[f64]) -> Option<Mixing> {
+        Mixing::of(draws, self.chains.len())
+    }
+
+    /// The fit that holds it.
+    pub(super) fn into_fit(self, problem: &Problem<'_>) -> Fit {
+        let means = self.draws.column_mean();
+        let (estimates, mut rest) = means.as_slice().split_at(problem.fixed.to_user.nrows());
+        let mut fit =
+            problem.estimates(&(&problem.fixed.from_user * Vector::from_column_slice(estimates)));
+        for (index, term) in problem.terms.iter().enumerate() {
+            let (size, covariance);
+            size = term.to_user.nrows();
+            (covariance, rest) = rest.split_at(size * size);
+            let (effects, effect_covariances) = self.moments_of_effects(index);
+            fit.random.push(RandomFit {
+                covariance: Matrix::from_column_slice(size, size, covariance),
+                on_boundary: false,
+                effects,
+                effect_covariances,
+            });
+        }
+        let mixed = |row: usize| {
+            self.mixing(self.draws.row(row).transpose().as_slice())
+                .is_none_or(|mixing| mixing.rhat <= LARGEST_RHAT)
+        };
+        fit.search.converged = (0..self.draws.nrows()).all(mixed);
+        fit.search.iterations = self.draws.ncols();
+        Fit {
+            uncertainty: Uncertainty::Draws(self),
+            ..fit
+        }
+    }
+
+    /// The mean and the covariance of each group's effects in one term.
+    fn moments_of_effects(&self, term: usize) -> (Matrix, Matrix) {
+        let draws = || self.effects.iter().map(|(_, effects)| &effects[term]);
+        let ((size, n_groups), n) = (
+            draws().next().map_or((0, 0), Matrix::shape),
+            self.effects.len() as f64,
+        );
+        let mean = draws().fold(Matrix::zeros(size, n_groups), |sum, draw| sum + draw) / n;
+        let mut covariances = Matrix::zeros(size * size, n_groups);
+        for gaps in draws().map(|draw| draw - &mean) {
+            for group in 0..n_groups {
+                let gap = column(&gaps, group);
+                column_mut(&mut covariances, group)
+                    .chunks_exact_mut(size)
+                    .zip(gap)
+                    .for_each(|(out, times)| add_scaled(out, *times, gap));
+            }
+        }
+        (mean, covariances / (n - 1.0))
+    }
+}

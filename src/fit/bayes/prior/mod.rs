@@ -1,0 +1,216 @@
+//! The joint prior of a model: what the user gave, and weak defaults for the rest.
+
+mod check;
+mod coefficients;
+mod covariances;
+mod density;
+
+pub(in crate::fit) use check::check;
+
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::coordinates::Values;
+use crate::fit::Request;
+use crate::fit::engine::Problem;
+use crate::fit::generalized::Outcomes;
+use crate::numeric::dense::{dot, sum};
+use crate::numeric::{Matrix, Vector};
+use crate::spec::{FamilyName, Prior};
+use coefficients::OnSum;
+use covariances::OnCovariance;
+use density::{draw, log_density, rounded};
+
+/// A default prior's scale, in standard deviations of a normal outcome and otherwise on the link.
+const WEAK: f64 = 2.5;
+
+/// One prior, as the report prints it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InForce {
+    /// A coefficient's name, or a class such as `sd`.
+    pub parameter: String,
+    /// The random term of a deviation or of correlations, and the deviation's effect.
+    pub effect: Option<(usize, Option<usize>)>,
+    /// The distribution.
+    pub prior: Prior,
+    /// Present for a default, with any words on how it applies.
+    pub default: Option<String>,
+}
+
+impl InForce {
+    fn either(parameter: impl Into<String>, prior: Prior, is_default: bool, how: &str) -> Self {
+        Self {
+            parameter: parameter.into(),
+            effect: None,
+            prior,
+            default: is_default.then(|| how.to_owned()),
+        }
+    }
+
+    fn given(parameter: String, prior: Prior) -> Self {
+        Self::either(parameter, prior, false, "")
+    }
+
+    fn default(parameter: String, prior: Prior, how: &str) -> Self {
+        Self::either(parameter, prior, true, how)
+    }
+}
+
+/// What the defaults take from the outcome.
+struct Scales {
+    /// Each predictor's value in a model with no terms.
+    centres: Vec<f64>,
+    /// How far a predictor may plausibly vary.
+    predictor: f64,
+}
+
+/// The prior of all the parameters.
+pub(super) struct JointPrior {
+    sums: Vec<OnSum>,
+    /// The prior of a power of the family's positive parameter, and that power.
+    positive: Option<(Prior, f64)>,
+    covariances: Vec<OnCovariance>,
+    n_thresholds: usize,
+    pub(super) in_force: Vec<InForce>,
+}
+
+impl JointPrior {
+    pub(super) fn new(outcomes: &Outcomes<'_>, request: &Request) -> Self {
+        let (problem, priors, mut in_force): (&Problem<'_>, _, _) =
+            (outcomes.problem, &request.priors, Vec::new());
+        let (family, mut centres) = (problem.matrices.family.name, outcomes.null_model());
+        let sigma = if family == FamilyName::Gaussian {
+            centres[1].exp()
+        } else {
+            1.0
+        };
+        let precision = problem
+            .weights
+            .as_deref()
+            .map_or(1.0, |weights| sum(weights) / problem.matrices.n_obs());
+        let predictor = rounded(WEAK * sigma / precision.sqrt());
+        // A centre keeps the digits that matter beside the scale.
+        let grain = 10_f64.powf(2.0 - predictor.log10().floor());
+        centres
+            .iter_mut()
+            .for_each(|centre| *centre = (*centre * grain).round() / grain + 0.0);
+        let scales = Scales { centres, predictor };
+
+        let sums = coefficients::resolve(problem, request, &scales, &mut in_force);
+        let block_prior =
+            |block| OnCovariance::resolve(problem, block, priors, &scales, &mut in_force);
+        let covariances = problem.blocks.iter().map(block_prior).collect();
+        // Theta and the shape are precisions, and a weak prior belongs on the deviation.
+        let spread = Prior::Half {
+            df: 3.0,
+            scale: 1.0,
+        };
+        let positive = match family {
+            FamilyName::Gaussian => Some((
+                "sigma",
+                priors.sigma,
+                Prior::Half {
+                    df: 3.0,
+                    scale: rounded(WEAK * sigma),
+                },
+                1.0,
+            )),
+            FamilyName::NegativeBinomial => Some(("theta", priors.theta, spread, -0.5)),
+            FamilyName::Gamma => Some(("shape", priors.shape, spread, -0.5)),
+            _ => None,
+        };
+        let positive = positive.map(|(name, given, weak, power)| {
+            let how = if power == 1.0 {
+                String::new()
+            } else {
+                format!("on 1 / sqrt({name})")
+            };
+            in_force.push(InForce::either(
+                name,
+                given.unwrap_or(weak),
+                given.is_none(),
+                &how,
+            ));
+            given.map_or((weak, power), |prior| (prior, 1.0))
+        });
+        let n_thresholds = if family == FamilyName::Ordinal {
+            problem.shape.parameters
+        } else {
+            0
+        };
+        Self {
+            sums,
+            positive,
+            covariances,
+            n_thresholds,
+            in_force,
+        }
+    }
+
+    /// The log-density of the free parameters and the Cholesky factors. It adds its derivatives to `slopes`.
+    pub(super) fn log_density(&self, values: &Values, slopes: &mut Values) -> f64 {
+        let mut total = 0.0;
+        for OnSum { weights, prior } in &self.sums {
+            let (value, slope) =
+                log_density(*prior, dot(weights.as_slice(), values.free.as_slice()));
+            total += value;
+            slopes.free.axpy(slope, weights, 1.0);
+        }
+        if let Some((prior, power)) = self.positive {
+            let last = values.free.len() - 1;
+            let x = (power * values.free[last]).exp();
+            let (value, slope) = log_density(prior, x);
+            total += value + power * values.free[last];
+            slopes.free[last] += power * (slope * x + 1.0);
+        }
+        let blocks = self
+            .covariances
+            .iter()
+            .zip(&values.roots)
+            .zip(&mut slopes.roots);
+        total
+            + blocks
+                .map(|((prior, root), slopes)| prior.log_density(root, slopes))
+                .sum::<f64>()
+    }
+
+    /// About how much the prior says of the free parameters.
+    pub(super) fn information(&self, n_free: usize) -> Matrix {
+        let mut information = Matrix::zeros(n_free, n_free);
+        for OnSum { weights, prior } in &self.sums {
+            if let Prior::Bell { scale, .. } = prior {
+                information.ger(scale.powi(-2), weights, weights, 1.0);
+            }
+        }
+        information
+    }
+
+    /// Independent draws, in which the roots need not be triangular.
+    pub(super) fn draws<'p>(
+        &'p self,
+        rng: &'p mut ChaCha8Rng,
+    ) -> impl Iterator<Item = Values> + 'p {
+        let n = self.sums.len();
+        let system = Matrix::from_fn(n, n, |i, j| self.sums[i].weights[j]).lu();
+        std::iter::repeat_with(move || {
+            let mut free =
+                Vector::from_iterator(n, self.sums.iter().map(|sum| draw(sum.prior, rng)));
+            free.as_mut_slice()[n - self.n_thresholds..].sort_by(f64::total_cmp);
+            if n > 0 {
+                system.solve_mut(&mut free);
+            }
+            free.extend(
+                self.positive
+                    .map(|(prior, power)| draw(prior, rng).ln() / power),
+            );
+            Values {
+                free,
+                roots: self
+                    .covariances
+                    .iter()
+                    .map(|prior| prior.draw(rng))
+                    .collect(),
+            }
+        })
+    }
+}

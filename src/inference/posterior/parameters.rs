@@ -1,0 +1,176 @@
+//! Each parameter of a posterior under its name, on the scale on which it is reported.
+
+use rayon::prelude::*;
+
+use super::add_convergence;
+use crate::design::{Design, Structure};
+use crate::fit::State;
+use crate::fit::bayes::{InForce, Posterior};
+use crate::inference::Fitted;
+use crate::inference::estimator::percentiles;
+use crate::numeric::Vector;
+use crate::numeric::chains::{quantile, variance};
+use crate::numeric::dense::lower_triangle;
+use crate::numeric::vector::exp;
+use crate::results::posterior::Sampled;
+use crate::results::{Estimate, finite};
+use crate::spec::FamilyName;
+
+/// The most parameters that get figures: the first coefficients, and then all kinds of the others.
+const MOST_DRAWN: usize = 12;
+
+fn effect_names(design: &Design, term: usize) -> Vec<String> {
+    design.names_by_equation(&design.random[term].layout)
+}
+
+fn group_name(design: &Design, term: usize) -> &str {
+    &design.groups[design.random[term].grouping].name
+}
+
+/// What a prior is on.
+pub(super) fn name_of(design: &Design, prior: &InForce) -> String {
+    match prior.effect {
+        None => prior.parameter.clone(),
+        Some((term, None)) => format!("cor({})", group_name(design, term)),
+        Some((term, Some(effect))) => format!(
+            "sd({}: {})",
+            group_name(design, term),
+            effect_names(design, term)[effect]
+        ),
+    }
+}
+
+/// Each parameter's name and draws.
+fn named_draws(fitted: &Fitted, posterior: &Posterior) -> Vec<(String, Vector)> {
+    let (design, fit, row) = (&*fitted.design, &*fitted.fit, |k: usize| {
+        posterior.draws.row(k).transpose()
+    });
+    let linear = design
+        .coefficient_names()
+        .into_iter()
+        .chain(design.threshold_names())
+        .enumerate();
+    let mut all: Vec<_> = linear
+        .filter(|(k, _)| fit.states[*k] != State::Aliased)
+        .map(|(k, name)| (name, row(k)))
+        .collect();
+    let positive = match design.matrices.family.name {
+        FamilyName::Gaussian => Some("sigma"),
+        FamilyName::NegativeBinomial => Some("theta"),
+        FamilyName::Gamma => Some("shape"),
+        _ => None,
+    };
+    all.extend(positive.map(|name| (name.to_owned(), row(fit.coefficients.len()).map(f64::exp))));
+    let mut first = fit.states.len();
+    for (term, random) in fit.random.iter().enumerate() {
+        let (size, group, structure) = (
+            random.covariance.nrows(),
+            group_name(design, term),
+            design.random[term].structure,
+        );
+        let (entry, names) = (
+            |i: usize, j: usize| row(first + j * size + i),
+            effect_names(design, term),
+        );
+        let deviation = |i: usize| entry(i, i).map(f64::sqrt);
+        if structure == Structure::Shared {
+            all.push((format!("sd({group})"), deviation(0)));
+        } else {
+            all.extend((0..size).map(|i| (format!("sd({group}: {})", names[i]), deviation(i))));
+        }
+        for (i, j) in
+            lower_triangle(size).filter(|(i, j)| i != j && structure == Structure::Correlated)
+        {
+            let correlation = entry(i, j).component_div(&deviation(i).component_mul(&deviation(j)));
+            all.push((
+                format!("cor({group}: {}, {})", names[j], names[i]),
+                correlation,
+            ));
+        }
+        first += size * size;
+    }
+    all
+}
+
+pub(super) fn sampled(fitted: &Fitted, posterior: &Posterior, confidence: f64) -> Vec<Sampled> {
+    let summarise = |(name, draws): (String, Vector)| {
+        let (conf_low, conf_high) = percentiles(&draws, confidence);
+        let mut estimate = Estimate {
+            std_error: finite(variance(draws.as_slice()).sqrt()),
+            conf_low,
+            conf_high,
+            ..Estimate::point(draws.mean())
+        };
+        add_convergence(posterior, draws.as_slice(), &mut estimate);
+        Sampled {
+            name,
+            estimate,
+            draws: draws.data.into(),
+            densities: None,
+        }
+    };
+    named_draws(fitted, posterior)
+        .into_par_iter()
+        .map(summarise)
+        .collect()
+}
+
+/// Gives some of the parameters their posterior and prior densities, over the posterior's range.
+pub(super) fn add_densities(fitted: &Fitted, prior: &Posterior, parameters: &mut [Sampled]) {
+    let n_coefficients = fitted.fit.rank();
+    let first_ones = MOST_DRAWN
+        .saturating_sub(parameters.len() - n_coefficients)
+        .max(MOST_DRAWN / 2);
+    let all = parameters
+        .iter_mut()
+        .zip(named_draws(fitted, prior))
+        .enumerate();
+    let n_linear = n_coefficients + fitted.design.threshold_names().len();
+    for (k, (parameter, (name, from_prior))) in all
+        .filter(|(k, _)| *k < first_ones || *k >= n_coefficients)
+        .take(MOST_DRAWN)
+    {
+        let bounds = match name.starts_with("cor(") {
+            _ if k < n_linear => [f64::NEG_INFINITY, f64::INFINITY],
+            true => [-1.0, 1.0],
+            false => [0.0, f64::INFINITY],
+        };
+        let [own, from_prior] = [&parameter.draws[..], from_prior.as_slice()].map(|draws| {
+            let mut sorted: Vec<f64> = draws
+                .iter()
+                .copied()
+                .filter(|draw| !draw.is_nan())
+                .collect();
+            sorted.sort_unstable_by(f64::total_cmp);
+            sorted
+        });
+        let [low, high] = [0.002, 0.998].map(|probability| quantile(&own, probability));
+        let [low, high] = [
+            (low - 0.2 * (high - low)).max(bounds[0]),
+            (high + 0.2 * (high - low)).min(bounds[1]),
+        ];
+        let grid = || (0..=64).map(|step| low + (high - low) * f64::from(step) / 64.0);
+        parameter.densities = Some([own, from_prior].map(|sorted| {
+            grid()
+                .map(|x| (x, kernel_density(&sorted, bounds, x)))
+                .collect()
+        }));
+    }
+}
+
+/// A normal kernel estimate, mirrored at the bounds so that it does not sag there.
+fn kernel_density(sorted: &[f64], [low, high]: [f64; 2], x: f64) -> f64 {
+    let n = sorted.len() as f64;
+    let width = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) * n.powf(-0.2);
+    let near = |x: f64| {
+        let reach = |end: f64| sorted.partition_point(|draw| *draw < end);
+        sorted[reach(x - 5.0 * width)..reach(x + 5.0 * width)]
+            .iter()
+            .map(|draw| exp(-0.5 * ((draw - x) / width).powi(2)))
+            .sum::<f64>()
+    };
+    let images = [x, 2.0 * low - x, 2.0 * high - x]
+        .into_iter()
+        .filter(|image| image.is_finite() && width.is_normal());
+    images.map(near).sum::<f64>() / (n * width * std::f64::consts::TAU.sqrt())
+}

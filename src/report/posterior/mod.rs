@@ -1,0 +1,283 @@
+//! The sections on priors and sampling.
+
+mod figures;
+
+use super::escape::{slug, spreadsheet};
+use super::section::Section;
+use super::table::{Cell, Table};
+use super::{Context, Files};
+use crate::results::Model;
+use crate::results::posterior::{Loo, PosteriorSummary};
+
+/// Below this E-BFMI the sampler explores the posterior's tails too slowly.
+const LEAST_E_BFMI: f64 = 0.3;
+
+/// One model's posterior, as the report shows it.
+struct Sampling<'a> {
+    context: &'a Context<'a>,
+    id: &'a str,
+    model: &'a Model,
+    summary: &'a PosteriorSummary,
+}
+
+fn posteriors<'a>(context: &'a Context) -> impl Iterator<Item = Sampling<'a>> {
+    let models = context.results.models.iter();
+    models.filter_map(move |(id, model)| {
+        Some(Sampling {
+            context,
+            id,
+            model,
+            summary: model.posterior.as_ref()?,
+        })
+    })
+}
+
+/// One section for each posterior.
+pub(super) fn sections(context: &Context) -> Vec<Section> {
+    posteriors(context)
+        .map(|sampling| sampling.section())
+        .collect()
+}
+
+/// The draws of each posterior whose spec asks for them, in the columns of R's posterior package.
+pub(super) fn files(context: &Context) -> Files {
+    let wanted = posteriors(context)
+        .filter(|sampling| sampling.summary.save_draws)
+        .enumerate();
+    let mut files = Files::new();
+    for (number, Sampling { id, summary, .. }) in wanted {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let names = summary
+            .parameters
+            .iter()
+            .map(|parameter| spreadsheet(&parameter.name));
+        let draws = (0..summary.chains * summary.draws).map(|draw| {
+            let places = [draw / summary.draws, draw % summary.draws, draw]
+                .map(|place| (place + 1).to_string());
+            places
+                .into_iter()
+                .chain(
+                    summary
+                        .parameters
+                        .iter()
+                        .map(|parameter| parameter.draws[draw].to_string()),
+                )
+                .collect()
+        });
+        let header: Vec<String> = [".chain", ".iteration", ".draw"]
+            .map(String::from)
+            .into_iter()
+            .chain(names)
+            .collect();
+        std::iter::once(header)
+            .chain(draws)
+            .try_for_each(|record| writer.write_record(record))
+            .expect("memory takes any record");
+        let mut path = format!("tables/{}.csv", slug(&format!("draws-{id}")));
+        if files.iter().any(|file| file.0 == path) {
+            path.insert_str(path.len() - ".csv".len(), &format!(".{}", number + 1));
+        }
+        files.push((path, writer.into_inner().expect("memory takes any record")));
+    }
+    files
+}
+
+/// A model's leave-one-out score, for the tables of fit.
+pub(super) fn elpd(model: &Model) -> Option<f64> {
+    model.loo.as_ref()?.elpd
+}
+
+/// Sentences for the methods, on a model's priors and sampler.
+pub(super) fn methods(_context: &Context, model: &Model) -> Vec<String> {
+    let Some(summary) = &model.posterior else {
+        return Vec::new();
+    };
+    let given: Vec<String> = summary
+        .priors
+        .iter()
+        .filter(|prior| !prior.default)
+        .map(|prior| format!("{} for {}", prior.prior, prior.parameter))
+        .collect();
+    let priors = match given.len() {
+        0 => "The priors were weak defaults, scaled to the data and set on centred predictors."
+            .to_owned(),
+        1..=8 if given.len() == summary.priors.len() => {
+            format!("The priors were {}.", given.join("; "))
+        }
+        1..=8 => format!(
+            "The priors were {}; the others were weak defaults, scaled to the data.",
+            given.join("; ")
+        ),
+        _ => "The priors are listed under Priors and sampling.".to_owned(),
+    };
+    vec![priors, how_sampled(summary)]
+}
+
+fn how_sampled(summary: &PosteriorSummary) -> String {
+    let PosteriorSummary {
+        chains,
+        warmup,
+        draws,
+        ..
+    } = summary;
+    let plural = if *chains == 1 { "" } else { "s" };
+    format!(
+        "The No-U-Turn sampler ran {chains} chain{plural} of {warmup} warm-up and {draws} kept draws."
+    )
+}
+
+impl Sampling<'_> {
+    fn section(&self) -> Section {
+        let mut section = Section::new(self.context.model(self.id));
+        section.table(self.priors());
+        section.text(self.health());
+        section.table(self.convergence());
+        section.figure(self.traces());
+        section.figure(self.densities());
+        section.figure(self.predictive());
+        section.figure(self.shrinkage());
+        if let Some(loo) = &self.model.loo {
+            section.table(self.leave_one_out(loo));
+            if loo.n_unreliable > 0 {
+                section.figure(self.pareto_k());
+            }
+        }
+        section
+    }
+
+    fn name(&self, what: &str) -> String {
+        format!("{}-{what}", self.id)
+    }
+
+    /// A coefficient's label, or else the parameter's name.
+    fn label(&self, name: &str) -> String {
+        let plain = self
+            .model
+            .coefficients
+            .get(name)
+            .filter(|coefficient| coefficient.meaning.equation.is_none());
+        plain.map_or_else(
+            || name.to_owned(),
+            |coefficient| self.context.coefficient(&coefficient.meaning),
+        )
+    }
+
+    fn table(&self, name: &str, caption: &str, headings: &[&str]) -> Table {
+        Table::new(
+            self.name(name),
+            format!("{caption}: {}", self.context.model(self.id)),
+            headings.iter().copied(),
+        )
+    }
+
+    fn priors(&self) -> Table {
+        let mut table = self.table("priors", "Priors", &["Parameter", "Prior", "Source"]);
+        for prior in &self.summary.priors {
+            let source = match (prior.default, &prior.applies) {
+                (false, _) => "Given".to_owned(),
+                (true, None) => "Default".to_owned(),
+                (true, Some(how)) => format!("Default, {how}"),
+            };
+            table.row([
+                Cell::text(self.label(&prior.parameter)),
+                Cell::code(&prior.prior),
+                Cell::text(source),
+            ]);
+        }
+        if self.summary.priors.iter().any(|prior| prior.default) {
+            table.note("Defaults are weak, and scaled to the data. That of the coefficients is one joint normal distribution, which does not depend on the predictors’ origins or units; the table shows its margins.");
+        }
+        table
+    }
+
+    fn health(&self) -> String {
+        let (summary, allowed) = (self.summary, self.summary.deepest_allowed);
+        let mut sentences = vec![how_sampled(summary)];
+        sentences.push(match summary.divergences {
+            0 => "No trajectory diverged.".to_owned(),
+            count => format!("{count} of the trajectories diverged."),
+        });
+        sentences.push(match summary.cut_short {
+            0 => format!("The greatest tree depth was {}, of {allowed} allowed.", summary.tree_depth),
+            count => format!("{count} reached the greatest tree depth, {allowed}, which slows sampling but does not bias it."),
+        });
+        sentences.extend(summary.e_bfmi.map(|least| {
+            let verdict = if least < LEAST_E_BFMI {
+                "so the tails may be poorly explored"
+            } else {
+                "which is ample"
+            };
+            format!("The least E-BFMI of a chain was {least:.2}, {verdict}.")
+        }));
+        sentences.join(" ")
+    }
+
+    fn convergence(&self) -> Table {
+        let mut table = self.table(
+            "convergence",
+            "Convergence",
+            &[
+                "Parameter",
+                "Mean",
+                "SD",
+                "MCSE",
+                "R-hat",
+                "Bulk ESS",
+                "Tail ESS",
+            ],
+        );
+        for parameter in &self.summary.parameters {
+            let (estimate, whole) = (&parameter.estimate, |size: Option<f64>| {
+                Cell::count(size.map(|size| size as usize))
+            });
+            table.row([
+                Cell::text(self.label(&parameter.name)),
+                Cell::number(estimate.estimate).beside(estimate.std_error),
+                Cell::number(estimate.std_error),
+                Cell::number(estimate.mcse),
+                Cell::fixed(estimate.rhat, 3),
+                whole(estimate.ess_bulk),
+                whole(estimate.ess_tail),
+            ]);
+        }
+        table.note("MCSE is the Monte Carlo standard error of the mean, and ESS the effective number of draws. Rank-normalised split R-hat should be at most 1.01, and each ESS at least 400.");
+        self.context
+            .cautions("models", self.id)
+            .into_iter()
+            .for_each(|caution| table.note(caution));
+        table
+    }
+
+    fn leave_one_out(&self, loo: &Loo) -> Table {
+        let mut table = self.table(
+            "leave-one-out",
+            "Leave-one-out prediction",
+            &["Statistic", "Value"],
+        );
+        table.row([
+            Cell::text("Expected log predictive density (elpd)"),
+            Cell::fixed(loo.elpd, 1),
+        ]);
+        table.row([
+            Cell::text("Its standard error"),
+            Cell::fixed(loo.std_error, 1),
+        ]);
+        table.row([
+            Cell::text("Effective number of parameters"),
+            Cell::fixed(loo.p_loo, 1),
+        ]);
+        table.row([
+            Cell::text("Largest Pareto k"),
+            Cell::fixed(loo.largest_k, 2),
+        ]);
+        table.row([
+            Cell::text("Rows with Pareto k above 0.7"),
+            Cell::count(loo.n_unreliable),
+        ]);
+        table.note("By Pareto smoothed importance sampling. Each observation is predicted from all the others, those of its own group included.");
+        if loo.n_unreliable > 0 {
+            table.note("A row with k above 0.7 sways the posterior too much for its score to be trusted, so the elpd may be too high. Cross-validation by folds does not have this weakness.");
+        }
+        table
+    }
+}
