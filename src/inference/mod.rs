@@ -32,7 +32,7 @@ mod nesting;
 mod parameters;
 mod plots;
 mod population_average;
-mod posterior;
+pub mod posterior;
 mod proportional_odds;
 mod quantity;
 mod reliability;

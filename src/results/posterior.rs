@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, Point};
+use super::Estimate;
+use super::plots::Point;
 
 /// The priors in force, and how the sampler fared.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use crate::fit::{Groups, linear_predictors};
 use crate::inference::Fitted;
 use crate::numeric::chains::quantile;
 use crate::numeric::dense::column;
-use crate::results::Point;
+use crate::results::plots::Point;
 use crate::results::posterior::Predictive;
 use crate::spec::FamilyName;
 
