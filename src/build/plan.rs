@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::provenance::shown_path;
 use super::{Timings, accept, steps};
 use crate::data::{self, FileRead, Loaded, Needs, Table};
-use crate::design::{Design, Rows};
+use crate::design::{Design, Layout, Rows};
 use crate::fit::{Fit, Request};
 use crate::inference::{self, Fitted};
 use crate::numeric::Seed;
@@ -87,17 +87,25 @@ impl Planned {
         design: Design,
         seed: Seed,
     ) -> Result<Self> {
+        let planned = Self::unchecked(model, table, design, seed)?;
+        planned.request.plan()?;
+        Ok(planned)
+    }
+
+    /// The same, but for the check that the model can be identified, which fitting makes anyway.
+    fn unchecked(model: &Model, table: &Arc<Table>, design: Design, seed: Seed) -> Result<Self> {
         let request = Request {
             nodes: model.nodes,
             overdispersion: model.overdispersion,
             coefficient_names: design.coefficient_names(),
+            coefficient_terms: coefficient_terms(&design),
             priors: model.priors.clone(),
             sampler: model.sampler.clone(),
             // By the terms, and not the id or the spacing, which are free to change.
             seed: seed.with(&(*model.formula).to_string()),
             ..Request::new(design.matrices.clone(), model.method)
         };
-        inference::check(model, &design, request.plan()?.0)?;
+        inference::check(model, &design, request.method()?)?;
         Ok(Self {
             spec: model.clone(),
             table: table.clone(),
@@ -111,7 +119,7 @@ impl Planned {
         let mut needs = Needs::default();
         add_needs(&mut needs, model);
         let table = Arc::new(data::load(data, Path::new(""), &needs)?.table);
-        Self::new(model, &table, Rows::usable(model, &table)?, seed)
+        Self::unchecked(model, &table, Design::new(model, &table)?, seed)
     }
 
     /// The model with the fit that its request gave.
@@ -200,4 +208,27 @@ fn summary(spec: &Spec, loaded: &Loaded) -> DataSummary {
         same_rows: spec.same_rows,
         labels: table.names().filter_map(label).collect(),
     }
+}
+
+/// The term of each of a design's coefficients.
+fn coefficient_terms(design: &Design) -> Vec<String> {
+    let labels = |layout: &Layout, prefix: &str| -> Vec<String> {
+        layout
+            .columns
+            .iter()
+            .map(|column| format!("{prefix}{}", layout.terms[column.term].label))
+            .collect()
+    };
+    let equations = design
+        .equations()
+        .into_iter()
+        .flat_map(|_| labels(&design.fixed, ""));
+    equations
+        .chain(
+            design
+                .zero_inflation
+                .iter()
+                .flat_map(|layout| labels(layout, "zero_inflation:")),
+        )
+        .collect()
 }

@@ -3,37 +3,33 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::jet::Jet;
+use super::jet::{Curve, Jet};
 use super::special::{incomplete_beta, log_factorial, logistic};
 use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use crate::numeric::vector::{exp, ln_1p};
 use crate::spec::Link;
 
 pub(super) struct Binomial {
     pub(super) link: Link,
 }
 
-fn evaluate_logit(batch: Batch<'_>, mut out: Derivatives<'_>) {
-    let rows = || batch.values.iter().zip(batch.sizes).zip(batch.predictors);
-    for (log_density, ((events, trials), eta)) in
-        std::mem::take(&mut out.log_density).iter_mut().zip(rows())
-    {
-        let shared = trials * (-eta.abs()).exp().ln_1p();
-        *log_density = events * eta.min(0.0) - (trials - events) * eta.max(0.0) - shared;
-    }
-    if out.first.is_empty() {
-        return;
-    }
-    for (row, ((events, trials), &eta)) in rows().enumerate() {
-        let (p, q) = logistic(eta);
-        let weight = trials * p * q;
-        let curve = [
-            0.0,
-            events * q - (trials - events) * p,
-            -weight,
-            weight * (p - q),
-        ];
-        out.write(row, &Jet::along([1.0], curve));
-    }
+#[inline(always)]
+fn logit_curve(events: f64, trials: f64, eta: f64) -> Curve {
+    let odds = exp(-eta.abs());
+    let larger = 1.0 / (1.0 + odds);
+    // Whichever of the two outcomes is the less likely pays for the distance from even odds.
+    let (p, q, unlikely) = if eta >= 0.0 {
+        (larger, odds * larger, trials - events)
+    } else {
+        (odds * larger, larger, events)
+    };
+    let weight = trials * p * q;
+    [
+        -unlikely * eta.abs() - trials * ln_1p(odds),
+        events * q - (trials - events) * p,
+        -weight,
+        weight * (p - q),
+    ]
 }
 
 impl Family for Binomial {
@@ -43,7 +39,7 @@ impl Family for Binomial {
 
     fn evaluate(&self, batch: Batch<'_>, mut out: Derivatives<'_>) {
         if self.link == Link::Logit {
-            return evaluate_logit(batch, out);
+            return out.write_curves(batch, logit_curve);
         }
         for (row, &eta) in batch.predictors.iter().enumerate() {
             let (events, others) = (batch.values[row], batch.sizes[row] - batch.values[row]);
@@ -59,6 +55,9 @@ impl Family for Binomial {
     }
 
     fn constant(&self, Outcome { value, size }: Outcome) -> f64 {
+        if value == 0.0 || value == size {
+            return 0.0;
+        }
         log_factorial(size) - log_factorial(value) - log_factorial(size - value)
     }
 

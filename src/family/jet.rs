@@ -3,7 +3,8 @@
 use std::array::from_fn;
 use std::ops::{Add, Sub};
 
-use super::Derivatives;
+use super::{Batch, Derivatives};
+use crate::numeric::vector::widest;
 
 /// A function of one variable at a point: its value, and then its first three derivatives.
 pub(super) type Curve = [f64; 4];
@@ -105,6 +106,66 @@ impl Derivatives<'_> {
         }
         if !self.third.is_empty() {
             self.third[row * A..][..A].copy_from_slice(&jet.third);
+        }
+    }
+}
+
+impl Derivatives<'_> {
+    /// Writes a family with one argument, whose `curve(value, size, predictor)` has no branches. Each
+    /// choice of what is wanted gets a loop of its own, which does no more and uses vector instructions.
+    #[inline(always)]
+    pub(super) fn write_curves(self, batch: Batch<'_>, curve: impl Fn(f64, f64, f64) -> Curve) {
+        let order = [&self.first, &self.second, &self.third]
+            .iter()
+            .filter(|order| !order.is_empty())
+            .count();
+        widest(
+            #[inline(always)]
+            || match (self.log_density.is_empty(), order) {
+                (false, 0) => self.write_orders::<true, 0>(batch, curve),
+                (false, 1) => self.write_orders::<true, 1>(batch, curve),
+                (false, 2) => self.write_orders::<true, 2>(batch, curve),
+                (false, _) => self.write_orders::<true, 3>(batch, curve),
+                (true, 0) => {}
+                (true, 1) => self.write_orders::<false, 1>(batch, curve),
+                (true, 2) => self.write_orders::<false, 2>(batch, curve),
+                (true, _) => self.write_orders::<false, 3>(batch, curve),
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn write_orders<const VALUE: bool, const ORDER: usize>(
+        self,
+        batch: Batch<'_>,
+        curve: impl Fn(f64, f64, f64) -> Curve,
+    ) {
+        let n = batch.predictors.len();
+        let (values, sizes, room) = (&batch.values[..n], &batch.sizes[..n], |wanted: bool| {
+            if wanted { n } else { 0 }
+        });
+        let (value, first) = (
+            &mut self.log_density[..room(VALUE)],
+            &mut self.first[..room(ORDER > 0)],
+        );
+        let (second, third) = (
+            &mut self.second[..room(ORDER > 1)],
+            &mut self.third[..room(ORDER > 2)],
+        );
+        for row in 0..n {
+            let found = curve(values[row], sizes[row], batch.predictors[row]);
+            if VALUE {
+                value[row] = found[0];
+            }
+            if ORDER > 0 {
+                first[row] = found[1];
+            }
+            if ORDER > 1 {
+                second[row] = found[2];
+            }
+            if ORDER > 2 {
+                third[row] = found[3];
+            }
         }
     }
 }

@@ -3,9 +3,10 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::jet::Jet;
+use super::jet::Curve;
 use super::special::{bounded_exp, incomplete_gamma, log_factorial};
 use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use crate::numeric::vector::exp;
 
 pub(super) struct Poisson;
 
@@ -15,17 +16,20 @@ pub(super) fn draw_count(mean: f64, rng: &mut ChaCha8Rng) -> f64 {
     rand_distr::Poisson::new(mean).map_or(mean, |counts| rng.sample(counts))
 }
 
+#[inline(always)]
+fn curve(count: f64, _size: f64, eta: f64) -> Curve {
+    // As `bounded_exp`, but with no call.
+    let mean = exp(if eta > 230.0 { 230.0 } else { eta });
+    [count * eta - mean, count - mean, -mean, -mean]
+}
+
 impl Family for Poisson {
     fn shape(&self) -> Shape {
         Shape::with_parameters(0)
     }
 
-    fn evaluate(&self, batch: Batch<'_>, mut out: Derivatives<'_>) {
-        for (row, (count, &eta)) in batch.values.iter().zip(batch.predictors).enumerate() {
-            let mean = bounded_exp(eta);
-            let curve = [count * eta - mean, count - mean, -mean, -mean];
-            out.write(row, &Jet::along([1.0], curve));
-        }
+    fn evaluate(&self, batch: Batch<'_>, out: Derivatives<'_>) {
+        out.write_curves(batch, curve);
     }
 
     fn constant(&self, outcome: Outcome) -> f64 {

@@ -100,6 +100,11 @@ impl Request {
         Ok((method, reason))
     }
 
+    /// The method alone, without the cost of checking that the model can be identified.
+    pub fn method(&self) -> Result<Method> {
+        Ok(method::choose(self)?.0)
+    }
+
     /// The conditioned design, if the model can be identified.
     pub fn problem(&self) -> Result<Problem<'_>> {
         let problem = Problem::new(&self.matrices)?;

@@ -91,16 +91,6 @@ pub(super) fn stack<'a>(parts: impl Iterator<Item = &'a Matrix> + Clone, columns
     whole
 }
 
-/// The quantile of sorted values, interpolated as R's default does.
-pub(super) fn quantile(sorted: &[f64], probability: f64) -> f64 {
-    let Some(last) = sorted.len().checked_sub(1) else {
-        return f64::NAN;
-    };
-    let position = probability * last as f64;
-    let below = position as usize;
-    sorted[below] + position.fract() * (sorted[(below + 1).min(last)] - sorted[below])
-}
-
 /// At most `count` of some items, evenly spaced, with the first and the last among them.
 pub(super) fn spaced<T: Copy>(items: &[T], count: usize) -> Vec<T> {
     if items.len() <= count {

@@ -7,10 +7,11 @@
 
 use rayon::prelude::*;
 
-use super::algebra::{eigen, orthonormalise, quantile, stack};
+use super::algebra::{eigen, orthonormalise, stack};
 use super::freedom::Freedom;
 use super::{Parameters, Quantity, posterior};
 use crate::fit::{Fit, State, Uncertainty};
+use crate::numeric::chains::quantile;
 use crate::numeric::distributions::{critical_value, f_upper, t_two_sided};
 use crate::numeric::{Matrix, Vector};
 use crate::results::{Estimate, Flag, JointTest, finite};

@@ -7,7 +7,7 @@ use super::nesting::Nesting;
 use super::variances::Variances;
 use super::{
     Estimator, Fitted, Options, categorical, criteria, dispersion, explained, findings, flexible,
-    groups, hazard, plots, population_average, terms,
+    groups, hazard, plots, population_average, posterior, terms,
 };
 use crate::Result;
 use crate::fit::{Executor, State};
@@ -36,7 +36,8 @@ pub fn quick_summary(fitted: &Fitted, confidence: f64) -> Result<Summary> {
     {
         criteria::add(likelihood.log_lik, &mut model);
     }
-    let findings = findings::of_fit(fitted, &nesting, &model);
+    let mut findings = findings::of_fit(fitted, &nesting, &model);
+    findings.extend(posterior::summarise(fitted, confidence, &mut model));
     flexible::summarise(fitted, confidence, &mut model)?;
     Ok(Summary { model, findings })
 }
@@ -49,6 +50,7 @@ pub fn summarise(fitted: &Fitted, options: &Options, executor: &Executor) -> Res
     let meanings = Meanings::with_levels(design, &nesting);
     let mut model = essentials(fitted, &nesting, &estimator, &meanings);
     let mut findings = findings::of_fit(fitted, &nesting, &model);
+    findings.extend(posterior::summarise(fitted, options.confidence, &mut model));
     flexible::summarise(fitted, options.confidence, &mut model)?;
     if fitted.fit.tree.is_some() {
         return Ok(Summary { model, findings });

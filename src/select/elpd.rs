@@ -2,19 +2,15 @@
 
 use super::field::Field;
 use super::{Record, likelihoods};
+use crate::Result;
 use crate::design::Moments;
-use crate::fit::{Executor, Fit, Request};
+use crate::fit::bayes::LeaveOneOut;
+use crate::fit::{Executor, Request};
 use crate::results::finite;
 use crate::results::selection::Ranked;
-use crate::{Error, Result};
 
 pub(super) struct Judge {
     rescaled: bool,
-}
-
-/// The log predictive density of one observation of each row, were it left out.
-fn pointwise(_request: &Request, _fit: &Fit, _executor: &Executor) -> Result<Vec<f64>> {
-    Err(Error::new("`criterion: elpd` is not available").about("criterion"))
 }
 
 impl Judge {
@@ -47,7 +43,12 @@ impl Judge {
         let (mut models, mut unconverged) = (Vec::new(), Vec::new());
         for (model, fit) in executor.run_all(&requests).into_iter().enumerate() {
             let fit = fit?;
-            let mut values = pointwise(&requests[model], &fit, executor)?;
+            let mut values = executor
+                .run(&LeaveOneOut {
+                    request: &requests[model],
+                    fit: &fit,
+                })?
+                .elpd;
             if let Some(transform) = field.entrants[model]
                 .design
                 .response

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::numeric::sparse::{Pattern, minimum_degree, sort_by_key};
+use super::ordering::sparse_order;
+use crate::numeric::sparse::{Pattern, sort_by_key};
 use crate::{Error, Result};
 
 /// One grouping, with the columns of all its random terms.
@@ -26,6 +27,12 @@ impl Level {
     /// Where the level lies in a vector of all effects.
     pub fn effects(&self) -> Range<usize> {
         self.first_effect..self.first_effect + self.n_groups * self.width
+    }
+
+    /// Where one group lies in it.
+    pub(super) fn effects_of(&self, group: u32) -> Range<u32> {
+        let first = (self.first_effect + group as usize * self.width) as u32;
+        first..first + self.width as u32
     }
 }
 
@@ -178,8 +185,8 @@ impl Layout {
         for pair in &mut pairs {
             let (first, [a, b]) = (entries.len(), pair.levels.map(|level| &levels[level]));
             for &[g, h] in &pair.meetings {
-                for i in effects_of(a, g) {
-                    entries.extend(effects_of(b, h).map(|j| [i, j]));
+                for i in a.effects_of(g) {
+                    entries.extend(b.effects_of(h).map(|j| [i, j]));
                 }
             }
             pair.products = first..entries.len();
@@ -207,30 +214,6 @@ impl Layout {
     pub fn levels_of(&self, pair: &Pair) -> [&Level; 2] {
         pair.levels.map(|level| &self.levels[level])
     }
-}
-
-fn effects_of(level: &Level, group: u32) -> Range<u32> {
-    let first = (level.first_effect + group as usize * level.width) as u32;
-    first..first + level.width as u32
-}
-
-/// The effects of crossed levels, in an order that keeps the factor sparse.
-fn sparse_order(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
-    let mut firsts = vec![0];
-    for level in levels {
-        firsts.push(firsts[firsts.len() - 1] + level.n_groups as u32);
-    }
-    let mut links = Vec::new();
-    for pair in &pairs[levels.len()..] {
-        let [a, b] = pair.levels.map(|level| firsts[level]);
-        links.extend(pair.meetings.iter().map(|[g, h]| [a + g, b + h]));
-    }
-    let groups = minimum_degree(firsts[levels.len()] as usize, &links);
-    let effects = |node: u32| {
-        let level = firsts.partition_point(|&first| first <= node) - 1;
-        effects_of(&levels[level], node - firsts[level])
-    };
-    groups.into_iter().flat_map(effects).collect()
 }
 
 fn too_large() -> Error {

@@ -9,6 +9,7 @@ mod estimates;
 mod fixed;
 mod identify;
 mod layout;
+mod ordering;
 mod problem;
 mod rows;
 mod system;

@@ -13,7 +13,7 @@ use super::engine::Problem;
 use super::generalized::{self, Outcomes};
 use super::linear::{CrossProducts, Deviance, LeastSquares, Scale};
 use super::optimise::{Objective, Optimum};
-use super::{Executor, Job, Request, Search, method};
+use super::{Executor, Job, Request, Search};
 use crate::Result;
 use crate::design::Structure;
 use crate::numeric::Matrix;
@@ -57,7 +57,7 @@ impl Job for Profile {
 
     fn run(&self, _executor: &Executor) -> Result<Intervals> {
         let (request, critical) = (&self.request, normal_quantile(0.5 + 0.5 * self.confidence));
-        let (method, problem) = (method::choose(request)?.0, Problem::new(&request.matrices)?);
+        let (method, problem) = (request.method()?, Problem::new(&request.matrices)?);
         if request.matrices.family.name != FamilyName::Gaussian {
             let outcomes = Outcomes::new(&problem);
             let (marginal, optimum) = generalized::climb(&outcomes, request, method)

@@ -36,7 +36,7 @@ pub(super) fn add_convergence(posterior: &Posterior, draws: &[f64], estimate: &m
 }
 
 /// Adds a posterior's priors and the health of its chains to its summary, and gives any findings.
-pub fn summarise(fitted: &Fitted, confidence: f64, model: &mut Model) -> Vec<Finding> {
+pub(super) fn summarise(fitted: &Fitted, confidence: f64, model: &mut Model) -> Vec<Finding> {
     let Uncertainty::Draws(posterior) = &fitted.fit.uncertainty else {
         return Vec::new();
     };

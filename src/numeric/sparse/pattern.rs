@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::sort_by_key;
 
 /// How many times dearer an operation is in the sparse head than in the dense tail.
-const SPARSE_COST: f64 = 16.0;
+const SPARSE_COST: f64 = 64.0;
 
 const NONE: u32 = u32::MAX;
 

@@ -1,0 +1,80 @@
+//! The order in which the effects of crossed levels are eliminated.
+
+use super::{Level, Pair};
+use crate::numeric::sparse::{minimum_degree, sort_by_key};
+
+/// The level with the most groups goes first whole, unless eliminating it takes over this many
+/// steps for each link: then some of its groups meet so many others that they should wait.
+const MOST_STEPS_PER_LINK: usize = 200;
+
+/// An order that keeps the factor sparse.
+pub(super) fn sparse_order(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
+    let mut firsts = vec![0];
+    for level in levels {
+        firsts.push(firsts[firsts.len() - 1] + level.n_groups as u32);
+    }
+    let mut links = Vec::new();
+    for pair in &pairs[levels.len()..] {
+        let [a, b] = pair.levels.map(|level| firsts[level]);
+        links.extend(pair.meetings.iter().map(|[g, h]| [a + g, b + h]));
+    }
+    let (n_first, n_groups) = (firsts[1], firsts[levels.len()]);
+    let groups = match after_first_level(&links, n_first, n_groups) {
+        Some(left) => (0..n_first)
+            .chain(
+                minimum_degree((n_groups - n_first) as usize, &left)
+                    .into_iter()
+                    .map(|node| n_first + node),
+            )
+            .collect(),
+        None => minimum_degree(n_groups as usize, &links),
+    };
+    let effects = |node: u32| {
+        let level = firsts.partition_point(|&first| first <= node) - 1;
+        levels[level].effects_of(node - firsts[level])
+    };
+    groups.into_iter().flat_map(effects).collect()
+}
+
+/// The links between the other groups, counted from 0, once the first level's are eliminated. Two
+/// groups that meet each other also meet one of those, since every row has one.
+fn after_first_level(links: &[[u32; 2]], n_first: u32, n_groups: u32) -> Option<Vec<[u32; 2]>> {
+    let own: Vec<[u32; 2]> = links
+        .iter()
+        .filter(|link| link[0] < n_first)
+        .map(|&[first, other]| [first, other - n_first])
+        .collect();
+    let lists = [(0, n_first), (1, n_groups - n_first)].map(|(side, n)| {
+        let (starts, mut sorted) =
+            sort_by_key(0..own.len() as u32, n as usize, |k| own[k as usize][side]);
+        sorted
+            .iter_mut()
+            .for_each(|k| *k = own[*k as usize][1 - side]);
+        (starts, sorted)
+    });
+    let neighbours = |side: usize, node: u32| {
+        let (starts, sorted) = &lists[side];
+        &sorted[starts[node as usize] as usize..starts[node as usize + 1] as usize]
+    };
+    if (0..n_first)
+        .map(|first| neighbours(0, first).len().pow(2))
+        .sum::<usize>()
+        > MOST_STEPS_PER_LINK * own.len()
+    {
+        return None;
+    }
+    let (mut left, mut seen_from) = (Vec::new(), vec![u32::MAX; (n_groups - n_first) as usize]);
+    for node in 0..n_groups - n_first {
+        for &first in neighbours(1, node) {
+            for &earlier in neighbours(0, first)
+                .iter()
+                .take_while(|&&other| other < node)
+            {
+                if std::mem::replace(&mut seen_from[earlier as usize], node) != node {
+                    left.push([earlier, node]);
+                }
+            }
+        }
+    }
+    Some(left)
+}
