@@ -137,7 +137,7 @@ impl<'a> Scale<'a> {
             AxisKind::Categories(names) => (0..).map(f64::from).zip(names.clone()).collect(),
             AxisKind::Log if high > 4.0 * low => self.log_ticks(most),
             AxisKind::Linear if self.is_whole => {
-                even_ticks(low, high, most.min((high - low) as usize + 1).max(2))
+                even_ticks(low, high, most.min((high - low + 1.0) as usize).max(2))
             }
             _ => even_ticks(low, high, most),
         }

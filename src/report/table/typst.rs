@@ -47,7 +47,7 @@ impl Table {
         });
         let _ = write!(
             out,
-            "{DEFINITIONS}  let body = table(\n    columns: {}, stroke: none, inset: (x: 0.5em, y: 0.3em),\n    \
+            "{DEFINITIONS}  let body = table(\n    columns: {}, stroke: none, column-gutter: 0.4em, inset: 0.35em,\n    \
              align: ({}),\n{}{}    table.hline(stroke: 0.8pt),\n  )\n",
             layout.columns.len(),
             aligns.collect::<String>(),
@@ -80,8 +80,7 @@ fn header(layout: &Layout) -> String {
             let _ = if layout.is_span(at, heading) {
                 write!(
                     out,
-                    " table.cell(colspan: {}, align: center, inset: (bottom: 0pt), \
-                     block(width: 100%, inset: (bottom: 0.35em), stroke: (bottom: 0.3pt), {text})),",
+                    " table.cell(colspan: {}, align: center, stroke: (bottom: 0.3pt), {text}),",
                     heading.columns
                 )
             } else if heading.is_italic {
