@@ -1,0 +1,19 @@
+# The radon model of Gelman and Hill (2007, chapter 12). Many counties have only a few homes.
+title: Radon in Minnesota homes
+data: data/radon.csv
+models:
+  likelihood:
+    formula: log_radon ~ floor + uranium + (1 | county)
+  posterior:
+    extends: likelihood
+    method: bayes
+    priors:
+      coefficients: normal(0, 2)
+      sd: half_normal(1)
+labels:
+  log_radon: Log radon
+  floor: Measured above the basement
+  uranium: Log soil uranium of the county
+  county: County
+  likelihood: REML
+  posterior: Bayes

@@ -1,0 +1,179 @@
+"""Measures the ratios of docs/performance.md that go beyond single fits.
+
+    python3 benches/peers.py target/release/tierfit [reports subsets bootstrap draws threads growth]
+
+A peer that is not installed is skipped. Run it on a quiet machine, after ../shared/bench/speed has built its peer.
+"""
+
+import argparse
+import json
+import math
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+DATA = HERE.parent.parent / "shared" / "data"
+GLMM = Path(tempfile.gettempdir(), "tierfit-bench", "release", "glmm-peer")
+CRIME = "log(y) ~ M + So + Ed + Po1 + LF + Pop + NW + U1 + U2 + GDP + Ineq + Prob"
+SLEEP = "Reaction ~ Days + (Days | Subject)"
+USE = {"formula": "use ~ age + urban + (1 | district)", "family": "binomial"}
+
+
+class Cost(NamedTuple):
+    cpu: float
+    clock: float
+    megabytes: float
+    printed: str
+
+
+def measure(command: list[str], threads: int = 1) -> Cost:
+    """The best of up to five runs, within about three seconds."""
+    runs: list[Cost] = []
+    limits = dict.fromkeys(["RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], str(threads))
+    while len(runs) < 5 and sum(run.clock for run in runs) < 3:
+        with tempfile.TemporaryFile("w+") as out:
+            start = time.perf_counter()
+            child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL, env=os.environ | limits)
+            _, status, usage = os.wait4(child.pid, 0)
+            clock = time.perf_counter() - start
+            if status:
+                raise ChildProcessError(" ".join(command))
+            out.seek(0)
+            runs.append(Cost(usage.ru_utime + usage.ru_stime, clock, usage.ru_maxrss / 1024, out.read()))
+    return min(runs, key=lambda run: run.clock if threads > 1 else run.cpu)
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
+        self.arguments, self.folder = arguments, folder
+
+    def build(self, data: Path, model: dict[str, object], threads: int = 1, **keys: object) -> Cost:
+        spec = self.folder / "spec.yaml"
+        spec.write_text(json.dumps({"data": str(data), "models": {"m": model}, **keys}))
+        return measure([self.arguments.binary, "build", str(spec), "--out", str(self.folder), "--no-cache"], threads)
+
+    def simulated(self, rows: int) -> Path:
+        """Fifty rows a group, with a normal and a binary outcome."""
+        file, draw = self.folder / f"{rows}.csv", random.Random(1)
+        if not file.exists():
+            lines = [(draw.gauss(0, 1), draw.gauss(1, 0.5)) for _ in range(rows // 50)]
+            with file.open("w") as out:
+                out.write("y,b,x,g\n")
+                for _ in range(rows):
+                    group, x = draw.randrange(len(lines)), round(draw.gauss(0, 1), 4)
+                    eta = lines[group][0] + lines[group][1] * x
+                    event = int(draw.random() < 1 / (1 + math.exp(-eta)))
+                    out.write(f"{eta + draw.gauss(0, 1):.4f},{event},{x},{group}\n")
+        return file
+
+    def reports(self) -> None:
+        for name, formula in [
+            ("chem97", "score ~ gcsecnt + (gcsecnt | school) + (1 | lea)"),
+            ("insteval", "y ~ service + (1 | s) + (1 | d) + (1 | dept)"),
+        ]:
+            theirs = measure([str(GLMM), str(DATA / f"{name}.csv"), formula, "gaussian", "ml"]).cpu
+            ours = self.build(DATA / f"{name}.csv", {"formula": formula}).cpu
+            print(f"report on {name}: {ours:.2f} s, which is {ours / theirs:.1f} of glmm's fits of {theirs:.2f} s")
+
+    def beside_r(self, work: str, data: Path, whole: Cost, without: Cost) -> None:
+        theirs = float(measure([self.arguments.rscript, str(HERE / "peers.R"), work, str(data)]).printed)
+        ours = whole.cpu - without.cpu
+        print(f"{work}: {ours:.3f} s of a {whole.cpu:.3f} s build, beside {theirs:.1f} s: {theirs / ours:.0f} times")
+
+    def subsets(self) -> None:
+        data, search = DATA / "uscrime.csv", {"all": {"subsets_of": "m"}}
+        builds = self.build(data, {"formula": CRIME}, selection=search), self.build(data, {"formula": CRIME})
+        self.beside_r("subsets", data, *builds)
+
+    def bootstrap(self) -> None:
+        data = DATA / "sleepstudy.csv"
+        whole = self.build(data, {"formula": SLEEP, "variance_intervals": "bootstrap", "replicates": 500})
+        self.beside_r("bootstrap", data, whole, self.build(data, {"formula": SLEEP, "variance_intervals": "wald"}))
+
+    def draws(self) -> None:
+        sleep = {"intercept": "normal(250, 100)", "coefficients": "normal(0, 20)", "sd": "exponential(0.05)"}
+        use = {"intercept": "normal(0, 5)", "coefficients": "normal(0, 5)", "sd": "half_normal(2)"}
+        models: dict[str, dict[str, object]] = {
+            "sleepstudy": {"formula": SLEEP, "priors": sleep | {"cor": "lkj(2)", "sigma": "half_cauchy(25)"}},
+            "contraception": {**USE, "priors": use},
+        }
+        for name, model in models.items():
+            whole = self.build(DATA / f"{name}.csv", model | {"method": "bayes"})
+            size = least_size(json.loads((self.folder / "spec" / "results.json").read_text())["models"]["m"])
+            timed = [self.arguments.binary, "build", str(self.folder / "spec.yaml"), "--out", str(self.folder)]
+            said = subprocess.run(
+                [*timed, "--no-cache", "--timings"],
+                capture_output=True,
+                text=True,
+                check=True,
+                env=os.environ | {"RAYON_NUM_THREADS": "1"},
+            )
+            ours = next(float(line.split()[1]) for line in said.stderr.splitlines() if line.startswith("fits "))
+            peer = measure([self.arguments.python, str(HERE / "pymc_peer.py"), name, str(DATA / f"{name}.csv")])
+            theirs, their_size = map(float, peer.printed.split())
+            print(
+                f"{name}: {size:.0f} effective draws in {ours:.2f} s of a {whole.cpu:.2f} s build,",
+                f"beside {their_size:.0f} in {theirs:.2f} s: {size / ours / (their_size / theirs):.1f} times",
+            )
+
+    def threads(self) -> None:
+        people, binary = DATA / "contraception.csv", [self.arguments.binary, "fit"]
+        wide = {"formula": "use ~ (age + urban + livch)^2 + I(age^2) + I(age^3) + (1 | district)", "family": "binomial"}
+        folds = {"s": {"compare": ["m", "n"], "criterion": "kfold", "repeats": 30}}
+        large = [*binary, str(self.simulated(1_000_000)), "b ~ x + (x | g)", "--family", "binomial"]
+        works: dict[str, Callable[[int], Cost]] = {
+            "subsets": lambda threads: self.build(people, {**wide}, threads, selection={"s": {"subsets_of": "m"}}),
+            "folds": lambda threads: self.build(people, {}, threads, models={"m": USE, "n": wide}, selection=folds),
+            "chains": lambda threads: measure(
+                [*binary, str(people), USE["formula"], "--family", "binomial", "--method", "bayes"], threads
+            ),
+            "a large fit by quadrature": lambda threads: measure(large, threads),
+            "a large fit by Laplace": lambda threads: measure([*large, "--method", "laplace"], threads),
+        }
+        for name, work in works.items():
+            one, two = work(1).clock, work(2).clock
+            print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times")
+
+    def growth(self) -> None:
+        small, large = (self.build(self.simulated(n), {"formula": "y ~ x + (x | g)"}) for n in (100_000, 1_000_000))
+        print(
+            f"ten times the rows: {small.cpu:.2f} s to {large.cpu:.2f} s, {large.cpu / small.cpu:.1f} times;",
+            f"{small.megabytes:.0f} MB to {large.megabytes:.0f} MB, {large.megabytes / small.megabytes:.1f} times",
+        )
+
+
+def least_size(node: object) -> float:
+    """The least bulk effective size anywhere in a model's results."""
+    if not isinstance(node, dict):
+        return math.inf
+    return min([node.get("ess_bulk", math.inf), *map(least_size, node.values())])
+
+
+def main() -> int:
+    parts = ["reports", "subsets", "bootstrap", "draws", "threads", "growth"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary")
+    parser.add_argument("only", nargs="*", help=", ".join(parts))
+    parser.add_argument("--rscript", default="Rscript", help="an R with lme4 or MuMIn")
+    parser.add_argument("--python", default=sys.executable, help="a Python with PyMC and nutpie")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments, Path(folder))
+        for part in arguments.only or parts:
+            try:
+                getattr(bench, part)()
+            except (ChildProcessError, FileNotFoundError) as failure:
+                print(f"{part}: skipped, since this failed: {failure}")
+            sys.stdout.flush()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
