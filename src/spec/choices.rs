@@ -106,7 +106,7 @@ impl FamilyName {
             Self::Binomial | Self::Ordinal | Self::Hazard => {
                 &[Link::Logit, Link::Probit, Link::Cloglog]
             }
-            Self::Poisson | Self::NegativeBinomial | Self::Gamma => &[Link::Log, Link::Identity],
+            Self::Poisson | Self::NegativeBinomial | Self::Gamma => &[Link::Log],
             Self::Multinomial => &[Link::Logit],
         }
     }
