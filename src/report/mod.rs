@@ -49,6 +49,7 @@ pub fn render(spec: &Spec, results: &Results, templates: &Templates) -> Result<F
     let context = Context::new(results, &spec.report, &spec.labels);
     let outline = outline::outline(&context).map_err(|error| spec.locate(error))?;
     let mut files = selection::files(&context);
+    files.extend(posterior::files(&context));
     let (exhibits, sections) = pages::Exhibits::gather(&context, outline, &files);
     files.extend(exports::files(&context, &exhibits));
     files.extend(pages::report(&context, templates, exhibits, &sections)?);

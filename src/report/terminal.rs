@@ -1,8 +1,9 @@
 //! One model in fixed-width text, for `tierfit fit`.
 
 use super::escape::one_line;
+use super::section::Block;
 use super::table::wrapped;
-use super::{Context, model};
+use super::{Context, model, selection};
 use crate::results::{Finding, Model, Results, Severity};
 use crate::spec::{Labels, Report};
 
@@ -23,13 +24,24 @@ pub fn terminal(model: &Model, findings: &[Finding], confidence: f64) -> String 
             .filter(|t| !t.is_empty())
             .map(|t| t.pruned().to_terminal()),
     );
+    for block in selection::of_model(&context, "", model).blocks {
+        match block {
+            Block::Table(table) => parts.push(table.to_terminal()),
+            Block::Text(text) => parts.push(paragraph(&text)),
+            _ => {}
+        }
+    }
     for finding in findings {
         let severity = match finding.severity {
             Severity::Note => "Note",
             Severity::Warning => "Warning",
         };
         let text = format!("{severity} ({}): {}", finding.code.name(), finding.message);
-        parts.push(wrapped(&one_line(&text), WIDTH).join("\n") + "\n");
+        parts.push(paragraph(&text));
     }
     parts.join("\n")
+}
+
+fn paragraph(text: &str) -> String {
+    wrapped(&one_line(text), WIDTH).join("\n") + "\n"
 }

@@ -47,11 +47,18 @@ fn run(program: &str, arguments: &[&str], folder: &Path) -> String {
 fn chromium(arguments: &[&str], folder: &Path) -> String {
     let offline = [
         "--headless",
-        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-component-update",
+        "--disable-sync",
         "--disable-background-networking",
         "--user-data-dir=profile",
     ];
-    run("chromium", &[&offline, arguments].concat(), folder)
+    // Chromium refuses to start its sandbox as root.
+    let is_root = run("id", &["-u"], folder).trim() == "0";
+    let sandbox: &[&str] = if is_root { &["--no-sandbox"] } else { &[] };
+    run("chromium", &[&offline, sandbox, arguments].concat(), folder)
 }
 
 /// Checks that a PDF has these words, whatever its spacing.

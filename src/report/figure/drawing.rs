@@ -6,7 +6,7 @@ use plotters::style::{Color, RGBColor};
 use super::axes::Frame;
 use super::canvas::{GREY, LINE_HEIGHT, PALETTE, Picture, fitted, text_width};
 use super::marks::Pen;
-use super::{Colour, Figure, Mark, Panel, Shape};
+use super::{AxisKind, Colour, Figure, Mark, Panel, Shape};
 use crate::report::escape;
 
 /// The most dots in a figure, unless the page has less room.
@@ -33,7 +33,15 @@ impl Figure {
         let usual = if count > 6 { 3 } else { 2 };
         let columns = self.columns.unwrap_or(usual).clamp(1, count.max(1));
         let (width, height) = match columns {
-            1 => (560.0, 250.0),
+            // A diagram needs room for its words. A plot is drawn small, so that a phone shrinks it less.
+            1 if self
+                .panels
+                .iter()
+                .any(|panel| panel.x.kind == AxisKind::Hidden) =>
+            {
+                (560.0, 250.0)
+            }
+            1 => (480.0, 220.0),
             2 => (350.0, 200.0),
             _ => ((700.0 / columns as f64).floor().max(140.0), 130.0),
         };

@@ -135,7 +135,7 @@ impl<'a> Scale<'a> {
         match &self.axis.kind {
             AxisKind::Hidden => Vec::new(),
             AxisKind::Categories(names) => (0..).map(f64::from).zip(names.clone()).collect(),
-            AxisKind::Log if high > 4.0 * low => self.log_ticks(most),
+            AxisKind::Log if high > 8.0 * low => self.log_ticks(most),
             AxisKind::Linear if self.is_whole => {
                 even_ticks(low, high, most.min((high - low + 1.0) as usize).max(2))
             }
