@@ -1,4 +1,4 @@
-//! The largest design that is built. `docs/models.md` states these.
+//! The largest design that is built. `docs/limits.md` states these.
 
 use crate::{Error, Result};
 
