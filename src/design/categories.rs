@@ -124,11 +124,15 @@ impl Categories {
     }
 
     fn evident_event(&self) -> Option<&String> {
-        if self.declared && self.names.len() == 2 {
-            return self.names.last();
-        }
         let says_yes =
             |name: &&String| ["1", "true", "yes", "y"].contains(&name.to_lowercase().as_str());
+        if let [first, second] = &self.names[..]
+            && self.declared
+        {
+            // A file that labels 1 as Yes and 2 as No does not say that No is the event.
+            let is_labelled_yes = self.numeric && says_yes(&first) && first != "1";
+            return Some(second).filter(|_| !is_labelled_yes);
+        }
         // Data coded 1 and 2 may mean either by 1.
         let outranks_one = |name: &String| {
             name.parse::<f64>()

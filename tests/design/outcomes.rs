@@ -46,6 +46,12 @@ fn the_event_is_evident_or_asked_for() {
     for cells in ["1 2 1", "ill well ill"] {
         assert!(refusal(&binary, &table(&[("y", cells)])).contains("add `event: "));
     }
+    let labelled = Factor {
+        declared: true,
+        numbers: Some(vec![1.0, 2.0].into()),
+        ..Factor::new(vec!["Yes".into(), "No".into()], vec![0, 1])
+    };
+    assert!(refusal(&binary, &Table::new(2).with("y", labelled)).contains("add `event: "));
     let chosen = Model {
         event: Some("1.0".into()),
         ..binary

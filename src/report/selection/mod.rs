@@ -65,6 +65,14 @@ pub(super) fn of_model(context: &Context, id: &str, model: &Model) -> Section {
     section
 }
 
+/// The caption of one of a model's tables, which names the model where there are several.
+fn caption(context: &Context, id: &str, what: &str) -> String {
+    match context.results.models.len() {
+        0 | 1 => what.into(),
+        _ => format!("{what}: {}", context.model(id)),
+    }
+}
+
 /// The whole ranking of each search, which is written whatever the formats.
 pub(super) fn files(context: &Context) -> Files {
     let searches = views(context).filter(|view| view.selection.search.is_some());

@@ -1,5 +1,6 @@
 //! A model's smooths.
 
+use super::caption;
 use crate::report::Context;
 use crate::report::figure::{Figure, Mark, Panel};
 use crate::report::section::Section;
@@ -19,7 +20,7 @@ pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Sect
             .as_ref()
             .map(|category| context.category(model, category))
     };
-    let caption = format!("Smooth terms: {}", context.model(id));
+    let caption = caption(context, id, "Smooth terms");
     let mut table = Table::new(
         format!("{id}-smooths"),
         caption,

@@ -1,5 +1,6 @@
 //! A pruned tree: its leaves, its diagram, and its steps through the data.
 
+use super::caption;
 use crate::report::Context;
 use crate::report::figure::{Axis, Figure, Mark, Panel};
 use crate::report::number::{count, fixed, percent};
@@ -194,7 +195,7 @@ impl View<'_> {
             .chain(predictions);
         let mut table = Table::new(
             format!("{}-leaves", self.id),
-            format!("Leaves of the tree: {}", context.model(self.id)),
+            caption(context, self.id, "Leaves of the tree"),
             columns,
         );
         let mut leaves = Vec::new();

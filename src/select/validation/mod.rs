@@ -329,7 +329,7 @@ fn report_doubts(
     if let Some((model, count)) = models.iter().map(unsupported).find(|(_, count)| *count > 0) {
         let message = format!(
             "{count} of the held-out predictions of `{}` needed a coefficient that had no finite estimate in their training rows, \
-             such as that of a rare level. They count against the model. Merge rare levels to avoid that.",
+             such as that of a rare level. They can count against the model. Merge rare levels to avoid that.",
             field.key(model)
         );
         record.find(Code::AliasedTerm, Severity::Note, message);
