@@ -108,7 +108,7 @@ impl Categories {
             })?,
         };
         let code = self.names.iter().position(|name| name == event);
-        let others = self.names.iter().filter(|name| *name != event);
+        let mut others = self.names.iter().filter(|name| *name != event);
         if others.clone().count() == 2 {
             return Err(Error::new(format!(
                 "no row that this model uses has `{event}` for `{expr}`"
@@ -120,7 +120,7 @@ impl Categories {
             .codes
             .iter()
             .map(|&each| f64::from(Some(each as usize) == code));
-        Ok((event.clone(), others.cloned().next(), values.collect()))
+        Ok((event.clone(), others.next().cloned(), values.collect()))
     }
 
     fn evident_event(&self) -> Option<&String> {

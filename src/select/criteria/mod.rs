@@ -287,7 +287,8 @@ fn check_can_be_overdispersed(field: &Field) -> Result<()> {
         let has_trials = matrices.sizes.iter().flatten().any(|&trials| trials > 1.0);
         let is_counts =
             matrices.family.name == FamilyName::Poisson && !matrices.family.zero_inflated;
-        if !is_counts && !(matrices.family.name == FamilyName::Binomial && has_trials) {
+        let is_events = matrices.family.name == FamilyName::Binomial && has_trials;
+        if !is_counts && !is_events {
             return Err(Error::new(format!(
                 "QAICc is for Poisson counts and for events in several trials, and `{}` has neither", entrant.id
             ))

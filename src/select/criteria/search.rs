@@ -164,7 +164,14 @@ impl Search<'_> {
             .predictions
             .as_ref()
             .map(|predictions| &predictions.rows);
+        // Predictions are put back on the outcome's own scale, which the requests do not hold.
+        let transforms = field
+            .entrants
+            .iter()
+            .flat_map(|entrant| &entrant.design.response.transform);
+        let bases: Vec<&Vec<f64>> = transforms.map(|transform| &transform.values).collect();
         Digest::of(&(
+            bases,
             &judge.requests,
             &judge.jacobians,
             formulas,

@@ -71,7 +71,7 @@ impl<'a> Source<'a> {
             && !request.matrices.random.is_empty();
         let content = executor.store.as_ref().map(|_| {
             let column = |name| design.frame.column(name).ok()?.numbers();
-            let columns: Vec<_> = spec.columns().into_iter().map(column).collect();
+            let columns: Vec<_> = spec.columns().map(column).collect();
             Digest::of(&(
                 request,
                 (*spec.formula).to_string(),
