@@ -152,7 +152,7 @@ pub(super) fn latex_symbol(c: char) -> Option<Cow<'static, str>> {
         '∞' => "\\infty ",
         '√' => "\\surd ",
         '→' => "\\to ",
-        '✓' => "\\surd ",
+        '′' => "{}'",
         _ => return None,
     };
     Some(symbol.into())

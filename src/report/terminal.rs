@@ -26,7 +26,11 @@ pub fn terminal(model: &Model, findings: &[Finding], confidence: f64) -> String 
     );
     for block in selection::of_model(&context, "", model).blocks {
         match block {
-            Block::Table(table) => parts.push(table.to_terminal()),
+            Block::Table(mut table) => {
+                // The caption ends with the model's label, which a lone model lacks.
+                table.caption = table.caption.trim_end_matches(": ").into();
+                parts.push(table.to_terminal());
+            }
             Block::Text(text) => parts.push(paragraph(&text)),
             _ => {}
         }

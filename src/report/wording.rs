@@ -73,6 +73,8 @@ pub fn kind(model: &Model) -> String {
 /// What follows "fitted by".
 pub fn estimator(model: &Model) -> String {
     let is_plain = model.random.is_empty() && model.smooths.is_empty();
+    let is_least_squares =
+        is_plain && model.family == FamilyName::Gaussian && is_on_own_scale(model);
     let likelihood = if model.dispersion.is_some() {
         "quasi-likelihood"
     } else {
@@ -81,10 +83,10 @@ pub fn estimator(model: &Model) -> String {
     match (model.method, model.nodes) {
         (Method::Bayes, _) => "Bayesian sampling (NUTS)".into(),
         (Method::Tree, _) => "recursive partitioning".into(),
-        (Method::Reml, _) if is_plain && model.outcome.precision_weights.is_some() => {
+        _ if is_least_squares && model.outcome.precision_weights.is_some() => {
             "weighted least squares".into()
         }
-        (Method::Reml, _) if is_plain => "least squares".into(),
+        _ if is_least_squares => "least squares".into(),
         (Method::Reml, _) => "restricted maximum likelihood (REML)".into(),
         (Method::Pql, _) => "restricted penalised quasi-likelihood (PQL)".into(),
         _ if is_plain => likelihood.into(),
