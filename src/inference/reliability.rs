@@ -2,9 +2,9 @@
 
 use super::algebra::root;
 use super::nesting::{Nesting, terms_of};
-use super::working::Working;
+use super::working::{Sums, Working};
 use crate::fit::Fit;
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::Vector;
 
 /// For each random coefficient of a grouping, term after term, the mean of `τ / (τ + v)`.
 ///
@@ -33,18 +33,18 @@ pub(super) fn reliabilities(
             start += equations * values.len();
         }
     };
-    let (mut total, mut count) = (Vector::zeros(width), 0.0);
-    for group in working.by_cluster(&nesting.chain_from(grouping), true, width, &columns) {
+    let shares = |group: Sums| {
         let full_rank = root(&group.information).ncols() == width;
         let sampling = group
             .information
             .cholesky()
-            .filter(|_| full_rank)
-            .map(|factor| factor.inverse());
-        if let Some(sampling) = sampling.as_ref().map(Matrix::diagonal) {
-            total += Vector::from_fn(width, |k, _| variances[k] / (variances[k] + sampling[k]));
-            count += 1.0;
-        }
-    }
-    (count > 0.0).then(|| total / count)
+            .filter(|_| full_rank)?
+            .inverse();
+        Some(Vector::from_fn(width, |k, _| {
+            variances[k] / (variances[k] + sampling[(k, k)])
+        }))
+    };
+    let each = working.by_cluster(&nesting.chain_from(grouping), true, width, &columns, shares);
+    let count = each.iter().flatten().count() as f64;
+    Some(each.into_iter().flatten().reduce(|sum, own| sum + own)? / count)
 }

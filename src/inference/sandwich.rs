@@ -12,12 +12,14 @@ use rayon::prelude::*;
 use super::algebra::{eigen, power_or_zero, root, spectral};
 use super::blocks::{Block, blocks};
 use super::nesting::Nesting;
-use super::working::{Sums, Working};
+use super::working::Working;
 use crate::fit::Fit;
 use crate::numeric::{Matrix, Vector};
 
 /// The most group effects in a cluster for which the rotation is found: its cost is their cube.
 const MOST_ROTATED_EFFECTS: usize = 200;
+/// Past these degrees of freedom, their last few percent change no test.
+const AS_GOOD_AS_NORMAL: f64 = 2000.0;
 const RUN: usize = 1024;
 
 /// A robust covariance, in the coordinates of the fit's factor.
@@ -59,17 +61,32 @@ impl Sandwich {
         scores: &Scores,
     ) -> Self {
         let (width, columns) = (factor.ncols(), working.along(factor));
-        let sums = working.by_cluster(chain, false, width, &columns);
-        let information = sums.iter().fold(Matrix::zeros(width, width), |sum, part| {
-            sum + &part.information
-        });
+        // A root of each cluster's information, its score, and how many clusters it stands for.
+        let sums: Vec<(Matrix, Vector, f64)> = if chain.is_empty() {
+            let one = |row| {
+                let (half, score) = working.one_row(row, width, &columns);
+                (half, score, working.matrices.frequency(row))
+            };
+            (0..working.matrices.n_rows())
+                .into_par_iter()
+                .map(one)
+                .collect()
+        } else {
+            working.by_cluster(chain, false, width, &columns, |own| {
+                (root(&own.information), own.score, 1.0)
+            })
+        };
+        let mut information = Matrix::zeros(width, width);
+        for (half, _, count) in &sums {
+            information.gemm(*count, half, &half.transpose(), 1.0);
+        }
         let scale = spectral(&information, |value| power_or_zero(value, -0.5));
         let unscale = spectral(&information, |value| power_or_zero(value, 0.5));
-        let cluster = |k: usize, half: Matrix, score: &Vector, count: f64| {
+        let cluster = |(k, (half, score, count)): (usize, (Matrix, Vector, f64))| {
             // The cluster's influence on the estimates, before and after scaling.
             let influence = match scores {
                 Scores::Working => &scale * (&scale * score),
-                Scores::Likelihood => score.clone(),
+                Scores::Likelihood => score,
                 Scores::Marginal(all) => all.column(k).into(),
             };
             let columns = &scale * half;
@@ -83,20 +100,7 @@ impl Sandwich {
                 influence + &scale * lift,
             )
         };
-        let parts: Vec<_> = if chain.is_empty() {
-            let one = |row| {
-                let (half, score) = working.one_row(row, width, &columns);
-                cluster(row, half, &score, working.matrices.frequency(row))
-            };
-            (0..working.matrices.n_rows())
-                .into_par_iter()
-                .map(one)
-                .collect()
-        } else {
-            let one =
-                |(k, sums): (usize, Sums)| cluster(k, root(&sums.information), &sums.score, 1.0);
-            sums.into_par_iter().enumerate().map(one).collect()
-        };
+        let parts = sums.into_par_iter().enumerate().map(cluster).collect();
         // What the scores do not speak of, such as the variances under PQL, keeps its model variance.
         let rest = match scores {
             Scores::Working => Matrix::identity(width, width) - &scale * unscale,
@@ -173,11 +177,18 @@ impl Sandwich {
         let unit = mean.diagonal().max();
         contrasts *= spectral(&(mean / unit), |value| power_or_zero(value, -0.5)) / unit.sqrt();
         let spread = |matrix: &Matrix| matrix.norm_squared() + matrix.trace().powi(2);
-        let mut total = self.sum_over_clusters(Matrix::zeros(1, 1), |sum, cluster| {
+        let sums = self.sum_over_clusters(Matrix::zeros(2, 1), |sum, cluster| {
             let (own, shared) = cluster.parts(&contrasts);
             let shared = shared.tr_mul(&shared);
             sum[0] += cluster.count * (spread(&(own - &shared)) - spread(&shared));
-        })[0];
+            sum[1] += cluster.count * shared.trace();
+        });
+        let (mut total, entries) = (sums[0], (count * (count + 1)) as f64);
+        // The pairs of clusters cost the most, and add no more than this.
+        let most_from_pairs = (count + 1) as f64 * sums[1] * sums[1];
+        if entries / (total + most_from_pairs) > AS_GOOD_AS_NORMAL {
+            return entries / total;
+        }
         for first in 0..count {
             let products =
                 self.sum_over_clusters(Matrix::zeros(size, size * count), |sum, cluster| {
@@ -190,7 +201,7 @@ impl Sandwich {
                 total += block.norm_squared() + block.tr_dot(&block);
             }
         }
-        (count * (count + 1)) as f64 / total
+        entries / total
     }
 
     fn sum_over_clusters(

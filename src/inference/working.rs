@@ -179,18 +179,19 @@ impl<'a> Working<'a> {
         (root, jacobian * Vector::from_column_slice(scores))
     }
 
-    /// The sums of each group of `chain[0]` that has rows, in order. Each later grouping of the chain
-    /// lies within the one before, and its effects are integrated out; those of the first are too,
-    /// unless `hold_first`.
-    pub(super) fn by_cluster(
+    /// What is kept of the sums of each group of `chain[0]` that has rows, in order. Each later
+    /// grouping of the chain lies within the one before, and its effects are integrated out; those
+    /// of the first are too, unless `hold_first`.
+    pub(super) fn by_cluster<T: Send>(
         &self,
         chain: &[usize],
         hold_first: bool,
         width: usize,
         columns: &Columns<'_>,
-    ) -> Vec<Sums> {
+        keep: impl Fn(Sums) -> T + Sync,
+    ) -> Vec<T> {
         let (levels, rows) = self.arrange(chain, hold_first);
-        let sum = |rows: &&[usize]| self.absorb(rows, &levels, 0, width, columns);
+        let sum = |rows: &&[usize]| keep(self.absorb(rows, &levels, 0, width, columns));
         self.clusters(&rows, &levels).par_iter().map(sum).collect()
     }
 

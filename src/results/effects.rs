@@ -45,6 +45,9 @@ pub struct Effect {
     /// The variables whose values are averaged over, with equal weights.
     #[serde(skip_serializing_if = "is_default")]
     pub averaged: Vec<String>,
+    /// Predictors that the data's steps derive from a variable that it changes, and that do not follow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_derived_again: Vec<String>,
     /// Where its standard errors and degrees of freedom come from: as in its model's table.
     pub inference: InferenceMethods,
     /// How its intervals are found.

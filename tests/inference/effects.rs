@@ -238,3 +238,13 @@ effects: {e: {model: m, marginal: wt, by: cyl, contrasts: pairwise}}");
         assert_eq!((row.value.estimate, row.value.p_value), (Some(0.0), None));
     }
 }
+
+#[test]
+fn an_effect_names_the_derived_columns_that_do_not_follow_it() {
+    let results = run("
+data: {path: data/mtcars.csv, steps: [derive: {square: wt^2}]}
+models: {m: {formula: mpg ~ wt + square + hp}}
+effects: {weight: {model: m, slope: wt}, power: {model: m, slope: hp}}");
+    assert_eq!(results.effects["weight"].not_derived_again, ["square"]);
+    assert!(results.effects["power"].not_derived_again.is_empty());
+}

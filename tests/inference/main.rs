@@ -29,7 +29,13 @@ data:
 fn try_run(spec: &str) -> tierfit::Result<Results> {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("analyses/test.yaml");
     let timings = Timings::default();
-    let plan = Plan::new(Spec::parse(&file, &format!("{spec}\n"))?, &timings)?;
+    let plan = Plan::new(
+        Spec::parse(
+            &file,
+            &format!("{spec}\ndiagnostics: {{skip: [influence, approximation]}}\n"),
+        )?,
+        &timings,
+    )?;
     Ok(Analysis::run(&plan, &Executor::default(), &timings)?.results)
 }
 

@@ -264,6 +264,18 @@ impl<'a> Question<'a> {
             ..Effect::default()
         };
         scales::name(fitted, self, &mut effect);
+        let (frame, named) = (&fitted.design.frame, self.named());
+        let is_changed = |source: &String| {
+            self.grid
+                .find(source)
+                .is_ok_and(|axis| named.contains(&axis))
+        };
+        let others = (0..self.values.len())
+            .filter(|axis| !named.contains(axis))
+            .map(name);
+        effect.not_derived_again = others
+            .filter(|other| frame.derived_from(other).iter().any(is_changed))
+            .collect();
         let (shown, mut smoothed) = (self.shown(), self.grid.axes_of(&self.grid.smooths()));
         smoothed.retain(|axis| !self.named().contains(axis));
         for axis in self

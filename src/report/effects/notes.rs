@@ -36,6 +36,12 @@ impl View<'_> {
                 listed(effect.references.iter().map(setting))
             ));
         }
+        if !effect.not_derived_again.is_empty() {
+            notes.push(format!(
+                "Columns that the data steps derive from these variables do not change with them: {}. One that should, such as a square, belongs in the formula.",
+                self.variables(&effect.not_derived_again)
+            ));
+        }
         let on_link_scale = matches!(effect.kind, EffectKind::Means | EffectKind::Slope);
         let aside = match effect.kind {
             EffectKind::Means if model.family == FamilyName::Ordinal => {
@@ -55,13 +61,7 @@ impl View<'_> {
         notes.extend((!aside.is_empty()).then(|| aside.to_owned()));
         notes.extend(context.inference_notes(model));
         notes.extend(self.intervals());
-        if let Some(event) = &model.outcome.event {
-            notes.push(format!(
-                "The modelled event is {} = {}.",
-                context.outcome(model),
-                context.category(model, event)
-            ));
-        }
+        notes.extend(context.event_note(model));
         notes.extend(context.doubts(&effect.model, model));
         notes
     }
