@@ -248,3 +248,30 @@ effects: {weight: {model: m, slope: wt}, power: {model: m, slope: hp}}");
     assert_eq!(results.effects["weight"].not_derived_again, ["square"]);
     assert!(results.effects["power"].not_derived_again.is_empty());
 }
+
+#[test]
+fn a_posteriors_effects_are_summaries_of_its_draws() {
+    let results = run("
+data: data/warpbreaks.csv
+models: {m: {formula: breaks ~ tension, family: poisson, method: bayes, sampler: {chains: 2, warmup: 200, draws: 300}}}
+effects:
+  means: {model: m, means: tension, contrasts: reference}
+  counts: {model: m, predict: tension}");
+    let (contrast, own) = (
+        results.effects["means"].contrasts["L - H"].value,
+        results.models["m"].coefficients["tensionL"].value,
+    );
+    assert_near(contrast.conf_low, own.conf_low, 1e-9);
+    assert_eq!(
+        (
+            contrast.p_value,
+            contrast.sign_probability,
+            results.effects["means"].adjustment
+        ),
+        (None, Some(1.0), None)
+    );
+    // The 18 looms at low tension had 655 breaks.
+    let count = results.effects["counts"].estimates["L"].value;
+    assert_near(count.estimate, 655.0 / 18.0, 0.01);
+    assert_near(count.std_error, 655f64.sqrt() / 18.0, 0.15);
+}
