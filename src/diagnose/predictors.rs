@@ -85,12 +85,13 @@ pub(super) fn depends_on_origin(design: &Design, term: usize) -> bool {
 }
 
 /// The values a third and two thirds of the way through those strictly inside the range.
-pub(super) fn thirds(values: &[f64]) -> Option<[f64; 2]> {
+/// `rows` has a row as often as it is observed.
+pub(super) fn thirds(values: &[f64], rows: &[usize]) -> Option<[f64; 2]> {
     let low = values.iter().copied().fold(f64::INFINITY, f64::min);
     let high = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let mut inner: Vec<f64> = values
+    let mut inner: Vec<f64> = rows
         .iter()
-        .copied()
+        .map(|&row| values[row])
         .filter(|&x| low < x && x < high)
         .collect();
     let last = inner.len().checked_sub(1)?;

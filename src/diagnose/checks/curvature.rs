@@ -28,7 +28,7 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
         let Values::Numbers(values) = predictor.values else {
             return None;
         };
-        let (size, p_value) = score_test(case, columns, &kinks(values, columns)?)?;
+        let (size, p_value) = score_test(case, columns, &kinks(case, values, columns)?)?;
         let variable = &design.variables[predictor.term.variables[0]];
         Some(Departure {
             about: predictor.term.label.clone(),
@@ -80,10 +80,12 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
 }
 
 /// What kinks at the thirds add to the model's own columns, as orthogonal columns.
-fn kinks(values: &[f64], columns: &Columns) -> Option<Matrix> {
-    let (knots, n) = (thirds(values)?, values.len());
+fn kinks(case: &Case<'_>, values: &[f64], columns: &Columns) -> Option<Matrix> {
+    let (knots, n) = (thirds(values, &case.residuals.rows)?, values.len());
     let all = Matrix::from_fn(n, 2, |row, k| (values[row] - knots[k]).max(0.0));
-    let own = &all - &columns.basis * (cross(&columns.basis, &all) / n as f64);
+    let matrices = &case.fitted.design.matrices;
+    let counted = Matrix::from_fn(n, 2, |row, k| matrices.frequency(row) * all[(row, k)]);
+    let own = &all - &columns.basis * (cross(&columns.basis, &counted) / matrices.n_obs());
     let new: Vec<usize> = (0..2)
         .filter(|&k| own.column(k).norm() > 1e-6 * all.column(k).norm())
         .collect();

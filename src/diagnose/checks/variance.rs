@@ -13,9 +13,9 @@ const LARGE: f64 = 0.2;
 const FEWEST_IN_A_CLASS: usize = 8;
 
 /// Each row's third, or its value's side if there are only two.
-fn classes(values: &[f64]) -> Vec<u32> {
+fn classes(values: &[f64], rows: &[usize]) -> Vec<u32> {
     let class = |&x: &f64, [low, high]: [f64; 2]| u32::from(x >= low) + u32::from(x > high);
-    match thirds(values) {
+    match thirds(values, rows) {
         Some(cuts) => values.iter().map(|x| class(x, cuts)).collect(),
         None => values.iter().map(|&x| u32::from(x != values[0])).collect(),
     }
@@ -53,10 +53,15 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         .predictors
         .iter()
         .filter_map(|predictor| match &predictor.values {
-            Values::Numbers(values) => test(&predictor.term.label, &classes(values)),
+            Values::Numbers(values) => {
+                test(&predictor.term.label, &classes(values, &residuals.rows))
+            }
             Values::Levels(codes) => test(&predictor.term.label, codes),
         });
-    let by_fit = test("", &classes(residuals.predictors.as_slice()));
+    let by_fit = test(
+        "",
+        &classes(residuals.predictors.as_slice(), &residuals.rows),
+    );
     let Some(found) = Departure::worst(by_predictor.chain(by_fit)) else {
         return;
     };

@@ -21,6 +21,47 @@ pub(super) struct OneStep<'a> {
     moves: Matrix,
 }
 
+/// Each group's share of the information about the effects of the group that holds it. Those
+/// move too when it leaves, and by much where a class is one of two in its school.
+fn outer_shares(case: &Case<'_>, index: usize) -> Vec<f64> {
+    let (working, matrices) = (&case.working, &case.fitted.design.matrices);
+    let grouping = &matrices.groupings[index];
+    let Some(&outer) = case.nesting.outer[index].last() else {
+        return vec![0.0; grouping.n_levels];
+    };
+    // Weighted sums over a group's cells: of its own variance, and of what is unknown of the outer effect.
+    let mut sums = vec![[0.0; 2]; grouping.n_levels];
+    for (k, term) in working.terms.iter().enumerate() {
+        let (estimates, columns) = (&case.fitted.fit.random[k], &matrices.random[k].columns);
+        let is_outer = term.grouping == outer;
+        if !is_outer && term.grouping != index {
+            continue;
+        }
+        for (cell, weight) in working.weights.iter().enumerate() {
+            let (row, first) = (
+                cell / working.n_equations,
+                cell % working.n_equations * columns.ncols(),
+            );
+            let covariance = match is_outer {
+                true => column(&estimates.effect_covariances, term.codes[row] as usize),
+                false => estimates.covariance.as_slice(),
+            };
+            let sum = &mut sums[grouping.codes[row] as usize][usize::from(is_outer)];
+            for (a, b) in
+                (0..columns.ncols()).flat_map(|a| (0..columns.ncols()).map(move |b| (a, b)))
+            {
+                *sum += weight
+                    * columns[(row, a)]
+                    * columns[(row, b)]
+                    * covariance[(first + a) * term.width + first + b];
+            }
+        }
+    }
+    sums.into_iter()
+        .map(|[own, outer]| outer / (1.0 + own))
+        .collect()
+}
+
 impl<'a> OneStep<'a> {
     pub(super) fn new(case: &'a Case<'a>, columns: &'a Columns, index: usize) -> Self {
         let (working, grouping) = (&case.working, &case.fitted.design.matrices.groupings[index]);
@@ -54,8 +95,9 @@ impl<'a> OneStep<'a> {
             moves,
         };
         let shares = step.shares(&step.moves);
-        for (mut moves, share) in step.moves.column_iter_mut().zip(shares) {
-            moves /= 1.0 - share.min(MOST_SHARE);
+        let shares = shares.into_iter().zip(outer_shares(case, index));
+        for (mut moves, (own, outer)) in step.moves.column_iter_mut().zip(shares) {
+            moves /= 1.0 - (own + outer).min(MOST_SHARE);
         }
         step
     }

@@ -95,7 +95,7 @@ impl Columns {
         }
         let all = Orthogonal::new(
             matrices.fixed.clone().insert_column(n_fixed, 1.0),
-            None,
+            matrices.frequencies.as_deref(),
             LEAST_OWN_SHARE,
         );
         let lacks_constant =

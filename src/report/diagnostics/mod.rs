@@ -113,9 +113,13 @@ impl View<'_> {
             .iter()
             .partition(|finding| finding.accepted.is_some());
         let kinds = |findings: &[&Finding]| {
-            let names = findings
-                .iter()
-                .map(|finding| finding.code.name().replace('_', " "));
+            let names = findings.iter().map(|finding| {
+                finding
+                    .code
+                    .name()
+                    .replace("non_", "non-")
+                    .replace('_', " ")
+            });
             listed(indexmap::IndexSet::<String>::from_iter(names))
         };
         let mut text = match (&open[..], self.diagnostics.checks.len()) {
