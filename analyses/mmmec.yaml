@@ -9,6 +9,10 @@ models:
   negative_binomial:
     extends: poisson
     family: negative_binomial
+  # One nation decides the common slope above, so this lets each have its own.
+  national_slopes:
+    extends: negative_binomial
+    formula: deaths ~ uvb + (uvb | nation) + (1 | nation:region)
 labels:
   deaths: Deaths
   expected: Expected deaths
@@ -17,3 +21,4 @@ labels:
   region: Region
   poisson: Poisson
   negative_binomial: Negative binomial
+  national_slopes: National slopes
