@@ -36,7 +36,8 @@ const ROUGH: f64 = 0.02;
 
 pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> Result<Fit> {
     let outcomes = Outcomes::new(problem);
-    let (mut marginal, optimum) = climb(&outcomes, request, method).ok_or_else(no_likelihood)?;
+    let failure = if method == Method::Laplace6 { no_expansion } else { no_likelihood };
+let (mut marginal, optimum) = climb(&outcomes, request, method).ok_or_else(failure)?;
     if problem.blocks.is_empty() {
         Ok(single_level::fit(
             &mut marginal,
@@ -239,6 +240,10 @@ fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) 
     normal.factor = &problem.fixed.to_user * root;
     fit.uncertainty = Uncertainty::Normal(normal);
     fit
+}
+
+fn no_expansion() -> Error {
+Error::new("the sixth-order expansion gives a negative likelihood, as it can where groups differ greatly and are small").help("use `method: agq`").about("method")
 }
 
 pub(super) fn no_likelihood() -> Error {
