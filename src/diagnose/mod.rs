@@ -20,9 +20,9 @@ use self::predictors::Predictor;
 use self::residuals::Residuals;
 use self::working::{Columns, Linearised};
 use crate::fit::Executor;
-use crate::inference::{Fitted, Nesting, Options};
+use crate::inference::{self, Fitted, Nesting, Options};
 use crate::results::{Finding, Model};
-use crate::spec;
+use crate::spec::{self, Method, StandardErrors};
 
 /// A fitted model, and all that its checks share.
 struct Case<'a> {
@@ -31,6 +31,25 @@ struct Case<'a> {
     working: Linearised<'a>,
     residuals: Residuals,
     predictors: Vec<Predictor<'a>>,
+}
+
+impl Case<'_> {
+    /// A sentence that offers robust errors, unless the model has them or would refuse them.
+    fn offer_of_robust_errors(&self) -> &'static str {
+        let Fitted {
+            spec, design, fit, ..
+        } = self.fitted;
+        let robust = spec::Model {
+            standard_errors: StandardErrors::Robust,
+            ..spec.clone()
+        };
+        let applies =
+            fit.method != Method::Bayes && inference::check(&robust, design, fit.method).is_ok();
+        match applies && spec.standard_errors != StandardErrors::Robust {
+            true => " Or use `standard_errors: robust`.",
+            false => "",
+        }
+    }
 }
 
 /// Checks a model, adds the outcome to its summary, and gives the new findings.

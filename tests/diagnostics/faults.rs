@@ -52,6 +52,16 @@ fn each_fault_of_a_linear_model_is_named() {
 }
 
 #[test]
+fn robust_errors_are_offered_only_where_they_apply() {
+    let offers = |model| {
+        let results = simulated([30, 8], "x + b + e * ifelse(x > 0, 3, 1)", model, QUICK);
+        message(&results, "unequal_variance").contains("standard_errors: robust")
+    };
+    assert!(offers(MIXED));
+    assert!(!offers("formula: y ~ x + (1 | g) + (1 | floor(6 * u))"));
+}
+
+#[test]
 fn a_slight_fault_among_many_rows_is_no_warning() {
     let results = simulated(
         [1, 20_000],

@@ -31,8 +31,9 @@ pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let remark = if ledger.has(Code::Overdispersion) || found.exceeds(TOO_WIDE) {
         let message = format!(
             "The quantile residuals have a variance of {:.1}, where the model implies 1. Standard errors are then \
-             too small, and p-values with them. Look for a missing predictor or grouping, or use `standard_errors: robust`.",
-            found.size
+             too small, and p-values with them. Look for a missing predictor or grouping.{}",
+            found.size,
+            case.offer_of_robust_errors()
         );
         Some((Code::Overdispersion, Severity::Warning, message))
     } else if found.is_clear() && found.size <= TOO_NARROW {

@@ -7,7 +7,7 @@ use crate::diagnose::ledger::{Departure, Ledger};
 use crate::diagnose::predictors::{Predictor, Values, thirds};
 use crate::diagnose::working::{Columns, Reduced, inverse_root};
 use crate::inference::{scatter, terms_of};
-use crate::numeric::dense::{cross, dot};
+use crate::numeric::dense::{column, cross, dot};
 use crate::numeric::distributions::{chi_squared_upper, f_upper};
 use crate::numeric::orthogonal::Orthogonal;
 use crate::numeric::{Matrix, Vector};
@@ -28,7 +28,7 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
         let Values::Numbers(values) = predictor.values else {
             return None;
         };
-        let (size, p_value) = score_test(case, columns, &kinks(case, values, columns)?)?;
+        let (size, p_value) = score_test(case, columns, values)?;
         let variable = &design.variables[predictor.term.variables[0]];
         Some(Departure {
             about: predictor.term.label.clone(),
@@ -93,8 +93,9 @@ fn kinks(case: &Case<'_>, values: &[f64], columns: &Columns) -> Option<Matrix> {
     Some(added.basis)
 }
 
-/// The size of the curve that these columns would add, and its p-value.
-fn score_test(case: &Case<'_>, columns: &Columns, added: &Matrix) -> Option<(f64, f64)> {
+/// The size of the curve that kinks in a predictor would add, and its p-value.
+fn score_test(case: &Case<'_>, columns: &Columns, values: &[f64]) -> Option<(f64, f64)> {
+    let added = &kinks(case, values, columns)?;
     let (working, matrices) = (&case.working, &case.fitted.design.matrices);
     let (weights, reduced) = (&working.weights, Reduced::new(working, added));
     let shared = &columns.whitener * columns.reduced.information(&reduced, weights);
@@ -121,23 +122,41 @@ fn score_test(case: &Case<'_>, columns: &Columns, added: &Matrix) -> Option<(f64
     };
     let size = (dot(squares.as_slice(), weights) / total_weight).sqrt() / unit;
 
-    let statistic = scores.norm_squared();
-    let residual_df = matrices.n_obs() - case.fitted.fit.rank() as f64;
-    let p_value = if matrices.family.name == FamilyName::Gaussian
-        && working.terms.is_empty()
-        && statistic < residual_df
-    {
-        // The F test of least squares, whose variance the curve does not inflate.
-        let f = (statistic / df) / ((residual_df - statistic) / (residual_df - df));
-        f_upper(
-            f / inflation(case, &reduced, &coefficients),
+    let (statistic, inflation) = (
+        scores.norm_squared(),
+        inflation(case, &reduced, &coefficients),
+    );
+    let p_value = match residual_df(case, values).filter(|&all| all > statistic.max(df)) {
+        // A missed curve inflates the variance that it is tested against. F takes it out again.
+        Some(all) => f_upper(
+            statistic / df / ((all - statistic) / (all - df)) / inflation,
             df,
-            residual_df - df,
-        )
-    } else {
-        chi_squared_upper(statistic / inflation(case, &reduced, &coefficients), df)
+            all - df,
+        ),
+        None => chi_squared_upper(statistic / inflation, df),
     };
     Some((size, p_value))
+}
+
+/// The degrees of freedom of the variance that judges a predictor, where that is simple: the
+/// groups' for a predictor of whole groups, and the residuals' in least squares.
+fn residual_df(case: &Case<'_>, values: &[f64]) -> Option<f64> {
+    let (matrices, nesting) = (&case.fitted.design.matrices, &case.nesting);
+    if matrices.random.is_empty() {
+        let df = matrices.n_obs() - case.fitted.fit.rank() as f64;
+        return (matrices.family.name == FamilyName::Gaussian).then_some(df);
+    }
+    let grouping = nesting
+        .constant_within(matrices, &[values])
+        .filter(|_| case.working.n_equations == 1)?;
+    let is_between = |k: &usize| {
+        let own = nesting.constant_within(matrices, &[column(&matrices.fixed, *k)]);
+        own.is_some_and(|own| own == grouping || nesting.outer[grouping].contains(&own))
+    };
+    Some(
+        nesting.n_groups(grouping) as f64
+            - (0..matrices.fixed.ncols()).filter(is_between).count() as f64,
+    )
 }
 
 /// How much more the scores vary around the curve than the model says, where the curve has its

@@ -31,9 +31,7 @@ pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let (shape, skewness) = (found.detail.shape(), found.detail.skewness);
     let is_doubt = found.size >= GROSS || skewness.abs() >= SKEWED;
     let remedy = match matrices.family.name {
-        FamilyName::Gamma => {
-            "Try a linear model of the outcome's logarithm, or `standard_errors: robust`."
-        }
+        FamilyName::Gamma => "Try a linear model of the outcome's logarithm.",
         _ if skewness > 0.7 && matrices.outcome.iter().all(|&y| y > 0.0) => {
             "Model the outcome's `log()`, or use `family: gamma`."
         }

@@ -68,18 +68,19 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let (place, remedy) = match found.about.as_str() {
         "" => (
             "the fitted value".into(),
-            "Transform the outcome, as with `log()`; or use",
+            "Transform the outcome, as with `log()`.",
         ),
         term => (
             format!("`{term}`"),
-            "Give the rows precision `weights`, or use",
+            "Give the rows precision `weights`, or transform the outcome.",
         ),
     };
     let is_robust = case.fitted.spec.standard_errors == StandardErrors::Robust;
     let meaning = match is_robust {
         true => "The robust standard errors allow for that.".into(),
         false => format!(
-            "The coefficients stand, but their standard errors may be too small or too large. {remedy} `standard_errors: robust`."
+            "The coefficients stand, but their standard errors may be too small or too large. {remedy}{}",
+            case.offer_of_robust_errors()
         ),
     };
     let times = match found.detail {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::metric::factor;
 use crate::Result;
+use crate::design::Matrices;
 use crate::fit::{Executor, Fit, Job, Request, State};
 
 /// The refits of one grouping.
@@ -27,13 +28,31 @@ pub(super) struct Refit {
     pub(super) states: Vec<State>,
 }
 
+/// The rows in the engine's order, outermost groups first, so that no refit has to sort them.
+fn sorted_by_group(matrices: &Matrices) -> Matrices {
+    let mut groupings: Vec<_> = matrices.groupings.iter().collect();
+    groupings.sort_by_key(|grouping| grouping.n_levels);
+    let mut rows: Vec<usize> = (0..matrices.n_rows()).collect();
+    for grouping in groupings.into_iter().rev() {
+        rows.sort_by_cached_key(|&row| grouping.codes[row]);
+    }
+    matrices.select_rows(&rows)
+}
+
 impl Job for WithoutGroups {
     const KIND: &'static str = "influence";
     /// None where the other groups cannot identify the model.
     type Output = Vec<Option<Refit>>;
 
     fn run(&self, executor: &Executor) -> Result<Self::Output> {
-        let matrices = &self.request.matrices;
+        let matrices = Arc::new(sorted_by_group(&self.request.matrices));
+        let fit_to = |matrices| {
+            Request {
+                matrices,
+                ..self.request.clone()
+            }
+            .run(executor)
+        };
         let codes = &matrices.groupings[self.grouping].codes;
         // A quick refit's standard errors are rough, so they are compared with a quick refit's.
         let std_errors = |fit: &Fit| {
@@ -41,18 +60,13 @@ impl Job for WithoutGroups {
                 factor(fit)?.row_iter().map(|row| row.norm()),
             ))
         };
-        let with_all = std_errors(&self.request.run(executor)?).unwrap_or_default();
+        let with_all = std_errors(&fit_to(matrices.clone())?).unwrap_or_default();
         let done = executor.progress("refits without a group", self.groups.len() as u64);
         let refit = |&group: &usize| {
             let rows: Vec<usize> = (0..codes.len())
                 .filter(|&row| codes[row] as usize != group)
                 .collect();
-            let request = Request {
-                matrices: Arc::new(matrices.select_rows(&rows)),
-                ..self.request.clone()
-            };
-            let fit = request
-                .run(executor)
+            let fit = fit_to(Arc::new(matrices.select_rows(&rows)))
                 .ok()
                 .filter(|fit| fit.search.converged || fit.nodes.is_some());
             done();
