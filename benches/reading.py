@@ -49,10 +49,10 @@ def write(file: Path, layout: Layout, n_rows: int) -> None:
 
 def measure(binary: str, spec: Path) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of one run."""
-    process = subprocess.Popen([binary, "check", str(spec)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([binary, "check", str(spec)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
-        sys.exit("tierfit failed")
+        sys.exit(f"`{binary} check` failed")
     units_a_megabyte = 2**20 if sys.platform == "darwin" else 2**10
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_a_megabyte
 

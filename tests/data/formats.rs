@@ -1,4 +1,4 @@
-//! Excel, SPSS and Stata files, written by `files/make.py`.
+//! Excel, SPSS and Stata files. `files/make.py` wrote the sound ones.
 
 use std::path::{Path, PathBuf};
 
@@ -120,4 +120,22 @@ fn a_file_that_is_cut_short_is_never_read_in_part() {
             }
         }
     }
+}
+
+/// Found by fuzzing: lengths that took gigabytes to refuse, and one that overflowed.
+#[test]
+fn a_length_that_lies_is_refused() {
+    let read = |name| std::fs::read(folder().join(name)).unwrap();
+    assert_refused(
+        load_files(&[&read("long_notes.dta")], "", FORMULA),
+        &["past its end"],
+    );
+    assert_refused(
+        load_files(&[&read("long_labels.dta")], "", FORMULA),
+        &["past its end"],
+    );
+    assert_refused(
+        load_files(&[&read("overflowing.sav")], "", FORMULA),
+        &["cannot be read"],
+    );
 }

@@ -3,7 +3,7 @@
 use super::words::short_decimal;
 use crate::spec::DecimalMark;
 
-/// A decimal of at most 15 digits, with a point and no exponent: nearly every cell of a clean file.
+/// A decimal of at most 15 digits, with no exponent: nearly every cell of a clean file.
 #[derive(Clone, Copy)]
 pub(in crate::data) struct Plain {
     pub(in crate::data) value: f64,
@@ -17,17 +17,22 @@ const POWERS_OF_TEN: [f64; 16] = [
 
 /// The digits and the power of ten are both exact, so one division rounds correctly.
 #[inline]
-pub(in crate::data) fn plain(text: &str) -> Option<Plain> {
+pub(in crate::data) fn plain(text: &str, mark: DecimalMark) -> Option<Plain> {
+    let mark = if mark == DecimalMark::Comma {
+        b','
+    } else {
+        b'.'
+    };
     let is_negative = text.as_bytes().first() == Some(&b'-');
     let digits = &text.as_bytes()[usize::from(is_negative)..];
-    let (whole, decimals) = short_decimal(digits).or_else(|| decimal(digits))?;
+    let (whole, decimals) = short_decimal(digits, mark).or_else(|| decimal(digits, mark))?;
     let value = (whole * (1 - 2 * i64::from(is_negative))) as f64 / POWERS_OF_TEN[decimals];
     Some(Plain { value, decimals })
 }
 
 /// A decimal's digits as a whole number, and how many follow its point.
 #[inline]
-fn decimal(digits: &[u8]) -> Option<(i64, usize)> {
+fn decimal(digits: &[u8], mark: u8) -> Option<(i64, usize)> {
     if digits.is_empty() || digits.len() > 15 {
         return None;
     }
@@ -35,7 +40,7 @@ fn decimal(digits: &[u8]) -> Option<(i64, usize)> {
     for (position, &byte) in digits.iter().enumerate() {
         if byte.is_ascii_digit() {
             whole = whole * 10 + i64::from(byte - b'0');
-        } else if byte == b'.' && decimals == 0 && position + 1 < digits.len() {
+        } else if byte == mark && decimals == 0 && position + 1 < digits.len() {
             decimals = digits.len() - position - 1;
         } else {
             return None;

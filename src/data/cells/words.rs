@@ -38,7 +38,7 @@ pub(in crate::data) fn find_any<const N: usize>(text: &[u8], bytes: [u8; N]) -> 
 
 /// The digits of a decimal of four to eight bytes as a whole number, and how many follow its point.
 #[inline]
-pub(super) fn short_decimal(text: &[u8]) -> Option<(i64, usize)> {
+pub(super) fn short_decimal(text: &[u8], mark: u8) -> Option<(i64, usize)> {
     let length = Some(text.len()).filter(|&length| length <= 8)?;
     let (start, end) = (
         u32::from_le_bytes(*text.first_chunk()?),
@@ -48,7 +48,7 @@ pub(super) fn short_decimal(text: &[u8]) -> Option<(i64, usize)> {
     let word = u64::from(end) << 32
         | u64::from(start) << (64 - 8 * length)
         | repeated(b'0') >> 8 >> (8 * length - 8);
-    let (digits, decimals) = match first_in(word, [b'.']) {
+    let (digits, decimals) = match first_in(word, [mark]) {
         8 => (word, 0),
         7 => return None,
         point => {

@@ -16,7 +16,9 @@ pub(super) struct Collector<'a> {
     pub(super) position: usize,
     pub(super) rules: Rules<'static>,
     pub(super) cells: Cells<'a>,
-    /// Whether every number with a point is one such as `1.234`; none until one has a point.
+    /// As stated, or else that of the first number to have one.
+    pub(super) mark: DecimalMark,
+    /// Whether every number with a mark is one such as `1.234`; none until one has a mark.
     pub(super) could_be_thousands: Option<bool>,
 }
 
@@ -30,10 +32,8 @@ impl<'a> Collector<'a> {
     pub(super) fn new(position: usize, rules: Rules<'static>) -> Self {
         Self {
             position,
-            cells: match rules.decimal {
-                Some(DecimalMark::Comma) => Cells::Texts(Texts::default()),
-                _ => Cells::Numbers(Vec::new()),
-            },
+            cells: Cells::Numbers(Vec::new()),
+            mark: rules.decimal.unwrap_or(DecimalMark::Point),
             rules,
             could_be_thousands: None,
         }
@@ -43,7 +43,7 @@ impl<'a> Collector<'a> {
     pub(super) fn push(&mut self, fields: &[Cow<'a, str>]) {
         let field = &fields[self.position];
         if let Cells::Numbers(values) = &mut self.cells
-            && let Some(plain) = plain(field)
+            && let Some(plain) = plain(field, self.mark)
             && match self.rules.keeps_text {
                 true => plain.decimals == 0 && is_canonical(field),
                 false => self.could_be_thousands == Some(false) || plain.decimals == 0,
@@ -79,16 +79,25 @@ impl<'a> Collector<'a> {
         if self.rules.marks.has_text(field) {
             return Some(f64::NAN);
         }
+        if self.could_be_thousands.is_none() && self.rules.decimal.is_none() && field.contains(',')
+        {
+            self.mark = DecimalMark::Comma;
+        }
+        let other_mark = if self.mark == DecimalMark::Comma {
+            '.'
+        } else {
+            ','
+        };
         let value = match self.rules.keeps_text {
             true => {
-                plain(field)
+                plain(field, self.mark)
                     .filter(|plain| plain.decimals == 0 && is_canonical(field))?
                     .value
             }
-            false if field.contains(',') => return None,
-            false => number(field, DecimalMark::Point)?,
+            false if field.contains(other_mark) => return None,
+            false => number(field, self.mark)?,
         };
-        if self.could_be_thousands != Some(false) && field.contains('.') {
+        if self.could_be_thousands != Some(false) && field.contains(['.', ',']) {
             self.could_be_thousands = Some(Evidence::default().weigh(field));
         }
         Some(self.rules.marks.unless_marked(value))

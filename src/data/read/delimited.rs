@@ -93,9 +93,14 @@ pub(super) fn table(
     };
     let mut unread = Vec::new();
     for column in &mut columns {
+        let example = if column.mark == DecimalMark::Comma {
+            "1,234"
+        } else {
+            "1.234"
+        };
         let is_in_doubt = column.rules.decimal.is_none() && column.could_be_thousands == Some(true);
         if matches!(column.cells, Cells::Lost)
-            || (is_in_doubt && settle(None, "1.234") != Some(DecimalMark::Point))
+            || (is_in_doubt && settle(None, example) != Some(column.mark))
         {
             column.cells = Cells::Texts(Texts::default());
             unread.push(column);
@@ -109,7 +114,12 @@ pub(super) fn table(
     let variable = |column: Collector<'_>| {
         let name = &header.names[column.position];
         let text = match column.cells {
-            Cells::Numbers(values) => return Variable::new(name, values),
+            Cells::Numbers(values) => {
+                if column.mark == DecimalMark::Comma {
+                    decimal.set(column.mark);
+                }
+                return Variable::new(name, values);
+            }
             Cells::Texts(texts) => texts.finish(&column.rules.marks),
             Cells::Lost => unreachable!("the second pass collected it"),
         };

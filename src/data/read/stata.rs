@@ -1,10 +1,13 @@
 //! Reads Stata `.dta` files, of every release.
 
+use std::cell::Cell;
 use std::collections::HashMap;
-use std::io::Cursor;
+use std::io::Read;
 
-use dta::stata::dta::dta_error::Result as DtaResult;
+use dta::stata::dta::byte_order::ByteOrder;
 use dta::stata::dta::dta_reader::DtaReader;
+use dta::stata::dta::header::Header;
+use dta::stata::dta::release::Release;
 use dta::stata::dta::value::Value;
 use dta::stata::dta::variable::Variable;
 use dta::stata::dta::variable_type::VariableType;
@@ -25,10 +28,8 @@ pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<Table> {
     let reader = stated
         .into_iter()
         .fold(DtaReader::new(), DtaReader::encoding);
-    let reader = reader
-        .from_reader(Cursor::new(bytes))
-        .read_header()
-        .map_err(damaged)?;
+    let rest = Rest(&Cell::new(bytes));
+    let reader = reader.from_reader(rest).read_header().map_err(damaged)?;
     let (n_rows, n_columns) = (
         reader.header().observation_count(),
         reader.header().variable_count() as usize,
@@ -38,18 +39,78 @@ pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<Table> {
     }
     let n_rows = n_rows.min(MAX_ROWS as u64 + 1) as usize;
     check_rows(n_rows)?;
-    let (headers, columns) = contents(request, reader).map_err(damaged)?;
+    let (headers, columns) =
+        contents(request, reader, rest).map_err(|cause| request.damaged(cause))?;
     coded::table(request, headers, columns, n_rows)
 }
 
-type SchemaReader<'a> = dta::stata::dta::schema_reader::SchemaReader<Cursor<&'a [u8]>>;
+/// The bytes not yet read, which can be looked at while the library reads them.
+#[derive(Clone, Copy)]
+struct Rest<'a>(&'a Cell<&'a [u8]>);
+
+impl Read for Rest<'_> {
+    fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
+        let mut rest = self.0.get();
+        let count = rest.read(out)?;
+        self.0.set(rest);
+        Ok(count)
+    }
+}
+
+/// The library fills as many bytes as a length says, up to 4 GB, before it finds the file too short.
+impl Rest<'_> {
+    fn overstates_labels(self, header: &Header) -> bool {
+        let rest = self.0.get();
+        let set = match header.release() {
+            release if release >= Release::V117 => rest
+                .strip_prefix(b"<value_labels>")
+                .unwrap_or(rest)
+                .strip_prefix(b"<lbl>"),
+            release if release >= Release::V108 => Some(rest),
+            _ => None,
+        };
+        set.is_some_and(|set| set.len() >= 4 && after_block(set, header).is_none())
+    }
+
+    fn overstates_notes(self, header: &Header) -> bool {
+        let mut rest = self.0.get();
+        loop {
+            let note = match header.release() {
+                release if release >= Release::V117 => rest
+                    .strip_prefix(b"<characteristics><ch>")
+                    .or(rest.strip_prefix(b"</ch><ch>")),
+                release if release >= Release::V110 => {
+                    rest.get(1..).filter(|_| !rest.starts_with(&[0; 5]))
+                }
+                _ => None,
+            };
+            match note.map(|note| after_block(note, header)) {
+                Some(Some(after)) => rest = after,
+                end => return end.is_some(),
+            }
+        }
+    }
+}
+
+/// What follows a four-byte length and so many bytes.
+fn after_block<'a>(bytes: &'a [u8], header: &Header) -> Option<&'a [u8]> {
+    let (&length, rest) = bytes.split_first_chunk()?;
+    let length = match header.byte_order() {
+        ByteOrder::BigEndian => u32::from_be_bytes(length),
+        ByteOrder::LittleEndian => u32::from_le_bytes(length),
+    };
+    rest.get(length as usize..)
+}
+
+type SchemaReader<'a> = dta::stata::dta::schema_reader::SchemaReader<Rest<'a>>;
+type Contents = std::result::Result<(Vec<String>, Vec<Coded>), Box<dyn std::error::Error>>;
 
 /// Every column's name, and the wanted columns. The labels and long strings follow the rows.
-fn contents(
-    request: &Request<'_>,
-    reader: SchemaReader<'_>,
-) -> DtaResult<(Vec<String>, Vec<Coded>)> {
+fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> Contents {
     let mut reader = reader.read_schema()?;
+    if rest.overstates_notes(reader.header()) {
+        return Err("its notes run past its end".into());
+    }
     reader.skip_to_end()?;
     let mut reader = reader.into_record_reader()?;
     let variables = reader.schema().variables().to_vec();
@@ -83,7 +144,13 @@ fn contents(
     }
     let mut reader = reader.into_value_label_reader()?;
     let mut label_sets = HashMap::new();
-    while let Some(set) = reader.read_value_label_set()? {
+    loop {
+        if rest.overstates_labels(reader.header()) {
+            return Err("its value labels run past its end".into());
+        }
+        let Some(set) = reader.read_value_label_set()? else {
+            break;
+        };
         let labels = set
             .entries()
             .iter()
