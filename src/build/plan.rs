@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::provenance::shown_path;
 use super::{Timings, accept, steps};
 use crate::data::{self, FileRead, Loaded, Needs, Table};
-use crate::design::{Design, Layout, Rows};
+use crate::design::{Design, Groups, Layout, Rows};
 use crate::fit::{Fit, Request};
 use crate::inference::{self, Fitted};
 use crate::numeric::Seed;
@@ -118,8 +118,12 @@ impl Planned {
     pub fn from_file(model: &Model, data: &crate::spec::Data, seed: Seed) -> Result<Self> {
         let mut needs = Needs::default();
         add_needs(&mut needs, model);
-        let table = Arc::new(data::load(data, Path::new(""), &needs)?.table);
-        Self::unchecked(model, &table, Design::new(model, &table)?, seed)
+        let mut design = Design::new(model, &data::load(data, Path::new(""), &needs)?.table)?;
+        // A quick summary goes back to the data only for a smooth, so a large fit need not hold it.
+        if !design.groups.iter().any(Groups::is_smooth) {
+            design.frame = design.frame.only::<&str>([]);
+        }
+        Self::unchecked(model, &Arc::new(design.frame.clone()), design, seed)
     }
 
     /// The model with the fit that its request gave.

@@ -33,6 +33,16 @@ pub fn sum(values: &[f64]) -> f64 {
     (strands[0] + strands[2]) + (strands[1] + strands[3]) + rest.iter().sum::<f64>()
 }
 
+/// `term(0) + … + term(n − 1)`, as a plain loop that unrolls wherever `n` is known.
+#[inline(always)]
+pub fn sum_to(n: usize, term: impl Fn(usize) -> f64) -> f64 {
+    let mut sum = 0.0;
+    for k in 0..n {
+        sum += term(k);
+    }
+    sum
+}
+
 /// Adds `times × from` to `to`.
 #[inline(always)]
 pub fn add_scaled(to: &mut [f64], times: f64, from: &[f64]) {

@@ -66,6 +66,8 @@ impl Judge {
         }
         models.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
         let (best, _, of_best) = &models[0];
+        let odds = |elpd: f64| (elpd - models[0].1.0).exp();
+        let all_odds: f64 = models.iter().map(|(_, (elpd, _), _)| odds(*elpd)).sum();
         for (model, (elpd, std_error), values) in &models {
             let (delta, delta_std_error) = total(&Vec::from_iter(
                 of_best.iter().zip(values).map(|(best, own)| best - own),
@@ -74,6 +76,7 @@ impl Judge {
                 elpd: finite(*elpd),
                 std_error: *std_error,
                 delta: finite(delta),
+                weight: finite(odds(*elpd) / all_odds),
                 delta_std_error: delta_std_error.filter(|_| model != best),
                 ..Ranked::default()
             };

@@ -5,7 +5,7 @@ use super::layout::{Layout, Level};
 use super::rows::add_outer;
 use super::{Block, Roots, unrolled};
 use crate::numeric::Matrix;
-use crate::numeric::dense::{column, column_mut, cross, lower_triangle};
+use crate::numeric::dense::{column, column_mut, cross, lower_triangle, sum_to};
 use crate::numeric::sparse::Cholesky;
 
 /// The products of a layout, and the factor of `M` as it was last made.
@@ -121,9 +121,8 @@ impl<'a> System<'a> {
                     {
                         for i in 0..n_own {
                             for l in 0..n_other {
-                                let scaled: f64 = (0..n_other)
-                                    .map(|k| block[place(i, k)] * root[l * n_other + k])
-                                    .sum();
+                                let scaled =
+                                    sum_to(n_other, |k| block[place(i, k)] * root[l * n_other + k]);
                                 for j in 0..n_own {
                                     out[j * n_own + i] +=
                                         scaled * self.inverse[slots[place(j, l)] as usize];
@@ -206,7 +205,7 @@ impl Layout {
                 let square = &square.as_slice()[..height * width];
                 for (out, x) in out.chunks_exact_mut(height).zip(x.chunks_exact(width)) {
                     for i in 0..height {
-                        out[i] = (0..width).map(|j| square[j * height + i] * x[j]).sum();
+                        out[i] = sum_to(width, |j| square[j * height + i] * x[j]);
                     }
                 }
             });
@@ -257,14 +256,14 @@ fn transform(
             for first in pair.products.clone().step_by(height * width) {
                 for i in 0..height {
                     for (l, entry) in row.iter_mut().enumerate() {
-                        *entry = (0..height)
-                            .map(|k| left[i * height + k] * read(first + k * width + l))
-                            .sum();
+                        *entry = sum_to(height, |k| {
+                            left[i * height + k] * read(first + k * width + l)
+                        });
                     }
                     for j in 0..width {
                         write(
                             first + i * width + j,
-                            (0..width).map(|l| row[l] * right[j * width + l]).sum(),
+                            sum_to(width, |l| row[l] * right[j * width + l]),
                         );
                     }
                 }

@@ -36,8 +36,12 @@ const ROUGH: f64 = 0.02;
 
 pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> Result<Fit> {
     let outcomes = Outcomes::new(problem);
-    let failure = if method == Method::Laplace6 { no_expansion } else { no_likelihood };
-let (mut marginal, optimum) = climb(&outcomes, request, method).ok_or_else(failure)?;
+    let failure = if method == Method::Laplace6 {
+        no_expansion
+    } else {
+        no_likelihood
+    };
+    let (mut marginal, optimum) = climb(&outcomes, request, method).ok_or_else(failure)?;
     if problem.blocks.is_empty() {
         Ok(single_level::fit(
             &mut marginal,
@@ -243,7 +247,7 @@ fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) 
 }
 
 fn no_expansion() -> Error {
-Error::new("the sixth-order expansion gives a negative likelihood, as it can where groups differ greatly and are small").help("use `method: agq`").about("method")
+    Error::new("the sixth-order expansion gives a negative likelihood, as it can where groups differ greatly and are small").help("use `method: agq`").about("method")
 }
 
 pub(super) fn no_likelihood() -> Error {

@@ -20,6 +20,7 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
         pooled.fit(problem, restricted)
     } else {
         let products = CrossProducts::new(problem, &pooled.residuals, problem.weights.as_deref());
+        drop(pooled.residuals);
         let mut deviance = Deviance::new(problem, products, restricted, Scale::Profiled);
         let optimum = deviance.minimum(request.start.as_ref())?;
         let coefficients: Vector = &pooled.coefficients + deviance.coefficients();

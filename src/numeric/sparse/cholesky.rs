@@ -3,12 +3,14 @@
 //! Each column is finished in turn from the earlier ones that reach its row. Running those steps
 //! backwards differentiates them, and the derivative of `log det M` is the inverse of `M`.
 
+use std::mem::MaybeUninit;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::{MatMut, MatRef, Par};
 
 use super::Pattern;
-use crate::numeric::dense::{add_scaled, dot, sum_of_logs};
+use crate::numeric::dense::{add_scaled, dot, sum_of_logs, sum_to};
 
 /// A factor, which can be filled and factored again and again.
 #[derive(Debug, Clone)]
@@ -17,6 +19,8 @@ pub struct Cholesky<'a> {
     values: Vec<f64>,
     /// One column at a time, spread out by row.
     work: Vec<f64>,
+    /// Room for inverting the tail. Asking for it each time would scatter the heap.
+    room: Vec<MaybeUninit<u8>>,
 }
 
 impl<'a> Cholesky<'a> {
@@ -26,6 +30,7 @@ impl<'a> Cholesky<'a> {
             pattern,
             values: vec![0.0; pattern.n_values()],
             work: vec![0.0; pattern.order.len()],
+            room: Vec::new(),
         }
     }
 
@@ -150,11 +155,9 @@ impl<'a> Cholesky<'a> {
         }
         for k in (0..pattern.head()).rev() {
             let (rows, column) = (&pattern.rows[pattern.column(k)], &sparse[pattern.column(k)]);
-            let known: f64 = rows[1..]
-                .iter()
-                .zip(&column[1..])
-                .map(|(&row, value)| work[row as usize] * value)
-                .sum();
+            let known = sum_to(rows.len() - 1, |i| {
+                work[rows[i + 1] as usize] * column[i + 1]
+            });
             work[k] = (work[k] - known) / column[0];
         }
     }
@@ -198,10 +201,12 @@ impl<'a> Cholesky<'a> {
             }
         };
         if tail > 0 {
-            let mut memory = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(tail, Par::Seq));
+            let needs = llt::inverse::inverse_scratch::<f64>(tail, Par::Seq);
+            self.room
+                .resize(needs.unaligned_bytes_required(), MaybeUninit::uninit());
             let out = MatMut::from_column_major_slice_mut(dense_inverse, tail, tail);
             let factor = MatRef::from_column_major_slice(dense, tail, tail);
-            llt::inverse::inverse(out, factor, Par::Seq, MemStack::new(&mut memory));
+            llt::inverse::inverse(out, factor, Par::Seq, MemStack::new(&mut self.room));
             for (k, column) in dense_inverse.chunks_exact(tail).enumerate() {
                 work[head + k..].copy_from_slice(&column[k..]);
                 pass_to_earlier(head + k, slopes, work);

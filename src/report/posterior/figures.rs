@@ -114,7 +114,7 @@ impl Sampling<'_> {
             .flatten()
             .zip(["Prior predictive", "Posterior predictive"])
             .map(panel);
-        let caption = "The observed outcomes, beside the median and the central 90% of data sets simulated from the prior and from the posterior. The outermost values include all beyond them. The prior’s should take the data in with room to spare; several observed points well outside the posterior’s would mean that the model cannot produce data like these.";
+        let caption = "The observed outcomes, beside the median and the central 90% of data sets simulated from the prior and from the posterior. The outermost values include all beyond them. The prior’s should be wider than the data, yet plausible. Several observed points well outside the posterior’s would mean that the model cannot produce data like these.";
         Figure::new(self.name("predictive"), caption, panels)
     }
 

@@ -270,7 +270,7 @@ impl View<'_> {
             self.subject(),
             self.lead()
         ));
-        let headings = ["Model", "ELPD", "SE", "Δ", "SE of Δ"];
+        let headings = ["Model", "ELPD", "SE", "Δ", "SE of Δ", "Weight"];
         let mut table = Table::new(
             self.exhibit("ranking"),
             self.caption("Posteriors ranked by expected log predictive density"),
@@ -286,11 +286,12 @@ impl View<'_> {
             table.row(
                 [Cell::text(label)]
                     .into_iter()
-                    .chain(numbers.map(|number| Cell::fixed(number, 1))),
+                    .chain(numbers.map(|number| Cell::fixed(number, 1)))
+                    .chain([Cell::proportion(ranked.weight)]),
             );
         }
         table.note(format!(
-            "Each of the same {} observations is left out in turn, by Pareto-smoothed importance sampling. Δ is the distance from the best, and its standard error pairs the observations.",
+            "Each of the same {} observations is left out in turn, by Pareto-smoothed importance sampling. Δ is the distance from the best, and its standard error pairs the observations. A weight is proportional to exp(−Δ), and takes no account of that error.",
             count(self.selection.n_obs as usize)
         ));
         self.close(&mut table, MOST_TABULATED);
