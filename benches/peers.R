@@ -1,4 +1,4 @@
-# The peers' share of peers.py. `Rscript peers.R WORK DATA` prints the CPU seconds of that work alone.
+# The peers' share of peers.py. `Rscript peers.R WORK DATA` prints that work's CPU seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 data <- read.csv(arguments[2])
 

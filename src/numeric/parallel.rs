@@ -28,3 +28,16 @@ pub fn fill<T: Send>(out: &mut [T], length: usize, work: impl Fn(usize, &mut [T]
         work(k * length, piece)
     });
 }
+
+/// Does two pieces of work on so many rows, side by side if that is worth a thread.
+pub fn join<A: Send, B: Send>(
+    n_rows: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if n_rows > ROWS_PER_TASK {
+        rayon::join(first, second)
+    } else {
+        (first(), second())
+    }
+}

@@ -173,10 +173,10 @@ impl Walk<'_> {
 fn agree(key: &str, old: &Value, new: &Value, context: Context) -> bool {
     match (old, new) {
         _ if old == new => true,
-        // Which rows stand out, and by how much, differs with the draws.
+        // Which rows stand out, and which of two tied models leads, differs with the draws.
         _ if context.is_redrawn => !matches!(
             key,
-            "n_obs" | "n_params" | "n_levels" | "formula" | "method" | "best"
+            "n_obs" | "n_params" | "n_levels" | "formula" | "method"
         ),
         (Value::Number(old), Value::Number(new)) if old.is_f64() || new.is_f64() => {
             let both = old.as_f64().zip(new.as_f64());

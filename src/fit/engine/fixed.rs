@@ -3,11 +3,12 @@
 //! The *free* parameters of a search are the coefficients of orthonormal columns, predictor after
 //! predictor, and then the family's parameters. The user's estimates are a linear map of them.
 
+use super::problem::extend_in_order;
 use crate::design::Matrices;
 use crate::family::Shape;
 use crate::fit::{BlindSpot, State};
 use crate::numeric::Matrix;
-use crate::numeric::dense::{column, column_mut, dot, sum};
+use crate::numeric::dense::{column, dot, sum};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::spec::FamilyName;
 
@@ -40,17 +41,11 @@ impl Fixed {
         // Thresholds stand in for an intercept: the columns are centred, and the thresholds shifted.
         let lead = usize::from(matrices.family.name == FamilyName::Ordinal);
         let decompose = |columns: &Matrix, lead: usize| {
-            let mut sorted = Matrix::from_element(columns.nrows(), lead + columns.ncols(), 1.0);
-            for k in 0..columns.ncols() {
-                let (from, to) = (column(columns, k), column_mut(&mut sorted, lead + k));
-                match order {
-                    Some(order) => to
-                        .iter_mut()
-                        .zip(order)
-                        .for_each(|(to, &row)| *to = from[row as usize]),
-                    None => to.copy_from_slice(from),
-                }
-            }
+            let (n, p) = columns.shape();
+            let mut values = Vec::with_capacity(n * (lead + p));
+            values.resize(n * lead, 1.0);
+            (0..p).for_each(|k| extend_in_order(&mut values, column(columns, k), order));
+            let sorted = Matrix::from_vec(n, lead + p, values);
             Orthogonal::new(sorted, weights, LEAST_OWN_SHARE)
         };
         let mut parts = vec![decompose(&matrices.fixed, lead)];

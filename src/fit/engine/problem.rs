@@ -10,7 +10,7 @@ use crate::fit::optimise::Space;
 use crate::numeric::dense::{column, dot};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::numeric::sparse::sort_by_key;
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::{Matrix, Vector, parallel};
 use crate::spec::FamilyName;
 use crate::{Error, Result};
 
@@ -66,81 +66,20 @@ impl<'a> Problem<'a> {
             (a, b) => a.as_ref().or(b).cloned(),
         };
         let weights = weights.map(|weights: Vec<f64>| sorted(&weights, order_of_rows).into_owned());
-        let fixed = Fixed::new(matrices, shape, order_of_rows, weights.as_deref());
-
-        let (mut levels, mut blocks, mut terms) = (Vec::<Level>::new(), Vec::new(), Vec::new());
-        for (level, &k) in groupings.iter().enumerate() {
-            let grouping = &matrices.groupings[k];
-            let own = || {
-                matrices
-                    .random
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, term)| term.grouping == k)
-            };
-            let n_columns: usize = own().map(|(_, term)| term.columns.ncols()).sum();
-            let (width, mut first) = (n_columns * shape.equations, 0);
-            let mut columns = vec![0.0; n_columns * matrices.n_rows()];
-            for (index, term) in own() {
-                let p = term.columns.ncols();
-                let conditioned = condition(term, order_of_rows, weights.as_deref())
-                    .ok_or_else(|| repeated(grouping))?;
-                for j in 0..p {
-                    let places = columns[first + j..].iter_mut().step_by(n_columns);
-                    places
-                        .zip(column(&conditioned.basis, j))
-                        .for_each(|(to, from)| *to = *from);
-                }
-                let (mut to_user, back) = (
-                    Matrix::zeros(p * shape.equations, width),
-                    conditioned.to_original(),
-                );
-                let mut from_user = to_user.transpose();
-                let mut members = Vec::new();
-                for e in 0..shape.equations {
-                    let (user, effect) = (e * p, e * n_columns + first);
-                    to_user.view_mut((user, effect), (p, p)).copy_from(&back);
-                    from_user
-                        .view_mut((effect, user), (p, p))
-                        .copy_from(&conditioned.coordinates);
-                    members.extend(effect..effect + p);
-                }
-                let (size, per_block) = match term.structure {
-                    Structure::Correlated => (members.len(), members.len()),
-                    Structure::Independent => (1, 1),
-                    Structure::Shared => (1, p),
-                };
-                let block = |members: &[usize]| Block {
-                    term: index,
-                    level,
-                    size,
-                    members: members.to_vec(),
-                };
-                blocks.extend(members.chunks(per_block).map(block));
-                terms.push((
-                    index,
-                    Term {
-                        level,
-                        to_user,
-                        from_user,
-                    },
-                ));
-                first += p;
-            }
-            let first_effect = levels.last().map_or(0, |level| level.effects().end);
-            let codes = sorted(&grouping.codes, order_of_rows).into_owned();
-            levels.push(Level {
-                n_groups: grouping.n_levels,
-                n_columns,
-                width,
-                first_effect,
-                codes,
-                columns,
-            });
-        }
-        terms.sort_by_key(|(index, _)| *index);
-        let terms = terms.into_iter().map(|(_, term)| term).collect();
-        let layout = Layout::new(levels, nested, shape.equations)?;
+        let (fixed, random) = parallel::join(
+            matrices.n_rows(),
+            || Fixed::new(matrices, shape, order_of_rows, weights.as_deref()),
+            || {
+                random_part(
+                    matrices,
+                    (&groupings, nested),
+                    shape.equations,
+                    order_of_rows,
+                    weights.as_deref(),
+                )
+            },
+        );
+        let (layout, blocks, terms) = random?;
         Ok(Self {
             matrices,
             family,
@@ -175,10 +114,101 @@ impl<'a> Problem<'a> {
     }
 }
 
+/// Conditions the random terms and lays them out, one level for each grouping in turn.
+fn random_part(
+    matrices: &Matrices,
+    (groupings, nested): (&[usize], bool),
+    equations: usize,
+    order: Option<&[u32]>,
+    weights: Option<&[f64]>,
+) -> Result<(Layout, Vec<Block>, Vec<Term>)> {
+    let (mut levels, mut blocks, mut terms) = (Vec::<Level>::new(), Vec::new(), Vec::new());
+    for (level, &k) in groupings.iter().enumerate() {
+        let grouping = &matrices.groupings[k];
+        let own = || {
+            matrices
+                .random
+                .iter()
+                .enumerate()
+                .filter(|(_, term)| term.grouping == k)
+        };
+        let n_columns: usize = own().map(|(_, term)| term.columns.ncols()).sum();
+        let (width, mut first) = (n_columns * equations, 0);
+        let mut columns = vec![0.0; n_columns * matrices.n_rows()];
+        for (index, term) in own() {
+            let p = term.columns.ncols();
+            let conditioned = condition(term, order, weights).ok_or_else(|| repeated(grouping))?;
+            for j in 0..p {
+                let places = columns[first + j..].iter_mut().step_by(n_columns);
+                places
+                    .zip(column(&conditioned.basis, j))
+                    .for_each(|(to, from)| *to = *from);
+            }
+            let (mut to_user, back) = (
+                Matrix::zeros(p * equations, width),
+                conditioned.to_original(),
+            );
+            let mut from_user = to_user.transpose();
+            let mut members = Vec::new();
+            for e in 0..equations {
+                let (user, effect) = (e * p, e * n_columns + first);
+                to_user.view_mut((user, effect), (p, p)).copy_from(&back);
+                from_user
+                    .view_mut((effect, user), (p, p))
+                    .copy_from(&conditioned.coordinates);
+                members.extend(effect..effect + p);
+            }
+            let (size, per_block) = match term.structure {
+                Structure::Correlated => (members.len(), members.len()),
+                Structure::Independent => (1, 1),
+                Structure::Shared => (1, p),
+            };
+            let block = |members: &[usize]| Block {
+                term: index,
+                level,
+                size,
+                members: members.to_vec(),
+            };
+            blocks.extend(members.chunks(per_block).map(block));
+            terms.push((
+                index,
+                Term {
+                    level,
+                    to_user,
+                    from_user,
+                },
+            ));
+            first += p;
+        }
+        let first_effect = levels.last().map_or(0, |level| level.effects().end);
+        let codes = sorted(&grouping.codes, order).into_owned();
+        levels.push(Level {
+            n_groups: grouping.n_levels,
+            n_columns,
+            width,
+            first_effect,
+            codes,
+            columns,
+        });
+    }
+    terms.sort_by_key(|(index, _)| *index);
+    let terms = terms.into_iter().map(|(_, term)| term).collect();
+    let layout = Layout::new(levels, nested, equations)?;
+    Ok((layout, blocks, terms))
+}
+
 fn sorted<'v, T: Copy>(values: &'v [T], order: Option<&[u32]>) -> Cow<'v, [T]> {
     order.map_or(values.into(), |order| {
         order.iter().map(|&row| values[row as usize]).collect()
     })
+}
+
+/// Appends a column in the given order. An intercept is in every order already.
+pub(super) fn extend_in_order(to: &mut Vec<f64>, column: &[f64], order: Option<&[u32]>) {
+    match order.filter(|_| column.iter().any(|value| *value != column[0])) {
+        Some(order) => to.extend(order.iter().map(|&row| column[row as usize])),
+        None => to.extend_from_slice(column),
+    }
 }
 
 /// The groupings that random terms use, with the most groups first, and whether they nest so.
@@ -233,7 +263,7 @@ fn condition(
 ) -> Option<Orthogonal> {
     let (n, p) = term.columns.shape();
     let mut values = Vec::with_capacity(n * p);
-    (0..p).for_each(|k| values.extend_from_slice(&sorted(column(&term.columns, k), order)));
+    (0..p).for_each(|k| extend_in_order(&mut values, column(&term.columns, k), order));
     let mut basis = Matrix::from_vec(n, p, values);
     let sizes: Vec<f64> = match term.structure {
         Structure::Correlated => {

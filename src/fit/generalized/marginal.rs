@@ -8,6 +8,7 @@ use super::sixth_order;
 use crate::fit::engine::Roots;
 use crate::fit::optimise::{Evaluation, Objective, Space};
 use crate::numeric::dense::column;
+use crate::numeric::parallel::{self, ROWS_PER_TASK};
 use crate::numeric::{Matrix, Vector};
 
 /// How the group effects are integrated out.
@@ -115,10 +116,12 @@ impl<'a> Marginal<'a> {
         }
         let (modes, direct) = (&mut self.modes, &mut self.direct);
         let peak = modes.find(free, roots)?;
-        direct.by_argument.clear();
-        direct
-            .by_argument
-            .extend(modes.first.iter().map(|slope| -slope));
+        direct.by_argument.resize(modes.first.len(), 0.0);
+        parallel::fill(&mut direct.by_argument, 4 * ROWS_PER_TASK, |start, out| {
+            out.iter_mut()
+                .zip(&modes.first[start..])
+                .for_each(|(out, slope)| *out = -slope);
+        });
         direct.by_mode.clone_from(&modes.standard);
         direct.by_root = problem.layout.squares();
         let height = match &mut self.quadrature {
