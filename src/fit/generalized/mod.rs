@@ -7,6 +7,7 @@ mod clusters;
 mod gradient;
 mod marginal;
 mod modes;
+mod nodes;
 mod pql;
 mod preview;
 mod quadrature;
@@ -17,14 +18,14 @@ mod unbounded;
 
 pub use clusters::cluster_scores;
 pub use marginal::{Integration, Marginal};
+pub(super) use nodes::spare_nodes;
 pub use preview::{Preview, StandIn};
 pub use rows::Outcomes;
 pub(super) use rows::{BATCH, pieces};
 
 use super::engine::Problem;
 use super::optimise::{
-    Frame, Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, inverse_root, minimise,
-    resume, spread,
+    Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, inverse_root, minimise, spread,
 };
 use super::{Fit, Likelihood, Normal, Request, Start, Uncertainty};
 use crate::numeric::Vector;
@@ -126,7 +127,7 @@ pub(super) fn climb<'a>(
                 TOLERANCE,
             )?
         }
-        None => add_nodes(&mut marginal, laplace)?,
+        None => nodes::add_nodes(&mut marginal, laplace)?,
     };
     Some((marginal, optimum))
 }
@@ -172,40 +173,6 @@ fn inherit(problem: &Problem<'_>, parent: &Start) -> Option<Vector> {
         &parent.covariances,
         1.0,
     )
-}
-
-/// Adds nodes until the optimum with one number of them is, for all that matters, the optimum with
-/// the next: within 0.005 standard errors, and in log-likelihood within 0.002 or a millionth.
-fn add_nodes(marginal: &mut Marginal<'_>, mut optimum: Optimum) -> Option<Optimum> {
-    let levels = &marginal.modes.outcomes.problem.layout.levels;
-    let (mut gain, mut iterations) = (f64::INFINITY, optimum.search.iterations);
-    let counts = quadrature::node_counts(levels.iter().map(|level| level.width).sum());
-    for (rung, &nodes) in counts.iter().enumerate() {
-        marginal.integrate_by(Integration::Quadrature(nodes));
-        let at = marginal.evaluate(&optimum.point)?;
-        let mut settled = false;
-        if rung > 0 {
-            let change = &at.gradient - &optimum.at.gradient;
-            gain = Frame::new(marginal.space(), &optimum.point, &at.gradient)
-                .gain_from(&optimum.curvature, &change);
-            settled = gain < 0.5 * 0.005_f64.powi(2)
-                && (at.value - optimum.at.value).abs() < 0.002_f64.max(1e-6 * at.value.abs());
-        }
-        let finish = settled || rung + 1 == counts.len();
-        optimum = resume(
-            marginal,
-            Optimum { at, ..optimum },
-            if finish { TOLERANCE } else { ROUGH },
-        )?;
-        iterations += optimum.search.iterations;
-        if finish {
-            break;
-        }
-    }
-    optimum.search.iterations = iterations;
-    // Out of nodes, a last move of a tenth of a standard error is too much to pass over.
-    optimum.search.converged &= gain < 0.5 * 0.1_f64.powi(2);
-    Some(optimum)
 }
 
 fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) -> Fit {

@@ -60,7 +60,9 @@ impl Job for Profile {
         let (method, problem) = (request.method()?, Problem::new(&request.matrices)?);
         if request.matrices.family.name != FamilyName::Gaussian {
             let outcomes = Outcomes::new(&problem);
-            let (marginal, optimum) = generalized::climb(&outcomes, request, method)
+            let (mut marginal, optimum) = generalized::climb(&outcomes, request, method)
+                .ok_or_else(generalized::no_likelihood)?;
+            let optimum = generalized::spare_nodes(&mut marginal, optimum)
                 .ok_or_else(generalized::no_likelihood)?;
             return Ok(intervals(&problem, &marginal, &optimum, critical));
         }
