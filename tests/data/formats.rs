@@ -139,3 +139,18 @@ fn a_length_that_lies_is_refused() {
         &["cannot be read"],
     );
 }
+
+#[test]
+fn a_long_string_or_a_block_that_claims_gigabytes_is_refused() {
+    let read = |name| std::fs::read(folder().join(name)).unwrap();
+    let (mut stata, mut spss) = (read("pupils_118.dta"), read("pupils.zsav"));
+    let string = stata.windows(3).position(|tag| tag == b"GSO").unwrap();
+    stata[string + 16..string + 20].fill(0xff);
+    assert_refused(
+        load_files(&[&stata], "", FORMULA),
+        &["long strings run past its end"],
+    );
+    let last_block = spss.len() - 8;
+    spss[last_block..last_block + 4].fill(0x7f);
+    assert_refused(load_files(&[&spss], "", FORMULA), &["when unpacked"]);
+}

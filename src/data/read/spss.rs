@@ -22,7 +22,38 @@ const BATCH_ROWS: usize = 512;
 /// SPSS counts seconds from 14 October 1582.
 const DAYS_BEFORE_1970: f64 = 141_428.0;
 
+/// The bytes that a `.zsav` file says its blocks take. The library makes room for them unchecked.
+fn stated_block_bytes(bytes: &[u8]) -> Option<u64> {
+    let big_endian = bytes
+        .starts_with(b"$FL3")
+        .then(|| bytes.get(64) == Some(&0))?;
+    let number = |digits: &[u8]| {
+        let add = |sum: u64, digit: &u8| sum << 8 | u64::from(*digit);
+        if big_endian {
+            digits.iter().fold(0, add)
+        } else {
+            digits.iter().rev().fold(0, add)
+        }
+    };
+    // The dictionary ends with the numbers 999 and 0. The place of the list of blocks follows.
+    let end = bytes
+        .windows(24)
+        .find(|end| number(&end[..4]) == 999 && number(&end[4..8]) == 0)?;
+    let list = bytes
+        .get(usize::try_from(number(&end[16..])).ok()?..)?
+        .get(24..)?;
+    let size = |block: &[u8]| number(&block[16..20]).max(number(&block[20..]));
+    Some(list.chunks_exact(24).map(size).sum())
+}
+
 pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<Table> {
+    if stated_block_bytes(bytes).is_some_and(|stated| stated > MAX_UNPACKED_BYTES) {
+        return Err(too_large(
+            &request.path,
+            MAX_UNPACKED_BYTES,
+            "when unpacked",
+        ));
+    }
     let damaged = |cause| request.damaged(cause);
     let mut scanner =
         ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(damaged)?;

@@ -72,6 +72,23 @@ impl Rest<'_> {
         set.is_some_and(|set| set.len() >= 4 && after_block(set, header).is_none())
     }
 
+    fn overstates_long_string(self, header: &Header) -> bool {
+        let rest = self.0.get();
+        // The variable, the row and the kind of string come before the length.
+        let before = if header.release() == Release::V117 {
+            9
+        } else {
+            13
+        };
+        let string = rest
+            .strip_prefix(b"<strls>")
+            .unwrap_or(rest)
+            .strip_prefix(b"GSO")
+            .and_then(|string| string.get(before..));
+        header.release() >= Release::V117
+            && string.is_some_and(|string| after_block(string, header).is_none())
+    }
+
     fn overstates_notes(self, header: &Header) -> bool {
         let mut rest = self.0.get();
         loop {
@@ -135,7 +152,13 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
     let mut reader = reader.into_long_string_reader()?;
     let encoding: &'static Encoding = reader.encoding();
     let mut long_strings = HashMap::new();
-    while let Some(long) = reader.read_long_string()? {
+    loop {
+        if rest.overstates_long_string(reader.header()) {
+            return Err("its long strings run past its end".into());
+        }
+        let Some(long) = reader.read_long_string()? else {
+            break;
+        };
         let text = long.data_str(encoding).unwrap_or_default();
         long_strings.insert(
             (long.variable(), long.observation()),
