@@ -5,6 +5,7 @@
 
 mod distributions;
 mod effects;
+mod equivalences;
 mod families;
 mod linear;
 mod refusals;
