@@ -1,7 +1,7 @@
 //! What each feature adds to a build.
 //!
-//! Each has a `check`, which validates its keys against the data and fits nothing, and a `run`,
-//! which adds to the analysis. Their errors name keys from the top of the spec.
+//! Each has a `run`, which adds to the analysis. One with keys of its own also has a `check`, which
+//! validates them against the data and fits nothing. Errors name keys from the top of the spec.
 
 pub(super) mod diagnostics;
 pub(super) mod effects;
@@ -13,7 +13,6 @@ use super::Plan;
 use crate::Result;
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
-    posterior::check(plan)?;
     selection::check(plan)?;
     effects::check(plan)?;
     diagnostics::check(plan)?;

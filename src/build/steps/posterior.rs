@@ -1,13 +1,9 @@
 //! Adds what only a posterior has.
 
 use crate::Result;
-use crate::build::{Analysis, Plan};
+use crate::build::Analysis;
 use crate::fit::Executor;
 use crate::inference::posterior;
-
-pub(super) fn check(_plan: &Plan) -> Result<()> {
-    Ok(())
-}
 
 /// Adds to the results of each posterior in `fitted`, which in a shard holds only some models.
 pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Result<()> {

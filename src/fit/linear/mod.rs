@@ -53,15 +53,10 @@ pub(super) fn restricted_point(problem: &Problem<'_>) -> Result<Vector> {
 /// The part of the log-likelihood that comes from the precision weights, and from conditioning.
 fn constant(problem: &Problem<'_>, restricted: bool) -> f64 {
     let matrices = problem.matrices;
-    let frequency = |row: usize| {
-        matrices
-            .frequencies
-            .as_ref()
-            .map_or(1.0, |frequencies| frequencies[row])
-    };
+
     let precisions = matrices.sizes.iter().flatten().enumerate();
     let of_weights: f64 = precisions
-        .map(|(row, precision)| 0.5 * frequency(row) * precision.ln())
+        .map(|(row, precision)| 0.5 * matrices.frequency(row) * precision.ln())
         .sum();
     of_weights
         - if restricted {

@@ -124,10 +124,7 @@ pub(super) fn checks(fitted: &Fitted, [prior, posterior]: [&Posterior; 2]) -> [P
         Vec::new(),
     );
     for row in 0..whole.n_rows() {
-        passed += whole
-            .frequencies
-            .as_ref()
-            .map_or(1.0, |frequencies| frequencies[row]);
+        passed += whole.frequency(row);
         rows.resize((passed / spacing).ceil() as usize, row);
     }
     let matrices = whole.select_rows(&rows);
@@ -138,18 +135,22 @@ pub(super) fn checks(fitted: &Fitted, [prior, posterior]: [&Posterior; 2]) -> [P
             Bins::new(fitted, &sorted, margin),
             fitted.request.seed.with("predictive").rng(),
         );
-        let simulate =
-            |(draw, effects): &(usize, Vec<_>)| {
-                let (coefficients, rest) = column(&source.draws, *draw).split_at(p);
-                let (predictors, parameters) = (
-                    linear_predictors(&matrices, coefficients, effects, Groups::Own),
-                    &rest[..fitted.fit.parameters.len()],
-                );
-                let size = |row: usize| matrices.sizes.as_ref().map_or(1.0, |sizes| sizes[row]);
-                bins.shares((0..rows.len()).map(|row| {
-                    family.draw(size(row), column(&predictors, row), parameters, &mut rng)
-                }))
-            };
+        let simulate = |(draw, effects): &(usize, Vec<_>)| {
+            let (coefficients, rest) = column(&source.draws, *draw).split_at(p);
+            let (predictors, parameters) = (
+                linear_predictors(&matrices, coefficients, effects, Groups::Own),
+                &rest[..fitted.fit.parameters.len()],
+            );
+
+            bins.shares((0..rows.len()).map(|row| {
+                family.draw(
+                    matrices.size(row),
+                    column(&predictors, row),
+                    parameters,
+                    &mut rng,
+                )
+            }))
+        };
         let simulated: Vec<Vec<f64>> = source
             .effects
             .iter()
