@@ -7,7 +7,9 @@
 //! 3. Each of `checks`, and `influence`, measures one departure and tests it.
 //! 4. The [`Ledger`] raises a finding only for a departure that is both clear and large.
 
+mod bend;
 mod checks;
+mod clusters;
 mod influence;
 mod ledger;
 mod predictors;
@@ -76,8 +78,9 @@ pub fn diagnose(
                 predictors: predictors::of(&fitted.design),
                 working,
             };
-            checks::of_residuals(&case, &mut ledger);
-            match Columns::of(&case.working, &fitted.design.matrices) {
+            let columns = Columns::of(&case.working, &fitted.design.matrices);
+            checks::of_residuals(&case, columns.as_ref().ok(), &mut ledger);
+            match columns {
                 Err(obstacle) => ledger.results.obstacle = Some(obstacle.into()),
                 Ok(columns) => {
                     checks::of_columns(&case, &columns, model, &mut ledger);

@@ -1,6 +1,7 @@
 //! The predictors along which a model is checked, and how its terms are related.
 
-use crate::design::{Design, TermLayout};
+use crate::design::{Design, Matrices, TermLayout};
+use crate::inference::is_constant_within;
 use crate::numeric::dense::column;
 
 /// More main effects than this are left out, from the last.
@@ -82,6 +83,13 @@ pub(super) fn depends_on_origin(design: &Design, term: usize) -> bool {
     };
     let is_baseline_hazard = design.periods.is_some() && term == 0;
     terms[term].variables.is_empty() || is_baseline_hazard || (0..terms.len()).any(adds_a_number)
+}
+
+/// The fixed columns that have one value in each of a grouping's groups.
+pub(super) fn columns_of_groups(matrices: &Matrices, grouping: usize) -> Vec<&[f64]> {
+    let all = (0..matrices.fixed.ncols()).map(|k| column(&matrices.fixed, k));
+    all.filter(|values| is_constant_within(matrices, grouping, |row| values[row]))
+        .collect()
 }
 
 /// The values a third and two thirds of the way through those strictly inside the range.

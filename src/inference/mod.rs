@@ -54,7 +54,7 @@ pub(crate) use findings::listed;
 pub use fitted::{Fitted, Options, check};
 pub(crate) use grid::{Grid, combination};
 pub use nesting::Nesting;
-pub(crate) use nesting::terms_of;
+pub(crate) use nesting::{is_constant_within, terms_of};
 pub use parameters::Parameters;
 pub use plots::{normal_quantiles, scatter};
 pub use quantity::Quantity;

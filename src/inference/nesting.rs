@@ -109,7 +109,7 @@ pub(crate) fn terms_of(
 }
 
 /// Whether each group has one value, to rounding error. NaN matches any value.
-pub(super) fn is_constant_within(
+pub(crate) fn is_constant_within(
     matrices: &Matrices,
     grouping: usize,
     value: impl Fn(usize) -> f64,

@@ -1,7 +1,12 @@
-//! Whether predicted probabilities match the observed shares, in bins as Hosmer and Lemeshow made.
+//! Whether predicted probabilities match the observed shares.
+//!
+//! Hosmer and Lemeshow's bins show any misfit, given many rows. A test for a bend in the link needs
+//! far fewer, and finds the commonest: probabilities that level off short of 0 or 1.
 
-use crate::diagnose::Case;
 use crate::diagnose::ledger::{Departure, Ledger};
+use crate::diagnose::working::Columns;
+use crate::diagnose::{Case, bend};
+use crate::fit::Groups;
 use crate::numeric::Matrix;
 use crate::numeric::dense::column;
 use crate::numeric::distributions::chi_squared_upper;
@@ -53,7 +58,35 @@ fn bins(mut rows: Vec<(f64, Tally)>) -> Vec<Tally> {
     bins
 }
 
-pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+/// A bend along the fixed part of the predictor, by how far it would move the probabilities.
+fn bent_link(case: &Case<'_>, columns: &Columns) -> Option<Departure> {
+    let (fit, matrices) = (&case.fitted.fit, &case.fitted.design.matrices);
+    if case.working.n_equations > 1 {
+        return None;
+    }
+    let fixed_part = fit.predictors(matrices, Groups::Typical);
+    let found = bend::test(case, columns, fixed_part.as_slice())?;
+    let (family, width) = (matrices.family.build(), matrices.family.n_categories.max(1));
+    let (mut straight, mut bent) = (vec![0.0; width], vec![0.0; width]);
+    let (mut squares, mut all_trials) = (vec![0.0; width], 0.0);
+    for (row, (predictor, by)) in case.working.predictors.iter().zip(&found.curve).enumerate() {
+        family.mean(&[*predictor], &fit.parameters, &mut straight);
+        family.mean(&[predictor + by], &fit.parameters, &mut bent);
+        let trials = matrices.frequency(row) * matrices.size(row);
+        all_trials += trials;
+        for (sum, (straight, bent)) in squares.iter_mut().zip(straight.iter().zip(&bent)) {
+            *sum += trials * (bent - straight).powi(2);
+        }
+    }
+    Some(Departure {
+        about: String::new(),
+        size: (squares.into_iter().fold(0.0, f64::max) / all_trials).sqrt(),
+        p_value: found.p_value,
+        detail: (),
+    })
+}
+
+pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
     let (fit, design) = (&case.fitted.fit, &case.fitted.design);
     let (matrices, predictors) = (&design.matrices, &case.residuals.predictors);
     let (family, n_categories) = (matrices.family.build(), matrices.family.n_categories);
@@ -75,7 +108,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             1.0
         };
 
-    let mut departures = Vec::new();
+    let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(case, columns)));
     for category in 0..n_categories.clamp(1, MOST_CATEGORIES) {
         let tally = |row: usize| {
             let (count, chance, outcome) = (
@@ -144,7 +177,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let Some(found) = Departure::worst(departures) else {
         return;
     };
-    let of = if n_categories == 0 {
+    let of = if found.about.is_empty() {
         String::new()
     } else {
         format!(" of `{}`", found.about)

@@ -19,8 +19,8 @@ use crate::inference::{normal_quantiles, scatter};
 use crate::results::Model;
 use crate::spec::FamilyName;
 
-/// The checks that need only the residuals and the drawn effects.
-pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+/// The checks of the residuals and the drawn effects, which can do without the columns.
+pub(super) fn of_residuals(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
     let (matrices, residuals) = (&case.fitted.design.matrices, &case.residuals);
     let family = matrices.family.name;
     let has_trials = matrices
@@ -40,10 +40,10 @@ pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         }
         FamilyName::Binomial if has_trials => {
             counts::dispersion(case, ledger);
-            calibration::check(case, ledger);
+            calibration::check(case, columns, ledger);
             outliers::check(case, ledger);
         }
-        _ => calibration::check(case, ledger),
+        _ => calibration::check(case, columns, ledger),
     }
     normality::of_groups(case, ledger);
     labels::check(case, ledger);
