@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::column::gather;
 use super::names::alphabetical_key;
+use crate::numeric::parallel;
 
 /// A column of categories. A level may have no rows.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -84,9 +85,9 @@ impl Factor {
     }
 
     /// Each row's entry in a list that has one for each level.
-    pub fn spread<T: Copy>(&self, by_level: &[T], missing: T) -> Vec<T> {
-        let value = |&code: &u32| by_level.get(code as usize).copied().unwrap_or(missing);
-        self.codes.iter().map(value).collect()
+    pub fn spread<T: Copy + Default + Send + Sync>(&self, by_level: &[T], missing: T) -> Vec<T> {
+        let value = |row: usize| by_level.get(self.codes[row] as usize).copied();
+        parallel::collect(self.codes.len(), |row| value(row).unwrap_or(missing))
     }
 
     /// These rows, with all the levels. A row past the end gives a missing value.
@@ -186,14 +187,18 @@ impl Factor {
 
 /// Codes whole numbers that lie close together, as ids do, with no sorting or hashing.
 fn dense_codes(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
-    let (mut low, mut high) = (i32::MAX, i32::MIN);
-    for &value in values.iter().filter(|value| !value.is_nan()) {
-        let whole = value as i32;
-        if f64::from(whole) != value {
-            return None;
-        }
-        (low, high) = (low.min(whole), high.max(whole));
-    }
+    let widen = |(low, high): (i32, i32), &value: &f64| match value as i32 {
+        whole if f64::from(whole) == value => Some((low.min(whole), high.max(whole))),
+        _ => value.is_nan().then_some((low, high)),
+    };
+    let none = (i32::MAX, i32::MIN);
+    let ranges = parallel::map(values.chunks(parallel::ROWS_PER_TASK), |values| {
+        values.iter().try_fold(none, widen)
+    });
+    let join = |(low, high): (i32, i32), range: Option<(i32, i32)>| {
+        Some((low.min(range?.0), high.max(range?.1)))
+    };
+    let (low, high) = ranges.into_iter().try_fold(none, join)?;
     let width = usize::try_from(high.checked_sub(low)?).ok()? + 1;
     if width > 4 * values.len() + 1000 {
         return None;
@@ -202,7 +207,7 @@ fn dense_codes(values: &[f64]) -> Option<(Vec<f64>, Vec<u32>)> {
         true => Factor::MISSING,
         false => (*value as i32 - low) as u32,
     };
-    let mut codes: Vec<u32> = values.iter().map(slot).collect();
+    let mut codes = parallel::collect(values.len(), |row| slot(&values[row]));
     let mut code_of_slot = vec![Factor::MISSING; width];
     for &slot in &codes {
         if let Some(code) = code_of_slot.get_mut(slot as usize) {

@@ -32,6 +32,14 @@ impl Origin {
         self.next_line = line + 1;
     }
 
+    /// Adds the rows that follow these in the same file.
+    pub(super) fn append(&mut self, later: &Self) {
+        let runs = later.runs.iter();
+        self.runs
+            .extend(runs.map(|&(row, line)| (self.n_rows + row, line)));
+        (self.n_rows, self.next_line) = (self.n_rows + later.n_rows, later.next_line);
+    }
+
     pub(super) fn n_rows(&self) -> usize {
         self.n_rows
     }

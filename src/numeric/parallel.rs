@@ -1,9 +1,18 @@
 //! Work shared between threads in pieces that do not depend on how many threads there are.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 /// The rows that are worth a task of their own.
 pub const ROWS_PER_TASK: usize = 16_384;
+
+/// A range of rows, cut into pieces of this length.
+pub fn pieces(rows: Range<usize>, length: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
+    let end = rows.end;
+    rows.step_by(length)
+        .map(move |start| start..end.min(start + length))
+}
 
 /// Works on each piece, and gives the results in order. A single piece starts no thread.
 pub fn map<P: Send, T: Send>(
@@ -16,6 +25,7 @@ pub fn map<P: Send, T: Send>(
         pieces
             .collect::<Vec<_>>()
             .into_par_iter()
+            .with_max_len(1)
             .map(work)
             .collect()
     }
@@ -27,6 +37,58 @@ pub fn fill<T: Send>(out: &mut [T], length: usize, work: impl Fn(usize, &mut [T]
     map(out.chunks_mut(length).enumerate(), |(k, piece)| {
         work(k * length, piece)
     });
+}
+
+/// One value for each of so many rows. Much of the cost is the fresh memory, and that is shared too.
+pub fn collect<T: Clone + Default + Send>(
+    n_rows: usize,
+    value: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    if n_rows <= ROWS_PER_TASK {
+        return (0..n_rows).map(value).collect();
+    }
+    let mut values = vec![T::default(); n_rows];
+    set(&mut values, value);
+    values
+}
+
+/// Gives each row its value.
+pub fn set<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
+    fill(out, ROWS_PER_TASK, |first, piece| {
+        for (out, row) in piece.iter_mut().zip(first..) {
+            *out = value(row);
+        }
+    });
+}
+
+/// The first row whose value is at fault, where nearly always none is.
+pub fn position<T: Sync>(values: &[T], is_fault: impl Fn(&T) -> bool + Sync) -> Option<usize> {
+    // With no early exit, the loop can use vector instructions.
+    let has_fault = |piece: &[T]| {
+        piece
+            .iter()
+            .fold(false, |found, value| found | is_fault(value))
+    };
+    let any = map(values.chunks(ROWS_PER_TASK), has_fault).contains(&true);
+    any.then(|| values.iter().position(is_fault))?
+}
+
+/// The sum of one term for each of so many rows.
+pub fn sum(n_rows: usize, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+    let of_task = |rows: Range<usize>| rows.map(&term).sum::<f64>();
+    map(pieces(0..n_rows, ROWS_PER_TASK), of_task)
+        .into_iter()
+        .sum()
+}
+
+/// Does work on so many rows on one of the pool's threads. From any other, each step that is
+/// shared out would wait for two threads to wake.
+pub fn in_pool<T: Send>(n_rows: usize, work: impl FnOnce() -> T + Send) -> T {
+    if n_rows > ROWS_PER_TASK {
+        rayon::scope(|_| work())
+    } else {
+        work()
+    }
 }
 
 /// Does two pieces of work on so many rows, side by side if that is worth a thread.

@@ -7,6 +7,7 @@ mod laws;
 mod properties;
 mod steps;
 mod text;
+mod threads;
 
 use std::path::Path;
 

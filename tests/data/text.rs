@@ -86,10 +86,14 @@ fn the_log_says_how_a_file_was_read() {
 #[test]
 fn without_a_spec_every_column_is_read_and_a_digest_is_taken_on_request() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a"), format!("Title;;\n{}", european())).unwrap();
-    let loaded = load(&Data::at("a"), folder.path(), &Needs::everything()).unwrap();
-    assert_eq!(Vec::from_iter(loaded.table.names()), ["y", "größe", "g"]);
-    assert_eq!(loaded.files[0].sha256, None);
+    let aligned = "    y  größe   g\n".to_owned()
+        + &"  1.5   1200  Müller\n-2.25      3  Schäfer\n".repeat(10);
+    for text in [format!("Title;;\n{}", european()), aligned] {
+        std::fs::write(folder.path().join("a"), text).unwrap();
+        let loaded = load(&Data::at("a"), folder.path(), &Needs::everything()).unwrap();
+        assert_eq!(Vec::from_iter(loaded.table.names()), ["y", "größe", "g"]);
+        assert_eq!(loaded.files[0].sha256, None);
+    }
 
     std::fs::write(folder.path().join("a"), "x\n1\n").unwrap();
     let mut needs = Needs::everything();

@@ -1,5 +1,6 @@
 //! Specs: what they resolve to, and where their faults are placed.
 
+mod laws;
 mod properties;
 
 use std::path::Path;

@@ -28,11 +28,6 @@ proptest! {
             let at = at.index(letters.len());
             letters.splice(at..(at + removed).min(letters.len()), added.chars());
         }
-        let text: String = letters.into_iter().collect();
-        if let Err(error) = super::parse(&text) {
-            let place = &error.details().places[0];
-            prop_assert!(place.line <= text.split(['\n', '\r']).count());
-            super::underlined(&error);
-        }
+        crate::laws::spec(&String::from_iter(letters));
     }
 }

@@ -8,9 +8,7 @@ use crate::spec::DateOrder;
 
 /// Spellings with one meaning, once `/`, `.`, `,` and spaces are written as `-`.
 const YEAR_FIRST: [&str; 1] = ["%Y-%m-%d"];
-const MONTH_NAMED: [&str; 6] = [
-    "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d%b%Y", "%Y-%b-%d",
-];
+const MONTH_NAMED: [&str; 5] = ["%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%Y-%b-%d"];
 const TIMES: [&str; 6] = [
     "%H:%M:%S%.f",
     "%H:%M",
@@ -56,7 +54,8 @@ fn day(text: &str, order: DateOrder) -> Option<f64> {
     let day_first = order == DateOrder::DayFirst;
     let formats: &[&str] = match parts[..] {
         [_, _, last] if has_name && last.len() == 2 && !is_year(parts[0]) => &["%d-%b-%y"],
-        _ if has_name => &MONTH_NAMED,
+        [_, _, _] if has_name => &MONTH_NAMED,
+        [only] if only.starts_with(|c: char| c.is_ascii_digit()) && has_name => &["%d%b%Y"],
         [first, _, _] if is_year(first) => &YEAR_FIRST,
         [_, _, last] if is_year(last) && (day_first || text.contains('.')) => &["%d-%m-%Y"],
         [_, _, last] if is_year(last) => &["%m-%d-%Y"],

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Evidence, Rules, dates, number, numbers, without_hints};
+use super::{Evidence, Rules, Settle, dates, number, numbers};
 use crate::Error;
 use crate::data::names::folded;
 use crate::data::table::Variable;
@@ -23,10 +23,16 @@ const MOST_CATEGORIES: usize = 20;
 pub(in crate::data) fn interpret(
     name: &str,
     text: &Factor,
-    rules: &Rules<'_>,
+    rules: &Rules,
+    settle: &Settle<'_>,
     blame: &dyn Fn(usize, Error) -> Error,
 ) -> (Variable, Option<DecimalMark>) {
-    let cells = Cells { name, text, rules };
+    let cells = Cells {
+        name,
+        text,
+        rules,
+        settle,
+    };
     match cells
         .decimal_mark()
         .and_then(|mark| Ok((cells.typed(mark)?, mark)))
@@ -55,7 +61,8 @@ type Doubt = (usize, Error);
 struct Cells<'a> {
     name: &'a str,
     text: &'a Factor,
-    rules: &'a Rules<'a>,
+    rules: &'a Rules,
+    settle: &'a Settle<'a>,
 }
 
 impl Cells<'_> {
@@ -128,11 +135,8 @@ impl Cells<'_> {
             other.contains(',') != cell.contains(',') && Evidence::default().weigh(other)
         };
         let own = evidence.unanimous();
-        let settled = match self.rules.settle {
-            _ if own.is_none() && levels.iter().any(is_rival) => None,
-            Some(settle) => settle(own, cell),
-            None => own.or(without_hints(cell)),
-        };
+        let is_open = own.is_none() && levels.iter().any(is_rival);
+        let settled = (!is_open).then(|| (self.settle)(own, cell)).flatten();
         settled.ok_or_else(|| {
             let [point, comma] = [DecimalMark::Point, DecimalMark::Comma]
                 .map(|mark| number(cell, mark).map(number_text).unwrap_or_default());

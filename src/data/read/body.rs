@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 
 use super::Request;
+use super::collector::Collector;
 use super::header::Header;
 use super::records::{Broken, Records, is_blank};
 use crate::data::MAX_COLUMNS;
 use crate::data::origin::Origin;
+use crate::numeric::parallel;
 use crate::spec::Delimiter;
 use crate::{Error, Result};
 
+/// Less text than this is not worth a thread.
+const LEAST_BYTES_A_THREAD: usize = 1 << 18;
 /// How many cells are looked at for the decimal mark of a whole file.
 const SAMPLE: usize = 20_000;
 /// What a spreadsheet calls its last row of sums.
@@ -30,62 +34,113 @@ pub(super) struct Body<'a, 'text> {
     header: &'a Header<'text>,
     /// The columns up to the last that has a name.
     n_named: usize,
+    /// The lines that are not data, sorted.
+    skipped: Vec<usize>,
+    /// The first row's fields, of which one may be a row name and the last ones may be empty.
+    width: usize,
+    has_row_names: bool,
+}
+
+/// What was gathered from a run of rows.
+struct Run<'text> {
+    columns: Vec<Collector>,
+    origin: Origin,
+    last_row: Option<(usize, &'text str)>,
 }
 
 impl<'a, 'text> Body<'a, 'text> {
-    pub(super) fn new(request: &'a Request<'a>, header: &'a Header<'text>) -> Self {
+    pub(super) fn new(request: &'a Request<'a>, header: &'a Header<'text>) -> Result<Self> {
         let last_named = header.names.iter().rposition(|name| !name.is_empty());
-        Self {
+        let mut body = Self {
             request,
             header,
             n_named: last_named.map_or(0, |last| last + 1),
+            skipped: request.keys.skip_lines.clone(),
+            width: 0,
+            has_row_names: false,
+        };
+        body.skipped.sort_unstable();
+        let mut fields = Vec::new();
+        if let Some((_, row)) = body.next_row(&mut header.body.clone(), &mut fields)? {
+            (body.width, body.has_row_names) = (fields.len(), body.has_row_name(&fields, row));
         }
+        Ok(body)
     }
 
-    /// Visits each row that holds anything, and gives the rows' lines.
-    #[inline]
-    pub(super) fn each_row(&self, mut visit: impl FnMut(&[Cow<'text, str>])) -> Result<Origin> {
-        let mut origin = Origin::new(&self.request.path);
-        let mut records = self.header.body.clone();
-        let mut skipped = self.request.keys.skip_lines.clone();
-        skipped.sort_unstable();
-        let mut fields = Vec::new();
-        // The first row may have a row name before its cells, or empty cells after them.
-        let (mut width, mut first_cell) = (None, 0);
-        let mut last_row = records.rest();
-        loop {
-            let (line, row) = (records.line(), records.rest());
-            if skipped.binary_search(&line).is_ok() && !row.is_empty() {
-                records.skip_line();
-                continue;
-            }
-            if !records
-                .next(&mut fields)
-                .map_err(|broken| self.broken(broken, line, row))?
-            {
-                break;
-            }
-            if fields.iter().all(|field| is_blank(field)) {
-                continue;
-            }
-            if width.is_none() {
-                first_cell = usize::from(self.has_row_name(&fields, row));
-            }
-            let width = *width.get_or_insert(fields.len());
-            let cells = &fields[first_cell..];
-            let n_names = self.header.names.len();
+    /// Gathers every row into copies of some empty collectors, and gives the rows' lines.
+    pub(super) fn gather(&self, empty: &[Collector]) -> Result<(Vec<Collector>, Origin)> {
+        let records = &self.header.body;
+        let n_runs = match records.rest().len() / LEAST_BYTES_A_THREAD {
+            0 | 1 => 1,
+            most => most.min(rayon::current_num_threads()),
+        };
+        let runs = parallel::map(records.runs(n_runs).into_iter(), |run| {
+            self.gather_run(run, empty)
+        });
+        let is_cut = runs.len() > 1;
+        let mut runs = match runs.into_iter().collect::<Result<Vec<_>>>() {
+            // The fault may be only that a cut fell inside a quoted cell.
+            Err(_) if is_cut => vec![self.gather_run(records.clone(), empty)?],
+            runs => runs?,
+        };
+        let mut whole = runs.remove(0);
+        for run in runs {
+            let columns = whole.columns.iter_mut().zip(run.columns);
+            parallel::map(columns, |(column, later)| column.append(later));
+            whole.origin.append(&run.origin);
+            whole.last_row = run.last_row.or(whole.last_row);
+        }
+        if let Some((line, row)) = whole.last_row {
+            self.refuse_totals(line, row)?;
+        }
+        Ok((whole.columns, whole.origin))
+    }
+
+    fn gather_run(&self, mut records: Records<'text>, empty: &[Collector]) -> Result<Run<'text>> {
+        let (mut columns, mut origin) = (empty.to_vec(), Origin::new(&self.request.path));
+        let (mut fields, mut last_row) = (Vec::new(), None);
+        let n_names = self.header.names.len();
+        while let Some((line, row)) = self.next_row(&mut records, &mut fields)? {
+            let cells = &fields[usize::from(self.has_row_names)..];
             let is_padded = || {
                 cells.len() >= self.n_named && cells.iter().skip(n_names).all(|cell| is_blank(cell))
             };
-            if cells.len() != n_names && !(fields.len() == width && is_padded()) {
+            if cells.len() != n_names && !(fields.len() == self.width && is_padded()) {
                 return Err(self.wrong_width(cells.len(), line, row));
             }
-            visit(cells);
+            columns
+                .iter_mut()
+                .for_each(|column| column.push(&cells[column.position]));
             origin.push(line);
-            last_row = row;
+            last_row = Some((line, row));
         }
-        self.refuse_totals(last_row, &origin)?;
-        Ok(origin)
+        Ok(Run {
+            columns,
+            origin,
+            last_row,
+        })
+    }
+
+    /// Reads the fields of the next row that holds anything, and gives its line and the text from it on.
+    #[inline(always)]
+    fn next_row(
+        &self,
+        records: &mut Records<'text>,
+        fields: &mut Vec<Cow<'text, str>>,
+    ) -> Result<Option<(usize, &'text str)>> {
+        loop {
+            let (line, row) = (records.line(), records.rest());
+            if self.skipped.binary_search(&line).is_ok() && !row.is_empty() {
+                records.skip_line();
+            } else if !records
+                .next(fields)
+                .map_err(|broken| self.broken(broken, line, row))?
+            {
+                return Ok(None);
+            } else if !fields.iter().all(|field| is_blank(field)) {
+                return Ok(Some((line, row)));
+            }
+        }
     }
 
     /// Visits the first cells, in every column.
@@ -109,7 +164,7 @@ impl<'a, 'text> Body<'a, 'text> {
     }
 
     /// A last row of sums would pass for one more person, in a group called `Total`.
-    fn refuse_totals(&self, last_row: &str, origin: &Origin) -> Result<()> {
+    fn refuse_totals(&self, line: usize, last_row: &str) -> Result<()> {
         let mut fields = Vec::new();
         let _ = Records::new(last_row, self.header.body.delimiter).next(&mut fields);
         let label = fields
@@ -118,11 +173,11 @@ impl<'a, 'text> Body<'a, 'text> {
             .map_or("", |field| field.trim());
         let body = self.header.body.rest();
         let is_total = TOTALS.contains(&label.trim_end_matches(':').to_lowercase().as_str());
-        if !is_total || origin.n_rows() == 0 || body[..body.len() - last_row.len()].contains(label)
-        {
+        // The row's text may end with its run, and not with the body.
+        let n_before = last_row.as_ptr().addr() - body.as_ptr().addr();
+        if !is_total || body[..n_before].contains(label) {
             return Ok(());
         }
-        let line = origin.at_row(origin.n_rows() - 1).line;
         let error = Error::new(format!(
             "the last row, `{label}`, looks like sums and not like data"
         ));

@@ -6,15 +6,16 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 
 use crate::data::{MAX_FILE_BYTES, MAX_UNPACKED_BYTES};
 use crate::{Error, Result};
 
-/// How much of a file that is not UTF-8 the detector sees, from its first line beyond ASCII.
+/// The detector is slow, so it sees this much, starting a little before the first byte beyond ASCII.
 const DETECTOR_SAMPLE: usize = 1 << 18;
+const DETECTOR_LEAD: usize = 100;
 
 pub(super) struct Contents {
     pub(super) bytes: Vec<u8>,
@@ -96,11 +97,8 @@ pub(super) fn decode<'a>(
     stated: Option<&'static Encoding>,
 ) -> (Cow<'a, str>, &'static Encoding, bool) {
     let detect = || {
-        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
-            return UTF_8;
-        }
-        let ascii = &bytes[..Encoding::ascii_valid_up_to(bytes)];
-        let rest = &bytes[ascii.len().saturating_sub(100)..];
+        let n_ascii = Encoding::ascii_valid_up_to(bytes);
+        let rest = &bytes[n_ascii.saturating_sub(DETECTOR_LEAD)..];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(
             &rest[..rest.len().min(DETECTOR_SAMPLE)],

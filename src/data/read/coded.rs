@@ -16,7 +16,7 @@ pub(super) enum Values {
     Numbers(Vec<f64>),
     /// Since 1970.
     Days(Vec<f64>),
-    Texts(Texts<'static>),
+    Texts(Texts),
 }
 
 /// One wanted column of such a file.
@@ -65,9 +65,13 @@ impl Coded {
                     keeps_text: true,
                     ..rules.clone()
                 };
-                cells::interpret(&self.name, &text, &rules, &|row, error| {
-                    error.at(origin.at_row(row))
-                })
+                cells::interpret(
+                    &self.name,
+                    &text,
+                    &rules,
+                    &cells::by_itself,
+                    &|row, error| error.at(origin.at_row(row)),
+                )
                 .0
             }
         };

@@ -1,21 +1,21 @@
 //! Gathers one column of delimited text: as numbers while it can, and else as text.
 
-use std::borrow::Cow;
-
 use crate::data::cells::{Evidence, Rules, Texts, number, plain};
 use crate::spec::DecimalMark;
 
-pub(super) enum Cells<'a> {
+#[derive(Clone)]
+pub(super) enum Cells {
     Numbers(Vec<f64>),
-    Texts(Texts<'a>),
+    Texts(Texts),
     /// It began with numbers, whose text was not kept, and went on with something else.
     Lost,
 }
 
-pub(super) struct Collector<'a> {
+#[derive(Clone)]
+pub(super) struct Collector {
     pub(super) position: usize,
-    pub(super) rules: Rules<'static>,
-    pub(super) cells: Cells<'a>,
+    pub(super) rules: Rules,
+    pub(super) cells: Cells,
     /// As stated, or else that of the first number to have one.
     pub(super) mark: DecimalMark,
     /// Whether every number with a mark is one such as `1.234`; none until one has a mark.
@@ -28,8 +28,8 @@ fn is_canonical(field: &str) -> bool {
     !matches!(field.as_bytes(), [b'0', _, ..] | [b'-', b'0', ..])
 }
 
-impl<'a> Collector<'a> {
-    pub(super) fn new(position: usize, rules: Rules<'static>) -> Self {
+impl Collector {
+    pub(super) fn new(position: usize, rules: Rules) -> Self {
         Self {
             position,
             cells: Cells::Numbers(Vec::new()),
@@ -40,8 +40,7 @@ impl<'a> Collector<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, fields: &[Cow<'a, str>]) {
-        let field = &fields[self.position];
+    pub(super) fn push(&mut self, field: &str) {
         if let Cells::Numbers(values) = &mut self.cells
             && let Some(plain) = plain(field, self.mark)
             && match self.rules.keeps_text {
@@ -51,13 +50,12 @@ impl<'a> Collector<'a> {
         {
             values.push(self.rules.marks.unless_marked(plain.value));
         } else {
-            self.push_unusual(fields);
+            self.push_unusual(field);
         }
     }
 
     #[inline(never)]
-    fn push_unusual(&mut self, fields: &[Cow<'a, str>]) {
-        let field = &fields[self.position];
+    fn push_unusual(&mut self, field: &str) {
         let value = match self.cells {
             Cells::Numbers(_) => self.value(field.trim_ascii()),
             _ => None,
@@ -66,10 +64,27 @@ impl<'a> Collector<'a> {
             (Cells::Numbers(values), Some(value)) => values.push(value),
             (Cells::Numbers(values), None) if values.is_empty() => {
                 let mut texts = Texts::default();
-                texts.push(field.clone());
+                texts.push(field);
                 (self.cells, self.could_be_thousands) = (Cells::Texts(texts), None);
             }
-            (Cells::Texts(texts), _) => texts.push(field.clone()),
+            (Cells::Texts(texts), _) => texts.push(field),
+            _ => self.cells = Cells::Lost,
+        }
+    }
+
+    /// Adds the cells of the rows that follow.
+    pub(super) fn append(&mut self, later: Self) {
+        let doubts = [self.could_be_thousands, later.could_be_thousands];
+        let marks_agree = doubts.contains(&None) || self.mark == later.mark;
+        match (&mut self.cells, later.cells) {
+            (Cells::Numbers(values), Cells::Numbers(more)) if marks_agree => {
+                values.extend(more);
+                if self.could_be_thousands.is_none() {
+                    self.mark = later.mark;
+                }
+                self.could_be_thousands = doubts.into_iter().flatten().min();
+            }
+            (Cells::Texts(texts), Cells::Texts(more)) => texts.append(more),
             _ => self.cells = Cells::Lost,
         }
     }

@@ -10,7 +10,7 @@ use super::collector::{Cells, Collector};
 use super::header::{self, Header};
 use super::records::count_line_ends;
 use super::{Format, Request, bytes};
-use crate::data::cells::{self, Evidence, Rules, Texts, without_hints};
+use crate::data::cells::{self, Evidence, Texts, without_hints};
 use crate::data::names::tidy;
 use crate::data::table::Variable;
 use crate::data::{MAX_ROWS, Table, check_rows};
@@ -70,22 +70,21 @@ pub(super) fn table(
     header: &Header<'_>,
     source: Source,
 ) -> Result<(Table, DecimalMark)> {
-    let body = Body::new(request, header);
+    let body = Body::new(request, header)?;
     let wanted = header
         .names
         .iter()
         .enumerate()
         .filter(|(_, name)| request.needs.wants(name));
-    let mut columns: Vec<Collector<'_>> = wanted
+    let empty: Vec<Collector> = wanted
         .map(|(at, name)| Collector::new(at, request.rules(name)))
         .collect();
-    let origin =
-        body.each_row(|fields| columns.iter_mut().for_each(|column| column.push(fields)))?;
+    let (mut columns, origin) = body.gather(&empty)?;
 
     let in_file = OnceCell::new();
     let settle = |own: Option<DecimalMark>, cell: &str| match source {
         Source::Workbook if cell.contains(',') => own.filter(|&mark| mark == DecimalMark::Comma),
-        Source::Workbook => own.or(without_hints(cell)),
+        Source::Workbook => cells::by_itself(own, cell),
         Source::Text => own.or_else(|| {
             let in_file = *in_file.get_or_init(|| evidence(&body));
             settled(cell, in_file, header.body.delimiter)
@@ -107,11 +106,14 @@ pub(super) fn table(
         }
     }
     if !unread.is_empty() {
-        body.each_row(|fields| unread.iter_mut().for_each(|column| column.push(fields)))?;
+        let empty = Vec::from_iter(unread.iter().map(|column| Collector::clone(column)));
+        for (column, read) in unread.into_iter().zip(body.gather(&empty)?.0) {
+            *column = read;
+        }
     }
 
     let decimal = Cell::new(request.keys.decimal.unwrap_or(DecimalMark::Point));
-    let variable = |column: Collector<'_>| {
+    let variable = |column: Collector| {
         let name = &header.names[column.position];
         let text = match column.cells {
             Cells::Numbers(values) => {
@@ -123,13 +125,10 @@ pub(super) fn table(
             Cells::Texts(texts) => texts.finish(&column.rules.marks),
             Cells::Lost => unreachable!("the second pass collected it"),
         };
-        let rules = Rules {
-            settle: Some(&settle),
-            ..column.rules
-        };
-        let (variable, mark) = cells::interpret(name, &text, &rules, &|row, error| {
-            error.at(origin.at_row(row))
-        });
+        let (variable, mark) =
+            cells::interpret(name, &text, &column.rules, &settle, &|row, error| {
+                error.at(origin.at_row(row))
+            });
         if mark == Some(DecimalMark::Comma) {
             decimal.set(DecimalMark::Comma);
         }

@@ -1,7 +1,8 @@
 //! Finds the header: the first row that names the most of the columns in use.
 //!
-//! That row also shows the delimiter, so a title or a decimal comma cannot mislead. Only where no
-//! row names any column, as when there is no spec yet, is the delimiter sniffed.
+//! What stands between those names is the delimiter, so it needs no guess. Where there are no names
+//! to look for, as in `tierfit init`, a library sniffs it. That is wrong too often to be asked
+//! otherwise: a title with a comma, above decimal commas, is enough.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -103,7 +104,12 @@ fn is_prose((_, fields, below): &Row<'_>, skipped: &[usize]) -> bool {
 }
 
 fn sniff(text: &str) -> Delimiter {
-    let sample = &text[..text.floor_char_boundary(SNIFFER_SAMPLE)];
+    // The sniffer takes each space of an aligned row for the end of a field.
+    let lines = text[..text.floor_char_boundary(SNIFFER_SAMPLE)].split(['\n', '\r']);
+    let unpadded =
+        |line: &str| Vec::from_iter(line.split(' ').filter(|word| !word.is_empty())).join(" ");
+    let lines = Vec::from_iter(lines.map(unpadded).filter(|line| !line.is_empty()));
+    let sample = lines.join("\n");
     let found = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes());
     let byte = found.map_or(b',', |found| found.dialect.delimiter);
     Delimiter::ALL

@@ -4,6 +4,7 @@ mod body;
 mod bytes;
 mod coded;
 mod collector;
+mod contained;
 mod delimited;
 mod header;
 mod records;
@@ -11,7 +12,6 @@ mod spss;
 mod stata;
 mod workbook;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -112,11 +112,10 @@ impl Request<'_> {
             Kind::Spss => Ok((spss::read(self, bytes)?, Format::Spss)),
             Kind::Stata => Ok((stata::read(self, bytes)?, Format::Stata)),
         };
-        // The libraries for the binary formats trust some of what a damaged file says.
         let (table, format) = match kind {
             Kind::Text => read()?,
-            _ => catch_unwind(AssertUnwindSafe(read))
-                .unwrap_or_else(|_| Err(self.damaged("it is malformed")))?,
+            _ => contained::contained(read)
+                .unwrap_or_else(|| Err(self.damaged("it is malformed")))?,
         };
         if table.n_rows == 0 {
             return Err(self.fault("has no rows of data"));
@@ -204,11 +203,10 @@ impl Request<'_> {
         Origin::new(&self.path).at_line(line)
     }
 
-    fn rules(&self, column: &str) -> Rules<'static> {
+    fn rules(&self, column: &str) -> Rules {
         Rules {
             marks: Marks::of(column, &self.keys.missing),
             decimal: self.keys.decimal,
-            settle: None,
             dates: self.keys.dates,
             keeps_text: self.needs.keeps_text(column),
         }

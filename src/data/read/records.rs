@@ -55,6 +55,28 @@ impl<'a> Records<'a> {
         &self.text[self.position..]
     }
 
+    /// The records from here on, in about so many runs of whole lines. A run that ends inside a
+    /// quoted field is [`Broken`] there.
+    pub(super) fn runs(&self, count: usize) -> Vec<Self> {
+        let (mut runs, mut rest) = (Vec::new(), self.clone());
+        for left in (2..=count).rev() {
+            let text = rest.rest();
+            let share = text.len() / left;
+            let line_end = share + find_any(&text.as_bytes()[share..], [b'\n']);
+            let Some(run) = text.get(..=line_end) else {
+                break;
+            };
+            let end = rest.position + run.len();
+            runs.push(Self {
+                text: &self.text[..end],
+                ..rest
+            });
+            (rest.position, rest.line) = (end, rest.line + count_line_ends(run));
+        }
+        runs.push(rest);
+        runs
+    }
+
     #[inline]
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.position).copied()
@@ -147,7 +169,7 @@ impl<'a> Records<'a> {
             has_quotes = true;
         }
         let field = &inside[..length];
-        let n_lines = count_line_ends(field);
+        let n_lines = count_line_ends(&field[find_any(field.as_bytes(), *b"\n\r")..]);
         self.position += length + 2;
         if self.delimiter != Delimiter::Spaces {
             self.skip_padding();
@@ -170,11 +192,18 @@ impl<'a> Records<'a> {
 }
 
 pub(super) fn count_line_ends(text: &str) -> usize {
+    /// So few that their count fits a byte, which lets the loop use vector instructions.
+    const BLOCK: usize = 192;
     let bytes = text.as_bytes();
-    let ends_line = |&at: &usize| {
-        bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    let ends_line = |(&byte, &next): (&u8, &u8)| {
+        u8::from((byte == b'\n') | ((byte == b'\r') & (next != b'\n')))
     };
-    (0..bytes.len()).filter(ends_line).count()
+    let blocks = bytes
+        .chunks(BLOCK)
+        .zip(bytes.get(1..).unwrap_or_default().chunks(BLOCK));
+    let counts =
+        blocks.map(|(own, next)| usize::from(own.iter().zip(next).map(ends_line).sum::<u8>()));
+    counts.sum::<usize>() + usize::from(text.ends_with(['\n', '\r']))
 }
 
 #[inline]

@@ -161,7 +161,7 @@ fn extend(values: &mut Values, array: &dyn Array, missing: &[MissingSpec]) {
                 missing.iter().any(|code| matches!(code, MissingSpec::StringValue(code) if code.trim() == text.trim()))
             };
             for text in array.as_string_view() {
-                texts.push_copy(text.filter(|text| !is_code(text)).unwrap_or(""));
+                texts.push(text.filter(|text| !is_code(text)).unwrap_or(""));
             }
         }
     }

@@ -139,12 +139,12 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
     while let Some(record) = reader.read_lazy_record()? {
         for ((column, &at), references) in columns.iter_mut().zip(&wanted).zip(&mut references) {
             match (&mut column.values, record.value(at)?) {
-                (Values::Texts(texts), Value::String(text)) => texts.push_copy(&text),
+                (Values::Texts(texts), Value::String(text)) => texts.push(&text),
                 (_, Value::LongStringRef(to)) => references.push((to.variable(), to.observation())),
                 (Values::Numbers(values) | Values::Days(values), value) => {
                     values.push(number(&value).unwrap_or(f64::NAN))
                 }
-                (Values::Texts(texts), _) => texts.push_copy(""),
+                (Values::Texts(texts), _) => texts.push(""),
             }
         }
     }
@@ -190,7 +190,7 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
         match &mut column.values {
             Values::Texts(texts) => references
                 .iter()
-                .for_each(|to| texts.push_copy(long_strings.get(to).map_or("", String::as_str))),
+                .for_each(|to| texts.push(long_strings.get(to).map_or("", String::as_str))),
             Values::Days(days) => {
                 let per_day = units_a_day(variable).unwrap_or(1.0);
                 days.iter_mut().for_each(|day| {

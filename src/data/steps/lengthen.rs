@@ -194,9 +194,13 @@ fn stack(name: &str, parts: &[Option<&Variable>], long: &Table) -> Variable {
     {
         Variable::new(name, values())
     } else {
-        cells::interpret(name, &texts(), &Rules::default(), &|row, error| {
-            long.blame(row, error)
-        })
+        cells::interpret(
+            name,
+            &texts(),
+            &Rules::default(),
+            &cells::by_itself,
+            &|row, error| long.blame(row, error),
+        )
         .0
     };
     if present().any(|part| part.spelling.is_some()) && !matches!(stacked.column, Column::Factor(_))
