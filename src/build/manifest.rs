@@ -2,6 +2,7 @@
 //!
 //! It tells our files from the user's, and shows whether one of ours was edited afterwards.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -69,10 +70,13 @@ impl Manifest {
 
 /// Carriage returns are left out, because git adds them when it checks text out on Windows.
 fn hash(bytes: &[u8]) -> String {
-    let kept: Vec<u8> = bytes
-        .iter()
-        .copied()
-        .filter(|byte| *byte != b'\r')
-        .collect();
+    let kept: Cow<'_, [u8]> = match bytes.contains(&b'\r') {
+        true => bytes
+            .iter()
+            .copied()
+            .filter(|byte| *byte != b'\r')
+            .collect(),
+        false => bytes.into(),
+    };
     Digest::of_bytes(&kept).to_string()[..16].to_owned()
 }

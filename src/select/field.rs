@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::subsets::{Subsets, curve_of, is_constant};
 use crate::data::Table;
@@ -228,14 +229,15 @@ impl Field {
     ) -> Ranking {
         let mut is_ranked = vec![false; self.len()];
         ranked.iter().for_each(|&model| is_ranked[model] = true);
-        let models = ranked
-            .iter()
-            .copied()
-            .chain((0..self.len()).filter(|&model| !is_ranked[model]));
+        let mut models = ranked.to_vec();
+        models.extend((0..self.len()).filter(|&model| !is_ranked[model]));
         numbers.resize(self.len() * columns.len(), f64::NAN);
         Ranking {
             columns,
-            keys: models.map(|model| self.key(model)).collect(),
+            keys: models
+                .into_par_iter()
+                .map(|model| self.key(model))
+                .collect(),
             numbers,
         }
     }

@@ -7,12 +7,15 @@ mod smooths;
 mod tree;
 mod validation;
 
+use std::ops::Range;
+
 use super::escape::{slug, spreadsheet};
 use super::number::{count, counted};
 use super::section::Section;
 use super::table::{Cell, Table};
 use super::wording::listed;
 use super::{Context, Files};
+use crate::numeric::parallel::{self, pieces};
 use crate::results::Model;
 use crate::results::selection::{Ranked, Ranking, Selection};
 use crate::spec::{Criterion, Method};
@@ -20,6 +23,8 @@ use crate::spec::{Criterion, Method};
 /// The most models in a table, and in a figure.
 const MOST_TABULATED: usize = 20;
 const MOST_DRAWN: usize = 12;
+/// The lines of a whole ranking that one thread writes at a time.
+const MODELS_PER_TASK: usize = 2048;
 
 /// One selection, as its tables and figures see it.
 struct View<'a> {
@@ -88,23 +93,27 @@ pub(super) fn files(context: &Context) -> Files {
 
 /// It can have millions of rows, so it is written directly and never held as a [`Table`].
 fn ranking_csv(ranking: &Ranking) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let headings = ["rank", "model"].iter().chain(&ranking.columns);
-    writer
-        .write_record(headings)
-        .expect("memory takes every write");
-    let rows = ranking
-        .keys
-        .iter()
-        .zip(ranking.numbers.chunks(ranking.columns.len().max(1)));
-    for (rank, (key, numbers)) in (1_usize..).zip(rows) {
-        let rank = Some(rank).filter(|_| !numbers[0].is_nan());
-        let numbers = Vec::from_iter(numbers.iter().map(|&number| crate::results::finite(number)));
-        writer
-            .serialize((rank, spreadsheet(key), numbers))
-            .expect("records are of one length");
-    }
-    writer.into_inner().expect("memory takes every write")
+    let write = |models: Range<usize>| {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        if models.start == 0 {
+            let headings = ["rank", "model"].iter().chain(&ranking.columns);
+            writer
+                .write_record(headings)
+                .expect("memory takes every write");
+        }
+        for model in models {
+            let numbers =
+                &ranking.numbers[model * ranking.columns.len()..][..ranking.columns.len()];
+            let rank = Some(model + 1).filter(|_| !numbers[0].is_nan());
+            let numbers =
+                Vec::from_iter(numbers.iter().map(|&number| crate::results::finite(number)));
+            writer
+                .serialize((rank, spreadsheet(&ranking.keys[model]), numbers))
+                .expect("records are of one length");
+        }
+        writer.into_inner().expect("memory takes every write")
+    };
+    parallel::map(pieces(0..ranking.keys.len(), MODELS_PER_TASK), write).concat()
 }
 
 /// Sentences for the methods.

@@ -9,11 +9,12 @@ mod search;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 
 use self::coefficients::Coefficients;
 use self::mixture::Mixture;
 use self::predictions::Predictions;
-use self::search::{Found, Scorer};
+use self::search::{Found, Scored, Scorer};
 use super::field::Field;
 use super::subsets::is_constant;
 use super::{Record, likelihoods, ranking_key};
@@ -104,10 +105,7 @@ impl Judge {
             field,
             scored().filter_map(|(model, scored)| Some((model, scored.as_ref().err()?.as_str()))),
         )?;
-        let mut order: Vec<_> = scored()
-            .filter_map(|(model, scored)| Some((model, scored.as_ref().ok()?)))
-            .collect();
-        order.sort_by(|a, b| ranking_key(a.1.criterion).total_cmp(&ranking_key(b.1.criterion)));
+        let order = best_first(&found);
         let unconverged = order
             .iter()
             .filter(|(_, scored)| !scored.converged)
@@ -133,7 +131,7 @@ impl Judge {
             is_short
         });
         selection.confidence_set = Some(needed.count());
-        for &(model, scored) in order.iter().take(MOST_LISTED) {
+        for &(model, ref scored) in order.iter().take(MOST_LISTED) {
             let delta = (scored.criterion - least).max(0.0);
             let ranked = Ranked {
                 delta: Some(delta),
@@ -147,12 +145,12 @@ impl Judge {
         if field.subsets.is_some() {
             selection.importance = importance(
                 field,
-                order
-                    .iter()
-                    .map(|(model, scored)| (*model, weight(scored.criterion))),
+                scored().filter_map(|(model, scored)| {
+                    Some((model, weight(scored.as_ref().ok()?.criterion)))
+                }),
             );
             selection.details.meanings = self.coefficients.meanings.clone();
-            let numbers = order.iter().flat_map(|(_, scored)| {
+            let numbers = order.par_iter().flat_map_iter(|(_, scored)| {
                 [
                     scored.n_params as f64,
                     scored.log_lik,
@@ -258,6 +256,22 @@ impl Judge {
             record.find(Code::NotAveraged, Severity::Note, message);
         }
     }
+}
+
+/// The models that have a score, each with it. Those that tie stay as they were listed.
+fn best_first(found: &Found) -> Vec<(usize, Scored)> {
+    let with_key = |(model, scored): (usize, &std::result::Result<Scored, String>)| {
+        Some((ranking_key(scored.as_ref().ok()?.criterion), model))
+    };
+    let mut keys: Vec<_> = found
+        .models
+        .par_iter()
+        .enumerate()
+        .filter_map(with_key)
+        .collect();
+    keys.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let with_score = |(_, model): (f64, usize)| Some((model, *found.models[model].as_ref().ok()?));
+    keys.into_par_iter().filter_map(with_score).collect()
 }
 
 /// The summed weight of the subsets that have each term that may be left out, largest first.
