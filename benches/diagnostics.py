@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SHAPES = {"small": (20, 10), "large": (150, 50)}
@@ -22,6 +22,7 @@ FAMILIES = {"normal": "gaussian", "binary": "binomial", "count": "poisson"}
 INTERCEPTS = {"normal": 0.0, "binary": -0.3, "count": 1.2}
 SLOPES = {"normal": 0.5, "binary": 0.7, "count": 0.3}
 GROUP_SDS = {"normal": 0.7, "binary": 0.8, "count": 0.5}
+GUESSED = 0.3
 MOST_FALSE_ALARMS = 0.05
 LEAST_FOUND = 0.8
 
@@ -32,8 +33,11 @@ class Fault:
 
     sizes: dict[str, float]
     codes: tuple[str, ...]
-    # The small data sets say too little about some faults. Their rates are shown and not required.
-    needs_much_data: bool = False
+    # No test can tell some faults from chance in 200 rows, until they are larger.
+    sizes_if_small: dict[str, float] = field(default_factory=dict)
+
+    def size(self, shape: str, family: str) -> float:
+        return (self.sizes | self.sizes_if_small if shape == "small" else self.sizes)[family]
 
 
 NO_FAULT = "none"
@@ -46,12 +50,12 @@ FAULTS = {
     "wrong_row": Fault({"normal": 1.0}, ("outlying_rows",)),
     "overdispersion": Fault({"count": 3.0}, ("overdispersion",)),
     "zeros": Fault({"count": 0.25}, ("excess_zeros",)),
-    "two_kinds_of_group": Fault({"normal": 3.0, "count": 1.2}, ("non_normal_group_effects",), True),
+    "two_kinds_of_group": Fault({"normal": 6.0, "count": 2.4}, ("non_normal_group_effects",), {"count": 4.0}),
     "far_groups": Fault({"normal": 8.0, "count": 5.0}, ("non_normal_group_effects",)),
     "stray_group": Fault({"normal": 1.0, "count": 0.5}, ("influential_group",)),
     "reused_labels": Fault({"normal": 1.0, "count": 0.6}, ("missing_grouping",)),
     "collinearity": Fault(dict.fromkeys(FAMILIES, 0.97), ("collinearity",)),
-    "guessing": Fault({"binary": 0.3}, ("miscalibration",), True),
+    "guessing": Fault({"binary": 1.0}, ("miscalibration", "curvature"), {"binary": 10.0}),
     "coarse_method": Fault({"binary": 4.0}, ("coarse_approximation",)),
 }
 
@@ -67,7 +71,7 @@ def poisson(draw: random.Random, mean: float) -> int:
 
 def outcome(draw: random.Random, family: str, fault: str, size: float, eta: float, x: float) -> float:
     if family == "binary" and fault == "guessing":
-        return int(draw.random() < size + (1 - size) / (1 + math.exp(-4 * eta)))
+        return int(draw.random() < GUESSED + (1 - GUESSED) / (1 + math.exp(-4 * eta)))
     if family == "binary":
         return int(draw.random() < 1 / (1 + math.exp(-eta)))
     if family == "count":
@@ -84,21 +88,22 @@ def outcome(draw: random.Random, family: str, fault: str, size: float, eta: floa
 
 
 def simulate(name: str, shape: str, family: str, fault: str) -> str:
-    draw, size = random.Random(name), FAULTS[fault].sizes[family]
+    draw, size = random.Random(name), FAULTS[fault].size(shape, family)
     n_groups, n_each = SHAPES[shape]
+    slope = SLOPES[family] * (size if fault == "guessing" else 1)
     lines = ["y,x,w,twin,arm,g"]
     for group in range(n_groups):
         w, effect = draw.gauss(0, 1), draw.gauss(0, size if fault == "coarse_method" else GROUP_SDS[family])
         if fault == "group_curve":
             effect += size * (w * w - 1)
         if fault == "two_kinds_of_group":
-            effect = effect / 2 + (size * 2 if group % 4 == 0 else 0) - size / 2
+            effect = effect / 2 + (size if group % 4 == 0 else 0) - size / 4
         if fault == "far_groups" and group % 20 == 0:
             effect += size
         by_arm = [draw.gauss(0, size) if fault == "reused_labels" else 0 for _ in range(2)]
         for row in range(n_each):
             x = draw.gauss(0, 1)
-            eta = INTERCEPTS[family] + SLOPES[family] * (x + w / 2) + effect + by_arm[row % 2]
+            eta = INTERCEPTS[family] + slope * (x + w / 2) + effect + by_arm[row % 2]
             if fault == "curve":
                 eta -= size * (x * x - 1)
             if fault == "stray_group" and group == 0:
@@ -151,13 +156,13 @@ def main() -> int:
     print("| Groups | Fault | Outcome | Size | Warned | Warnings |\n|---|---|---|--:|--:|---|")
     for shape in args.shapes:
         for fault in args.faults:
-            for family, size in FAULTS[fault].sizes.items():
+            for family in FAULTS[fault].sizes:
+                size = FAULTS[fault].size(shape, family)
                 runs = args.right if fault == NO_FAULT else args.wrong
                 raised = warnings(args.binary, shape, family, fault, runs)
                 wanted = FAULTS[fault].codes
                 count = sum(any(code in wanted or not wanted for code in codes) for codes in raised)
-                if shape == "large" or not FAULTS[fault].needs_much_data:
-                    passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
+                passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
                 tally = Counter(code for codes in raised for code in sorted(codes))
                 seen = ", ".join(f"{code} {times}" for code, times in tally.most_common())
                 print(f"| {shape} | {fault} | {family} | {size:g} | {count}/{runs} | {seen} |", flush=True)

@@ -5,6 +5,7 @@ use super::limits::{MAX_ORDERED_CATEGORIES, MAX_UNORDERED_CATEGORIES};
 use super::variable::complete;
 use crate::data::Table;
 use crate::formula::Expr;
+use crate::numeric::parallel;
 use crate::spec::{FamilyName, Model};
 use crate::{Error, Result};
 
@@ -116,11 +117,9 @@ impl Categories {
             .suggest("", &self.names)
             .about("event"));
         }
-        let values = self
-            .codes
-            .iter()
-            .map(|&each| f64::from(Some(each as usize) == code));
-        Ok((event.clone(), others.next().cloned(), values.collect()))
+        let is_event = |row: usize| f64::from(Some(self.codes[row] as usize) == code);
+        let values = parallel::collect(self.codes.len(), is_event);
+        Ok((event.clone(), others.next().cloned(), values))
     }
 
     fn evident_event(&self) -> Option<&String> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::variable::{Values, Variable};
-use crate::numeric::Matrix;
+use crate::numeric::{Matrix, parallel};
 use crate::{Error, Result};
 
 /// The name of the constant column, and of its term.
@@ -39,6 +39,26 @@ pub struct Part {
     pub index: usize,
     /// Whether this is a factor whose first level has no column here.
     pub contrast: bool,
+}
+
+impl Part {
+    /// Multiplies the cells of rows from `first_row` on by this part of its variable's values.
+    fn multiply(self, cells: &mut [f64], values: &Values, first_row: usize, contrasts: Contrasts) {
+        match values {
+            Values::Numbers(columns) => {
+                for (cell, value) in cells.iter_mut().zip(&columns[self.index][first_row..]) {
+                    *cell *= value;
+                }
+            }
+            Values::Levels(codes) => {
+                let sums_to_zero = self.contrast && contrasts == Contrasts::Sum;
+                for (cell, &code) in cells.iter_mut().zip(&codes[first_row..]) {
+                    *cell *= f64::from(code as usize == self.index)
+                        - f64::from(sums_to_zero && code == 0);
+                }
+            }
+        }
+    }
 }
 
 /// One term of a formula.
@@ -208,35 +228,14 @@ impl Layout {
 
     /// The matrix, from the values of every variable.
     pub(super) fn fill(&self, values: &[Values], n_rows: usize, contrasts: Contrasts) -> Matrix {
-        let mut cells = Vec::with_capacity(n_rows * self.columns.len());
-        for column in &self.columns {
-            let start = cells.len();
-            cells.resize(start + n_rows, 1.0);
-            for part in &column.parts {
-                let cells = cells[start..].iter_mut();
-                match &values[part.variable] {
-                    Values::Numbers(columns) => {
-                        cells
-                            .zip(columns[part.index].iter())
-                            .for_each(|(cell, value)| *cell *= value);
-                    }
-                    Values::Levels(codes) => {
-                        let first = if part.contrast && contrasts == Contrasts::Sum {
-                            -1.0
-                        } else {
-                            0.0
-                        };
-                        for (cell, &code) in cells.zip(codes.iter()) {
-                            let otherwise = if code == 0 { first } else { 0.0 };
-                            *cell *= if code as usize == part.index {
-                                1.0
-                            } else {
-                                otherwise
-                            };
-                        }
-                    }
+        let mut cells = vec![0.0; n_rows * self.columns.len()];
+        for (column, cells) in self.columns.iter().zip(cells.chunks_mut(n_rows.max(1))) {
+            parallel::fill(cells, parallel::ROWS_PER_TASK, |first_row, cells| {
+                cells.fill(1.0);
+                for part in &column.parts {
+                    part.multiply(cells, &values[part.variable], first_row, contrasts);
                 }
-            }
+            });
         }
         Matrix::from_vec(n_rows, self.columns.len(), cells)
     }

@@ -6,6 +6,7 @@ use super::learnt::Learnt;
 use super::limits::MAX_COUNT;
 use crate::data::{Column, Table, number_text};
 use crate::formula::Expr;
+use crate::numeric::parallel;
 use crate::{Error, Result};
 
 /// The fault of an expression that gives nothing in a row whose columns are all there.
@@ -42,7 +43,7 @@ impl<'a> Numbers<'a> {
     /// The finite numbers that `expr` gave. True and false count as 1 and 0.
     pub(super) fn of(column: Column, expr: &'a Expr, table: &'a Table) -> Result<Self> {
         let values = Self::allowing_missing(&column, expr)?;
-        match values.iter().position(|value| !value.is_finite()) {
+        match parallel::position(&values, |value| !value.is_finite()) {
             Some(row) => Err(no_value(expr, table, row)),
             None => Ok(Self {
                 values,

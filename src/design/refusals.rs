@@ -3,6 +3,8 @@
 use super::{Matrices, Recipe};
 use crate::data::Table;
 use crate::formula::{Formula, Terms};
+use crate::numeric::dense::column;
+use crate::numeric::parallel;
 use crate::spec::{Method, Model};
 use crate::{Error, Result};
 
@@ -76,17 +78,19 @@ pub(super) fn check_magnitudes(recipe: &Recipe, matrices: &Matrices, frame: &Tab
         .chain(random)
     {
         let is_usable = |value: &f64| value.abs() <= LARGEST_VALUE;
-        if let Some(cell) = columns
-            .as_slice()
-            .iter()
-            .position(|value| !is_usable(value))
-        {
-            let name = &layout.columns[cell / columns.nrows()].name;
+        let fault_in = |k| {
+            Some((
+                k,
+                parallel::position(column(columns, k), |value| !is_usable(value))?,
+            ))
+        };
+        if let Some((k, row)) = (0..columns.ncols()).find_map(fault_in) {
+            let name = &layout.columns[k].name;
             let error = Error::new(format!(
                 "`{name}` is too large to compute with: the limit is 10^140"
             ))
             .help("divide it by a constant, or use `scale()`");
-            return Err(frame.blame(cell % columns.nrows(), error).about("formula"));
+            return Err(frame.blame(row, error).about("formula"));
         }
     }
     Ok(())

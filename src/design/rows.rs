@@ -6,6 +6,7 @@ use super::learnt::Learnt;
 use super::numbers::{n_rows, under};
 use crate::data::{Column, Table};
 use crate::formula::{Expr, ExprKind, Operator};
+use crate::numeric::parallel;
 use crate::spec::Model;
 use crate::{Error, Result};
 
@@ -97,7 +98,7 @@ impl Rows {
             Some(filter) => table
                 .rows_where(filter)
                 .map_err(|error| error.about("filter"))?,
-            None => (0..table.n_rows()).collect(),
+            None => parallel::collect(table.n_rows(), |row| row),
         };
         let mut rows = Self {
             available: used.len(),

@@ -2,6 +2,7 @@
 
 use super::{Grouping, Matrices, RandomTerm};
 use crate::numeric::Matrix;
+use crate::numeric::sparse::sort_by_key;
 
 fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
@@ -44,6 +45,18 @@ impl Matrices {
             groupings: self.groupings.iter().map(grouping).collect(),
             random: self.random.iter().map(term).collect(),
         }
+    }
+
+    /// The rows sorted by the first of these groupings, and within it by the later ones.
+    pub fn rows_by(&self, groupings: &[usize]) -> Vec<usize> {
+        let mut rows: Vec<u32> = (0..self.n_rows() as u32).collect();
+        for Grouping {
+            n_levels, codes, ..
+        } in groupings.iter().rev().map(|&k| &self.groupings[k])
+        {
+            rows = sort_by_key(rows.iter().copied(), *n_levels, |row| codes[row as usize]).1;
+        }
+        rows.into_iter().map(|row| row as usize).collect()
     }
 
     /// The same model with only these fixed columns.

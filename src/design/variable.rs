@@ -13,6 +13,7 @@ use super::spline::Spline;
 use crate::data::{Column, Factor, Table, matched};
 use crate::formula::{Expr, ExprKind};
 use crate::numeric::Matrix;
+use crate::numeric::parallel;
 use crate::{Error, Result};
 
 const DEFAULT_KNOTS: usize = 20;
@@ -291,11 +292,7 @@ impl Variable {
 
 /// Refuses a factor that some row has no level of.
 pub(super) fn complete(factor: Factor, expr: &Expr, table: &Table) -> Result<Factor> {
-    match factor
-        .codes
-        .iter()
-        .position(|&code| code == Factor::MISSING)
-    {
+    match parallel::position(&factor.codes, |&code| code == Factor::MISSING) {
         None => Ok(factor),
         Some(row) => Err(super::numbers::no_value(expr, table, row)),
     }

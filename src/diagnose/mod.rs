@@ -79,11 +79,10 @@ pub fn diagnose(
                 working,
             };
             let columns = Columns::of(&case.working, &fitted.design.matrices);
-            checks::of_residuals(&case, columns.as_ref().ok(), &mut ledger);
+            checks::run(&case, columns.as_ref().ok(), model, &mut ledger);
             match columns {
                 Err(obstacle) => ledger.results.obstacle = Some(obstacle.into()),
                 Ok(columns) => {
-                    checks::of_columns(&case, &columns, model, &mut ledger);
                     influence::check(&case, &columns, model, options, executor, &mut ledger);
                 }
             }

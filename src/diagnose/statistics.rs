@@ -1,5 +1,7 @@
 //! The two tests that several checks share.
 
+use rayon::prelude::*;
+
 use crate::numeric::distributions::{f_upper, normal_cdf, normal_quantile};
 
 /// How far some values are from a normal distribution.
@@ -17,7 +19,7 @@ impl Normality {
     pub(super) fn of(mut values: Vec<f64>) -> Option<Self> {
         const FEWEST: usize = 8;
         let n = Some(values.len()).filter(|&n| n >= FEWEST)? as f64;
-        values.sort_unstable_by(f64::total_cmp);
+        values.par_sort_unstable_by(f64::total_cmp);
         let mean = values.iter().sum::<f64>() / n;
         let (mut products, mut score_squares) = (0.0, 0.0);
         // The scores are symmetric, so each is found once.

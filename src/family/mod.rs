@@ -27,6 +27,8 @@ use self::negative_binomial::NegativeBinomial;
 use self::ordinal::Ordinal;
 use self::poisson::Poisson;
 use self::zero_inflated::ZeroInflated;
+use crate::numeric::dense::sum;
+use crate::numeric::parallel;
 use crate::spec::{FamilyName, Link};
 
 /// A family with all that is needed to build it.
@@ -201,11 +203,6 @@ pub trait Family: Send + Sync {
 }
 
 /// The mean of `term(row)` over the rows, each counted by its weight.
-fn weighted_mean(weights: &[f64], term: impl Fn(usize) -> f64) -> f64 {
-    let total: f64 = weights
-        .iter()
-        .enumerate()
-        .map(|(row, weight)| weight * term(row))
-        .sum();
-    total / weights.iter().sum::<f64>()
+fn weighted_mean(weights: &[f64], term: impl Fn(usize) -> f64 + Sync) -> f64 {
+    parallel::sum(weights.len(), |row| weights[row] * term(row)) / sum(weights)
 }

@@ -8,7 +8,7 @@ use super::engine::{Problem, identify};
 use super::{Executor, Fit, Job, bayes, generalized, linear, method, tree};
 use crate::Result;
 use crate::design::Matrices;
-use crate::numeric::{Matrix, Seed};
+use crate::numeric::{Matrix, Seed, parallel};
 use crate::spec::{FamilyName, Method, Priors, Sampler};
 
 /// All that a fit depends on.
@@ -119,14 +119,14 @@ impl Job for Request {
 
     fn run(&self, executor: &Executor) -> Result<Fit> {
         let (method, reason) = method::choose(self)?;
-        let fit = match method {
+        let fit = parallel::in_pool(self.matrices.n_rows(), || match method {
             Method::Bayes => bayes::fit(self, executor),
             Method::Tree => tree::fit(self),
             _ if self.matrices.family.name == FamilyName::Gaussian => {
                 linear::fit(&self.problem()?, self, method)
             }
             _ => generalized::fit(&self.problem()?, self, method),
-        }?;
+        })?;
         Ok(Fit {
             method,
             reason,

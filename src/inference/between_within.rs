@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::nesting::{Nesting, is_constant_within, terms_of};
 use crate::design::Matrices;
 use crate::fit::{Fit, State};
+use crate::numeric::{dense, parallel};
 use crate::spec::FamilyName;
 
 /// The level at which each parameter is estimated.
@@ -177,7 +178,9 @@ fn equations<'a>(
     let mut found = Vec::new();
     for &grouping in &nesting.order {
         let terms = terms_of(matrices, grouping).map(|k| &matrices.random[k].columns);
-        let is_one = |column: &[f64]| column.iter().all(|&value| value == 1.0);
+        let is_one = |column: &[f64]| {
+            column[0] == 1.0 && parallel::position(column, |&value| value != 1.0).is_none()
+        };
         let all = terms
             .clone()
             .flat_map(|columns| columns.as_slice().chunks(n_rows));
@@ -195,10 +198,13 @@ fn equations<'a>(
         }
         for column in columns {
             let is_multiple = |&k: &usize| {
-                let fixed = matrices.fixed.column(k);
+                let fixed = dense::column(&matrices.fixed, k);
+                if column.map_or_else(|| is_one(fixed), |column| column == fixed) {
+                    return true;
+                }
                 let ratio = |row: usize| fixed[row] / column.map_or(1.0, |column| column[row]);
-                (0..n_rows).all(|row| !ratio(row).is_infinite())
-                    && is_constant_within(matrices, grouping, ratio)
+                is_constant_within(matrices, grouping, ratio)
+                    && (0..n_rows).all(|row| !ratio(row).is_infinite())
             };
             let members = candidates.iter().copied().filter(is_multiple).collect();
             found.push(Equation {

@@ -1,6 +1,6 @@
 //! The data for a model's figures: residuals, fitted lines by group, and category probabilities.
 
-use std::collections::HashSet;
+use rayon::prelude::*;
 
 use super::algebra::spaced;
 use super::axis::{Value, along};
@@ -16,7 +16,7 @@ use crate::spec::FamilyName;
 
 /// A scatter of more points keeps this many at random, and one in every cell of a lattice.
 const PLAIN_POINTS: usize = 600;
-const LATTICE: [f64; 2] = [40.0, 25.0];
+const LATTICE: [usize; 2] = [40, 25];
 const TREND_BINS: usize = 20;
 const MOST_LINES: usize = 40;
 const POINTS_ON_A_LINE: usize = 21;
@@ -38,7 +38,7 @@ pub(super) fn add(
         let points: Vec<_> = (0..matrices.n_rows())
             .map(|row| (predicted[row], residual(row)))
             .collect();
-        model.plots.residuals = scatter(&points);
+        model.plots.residuals = scatter(points);
         // Group effects take up some of the residuals, whose own spread is therefore the unit.
         let counted = |row| (residual(row), matrices.frequency(row));
         let squares: f64 = (0..matrices.n_rows())
@@ -65,13 +65,10 @@ pub(super) fn add(
 }
 
 /// Thins points where they crowd, keeps those that stand apart, and finds their trend.
-pub fn scatter(points: &[(f64, f64)]) -> Scatter {
-    let mut sorted: Vec<_> = points
-        .iter()
-        .copied()
-        .filter(|(x, y)| x.is_finite() && y.is_finite())
-        .collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+pub fn scatter(points: Vec<(f64, f64)>) -> Scatter {
+    let mut sorted = points;
+    sorted.retain(|(x, y)| x.is_finite() && y.is_finite());
+    sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.total_cmp(&b.1)));
     let mean = |bin: &[(f64, f64)]| {
         let count = bin.len() as f64;
         bin.iter().fold((0.0, 0.0), |(x, y), point| {
@@ -110,15 +107,18 @@ fn thin(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
         }
     };
     let spans = [span(|point| point.0), span(|point| point.1)];
-    let (stride, mut position, mut taken) = (points.len() / PLAIN_POINTS, 0, HashSet::new());
+    let (stride, mut position) = (points.len() / PLAIN_POINTS, 0);
+    // The lowest value of each axis has a place of its own before the cells, as the highest has after.
+    let mut taken = [[false; LATTICE[1] + 2]; LATTICE[0] + 2];
     points.retain(|&(x, y)| {
         let values = [x, y];
-        let is_extreme = [0, 1].map(|k| (values[k] == spans[k].low, values[k] == spans[k].high));
-        let cell = [0, 1].map(|k| {
-            (LATTICE[k] * (values[k] - spans[k].low) / (spans[k].high - spans[k].low)) as u8
+        let [across, up] = [0, 1].map(|k| {
+            let Span { low, high } = spans[k];
+            let cell = (LATTICE[k] as f64 * ((values[k] - low) / (high - low))) as usize;
+            cell.min(LATTICE[k] - 1) + usize::from(values[k] > low) + usize::from(values[k] == high)
         });
         position += 1;
-        taken.insert((cell, is_extreme)) || position % stride == 0
+        !std::mem::replace(&mut taken[across][up], true) || position % stride == 0
     });
     points
 }
@@ -126,8 +126,9 @@ fn thin(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
 /// Values, each with its count, against the quantiles of a standard normal. The tails are kept whole.
 pub fn normal_quantiles(counted: impl Iterator<Item = (f64, f64)>) -> Scatter {
     const TAIL: usize = 100;
-    let mut sorted: Vec<_> = counted.filter(|(value, _)| value.is_finite()).collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut sorted: Vec<_> = counted.collect();
+    sorted.retain(|(value, _)| value.is_finite());
+    sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (total, whole) = (
         sorted.len(),
         sorted.iter().map(|(_, count)| count).sum::<f64>(),
@@ -176,12 +177,6 @@ fn group_lines(fitted: &Fitted, nesting: &Nesting, grid: &Grid<'_>) -> Option<Gr
         .chain(others)
         .find(varies)?;
 
-    let mut members = vec![Vec::new(); matrices.groupings[grouping].n_levels];
-    matrices.groupings[grouping]
-        .codes
-        .iter()
-        .enumerate()
-        .for_each(|(row, &code)| members[code as usize].push(row));
     let line = |rows: &[usize], most: usize, groups: Groups| {
         let values = rows
             .iter()
@@ -214,24 +209,32 @@ fn group_lines(fitted: &Fitted, nesting: &Nesting, grid: &Grid<'_>) -> Option<Gr
         };
         Some(xs.iter().enumerate().map(point).collect::<Vec<_>>()).filter(|_| span.high > span.low)
     };
-    let mut order: Vec<usize> = (0..members.len())
-        .filter(|&group| !members[group].is_empty())
+    let sizes = &nesting.sizes[grouping];
+    let mut order: Vec<usize> = (0..sizes.len())
+        .filter(|&group| sizes[group] > 0.0)
         .collect();
     let effects = &fitted.fit.random[terms_of(matrices, grouping).next()?].effects;
     order.sort_by(|&a, &b| effects[(0, a)].total_cmp(&effects[(0, b)]));
+    let shown = spaced(&order, MOST_LINES);
+    let mut members = vec![None; sizes.len()];
+    shown
+        .iter()
+        .for_each(|&group| members[group] = Some(Vec::new()));
+    for (row, &code) in matrices.groupings[grouping].codes.iter().enumerate() {
+        members[code as usize]
+            .iter_mut()
+            .for_each(|rows| rows.push(row));
+    }
     let named = |group: usize| {
         Some((
             design.groups[grouping].levels[group].clone(),
-            line(&members[group], ROWS_OF_A_GROUP, Groups::Own)?,
+            line(members[group].as_ref()?, ROWS_OF_A_GROUP, Groups::Own)?,
         ))
     };
     Some(GroupLines {
         grouping: matrices.groupings[grouping].name.clone(),
         variable: grid.axes[axis].name.clone(),
-        groups: spaced(&order, MOST_LINES)
-            .into_iter()
-            .filter_map(named)
-            .collect(),
+        groups: shown.into_iter().filter_map(named).collect(),
         typical: line(&grid.everyone().rows, 25 * ROWS_OF_A_GROUP, Groups::Typical)?,
         total: order.len(),
     })

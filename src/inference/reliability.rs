@@ -1,10 +1,13 @@
 //! How much of the spread in the groups' own estimates is true variance (Raudenbush and Bryk).
 
+use rayon::prelude::*;
+
 use super::algebra::root;
 use super::nesting::{Nesting, terms_of};
-use super::working::{Sums, Working};
+use super::working::{Columns, Working};
 use crate::fit::Fit;
-use crate::numeric::Vector;
+use crate::numeric::dense::add_scaled;
+use crate::numeric::{Matrix, Vector};
 
 /// For each random coefficient of a grouping, term after term, the mean of `τ / (τ + v)`.
 ///
@@ -33,18 +36,49 @@ pub(super) fn reliabilities(
             start += equations * values.len();
         }
     };
-    let shares = |group: Sums| {
-        let full_rank = root(&group.information).ncols() == width;
-        let sampling = group
-            .information
-            .cholesky()
-            .filter(|_| full_rank)?
-            .inverse();
+    let shares = |information: Matrix| {
+        let full_rank = root(&information).ncols() == width;
+        let sampling = information.cholesky().filter(|_| full_rank)?.inverse();
         Some(Vector::from_fn(width, |k, _| {
             variances[k] / (variances[k] + sampling[(k, k)])
         }))
     };
-    let each = working.by_cluster(&nesting.chain_from(grouping), true, width, &columns, shares);
+    let each: Vec<_> = match &nesting.chain_from(grouping)[..] {
+        [_] if working.arguments == 1 => {
+            let sums = weighted_squares(working, grouping, width, &columns);
+            let squares = sums.par_chunks(width * width);
+            squares
+                .map(|square| shares(Matrix::from_column_slice(width, width, square)))
+                .collect()
+        }
+        chain => working.by_cluster(chain, true, width, &columns, |sums| {
+            shares(sums.information)
+        }),
+    };
     let count = each.iter().flatten().count() as f64;
     Some(each.into_iter().flatten().reduce(|sum, own| sum + own)? / count)
+}
+
+/// Each group's information, where no groups lie within it. That takes the rows as they come,
+/// which on large data is several times as quick as fetching them group by group.
+fn weighted_squares(
+    working: &Working<'_>,
+    grouping: usize,
+    width: usize,
+    columns: &Columns<'_>,
+) -> Vec<f64> {
+    let (matrices, grouping) = (working.matrices, &working.matrices.groupings[grouping]);
+    let (mut sums, mut values) = (
+        vec![0.0; grouping.n_levels * width * width],
+        vec![0.0; width],
+    );
+    for (row, &group) in grouping.codes.iter().enumerate() {
+        columns(row, 0, &mut values);
+        let weight = matrices.frequency(row) * working.root_weight(row).powi(2);
+        let square = &mut sums[group as usize * width * width..];
+        for (sums, value) in square.chunks_mut(width).zip(&values) {
+            add_scaled(sums, weight * value, &values);
+        }
+    }
+    sums
 }

@@ -224,10 +224,7 @@ impl<'a> Working<'a> {
                     .collect(),
             }
         };
-        let mut rows: Vec<usize> = (0..self.matrices.n_rows()).collect();
-        for &grouping in chain.iter().rev() {
-            rows.sort_by_key(|&row| self.matrices.groupings[grouping].codes[row]);
-        }
+        let rows = self.matrices.rows_by(chain);
         (chain.iter().enumerate().map(level).collect(), rows)
     }
 

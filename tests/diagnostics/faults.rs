@@ -52,6 +52,20 @@ fn each_fault_of_a_linear_model_is_named() {
 }
 
 #[test]
+fn two_kinds_among_twenty_groups_are_found_until_the_model_has_them() {
+    let with = |model| {
+        warnings(&simulated(
+            [20, 10],
+            "x + 5 * (g %% 2) + b / 4 + e",
+            model,
+            QUICK,
+        ))
+    };
+    assert_eq!(with(MIXED), ["non_normal_group_effects"]);
+    assert_eq!(with("formula: y ~ x + w + I(g %% 2) + (1 | g)"), [""; 0]);
+}
+
+#[test]
 fn robust_errors_are_offered_only_where_they_apply() {
     let offers = |model| {
         let results = simulated([30, 8], "x + b + e * ifelse(x > 0, 3, 1)", model, QUICK);
@@ -129,6 +143,19 @@ fn probabilities_that_level_off_are_miscalibrated() {
         "",
     );
     assert!(warnings(&results).contains(&"miscalibration"));
+}
+
+#[test]
+fn a_bent_link_is_found_in_few_rows_and_a_missed_curve_is_named_once() {
+    let model = "formula: y ~ x + e, family: binomial";
+    let with = |y| warnings(&simulated([1, 200], y, model, "skip: [curvature]"));
+    assert_eq!(with("u < 0.3 + 0.7 * (x + e > 0)"), ["miscalibration"]);
+    assert_eq!(with("u < plogis(2 * (x + e))"), [""; 0]);
+    let model = "formula: use ~ age + urban + (1 | district), family: binomial";
+    assert_eq!(
+        warnings(&run("path: data/contraception.csv", model, QUICK)),
+        ["curvature"]
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ use proptest::test_runner::RngSeed;
 use rand::seq::SliceRandom;
 use tierfit::design::{Matrices, Structure};
 use tierfit::fit::Fit;
+use tierfit::fit::linear::Deletion;
 use tierfit::numeric::Seed;
 use tierfit::spec::{FamilyName, Link, Method};
 
@@ -81,6 +82,25 @@ proptest! {
     }
 
     #[test]
+    fn subtracting_a_group_is_refitting_without_it(
+        terms in select(GROUPED.to_vec()), method in select(vec![Method::Ml, Method::Reml]), seed in 0..1000_u64,
+    ) {
+        let mut matrices = with_extras(simulate(gaussian(), terms, 36, 360, seed));
+        matrices.sizes = Some((0..360).map(|row| 0.5 + f64::from(row % 4)).collect());
+        let whole = request(&matrices, method);
+        let refit = whole.refit(&fit(&matrices, method), whole.matrices.clone());
+        let problem = refit.problem().unwrap();
+        let subtracted = Deletion::new(&problem, &refit).unwrap().without(0, 5).unwrap().unwrap();
+        let rows = Vec::from_iter((0..360).filter(|&row| matrices.groupings[0].codes[row] != 5));
+        let refitted = fit(&matrices.select_rows(&rows), method);
+        for k in 0..2 {
+            let unit = std_error(&refitted, k);
+            assert_near(subtracted.coefficients[k], refitted.coefficients[k], 1e-3 * unit, "coefficient");
+            assert_near(std_error(&subtracted, k), unit, 1e-3 * unit, "standard error");
+        }
+    }
+
+    #[test]
     fn a_frequency_is_a_repeated_row((matrices, method) in models()) {
         let weighted = with_extras(matrices);
         let copies = weighted.frequencies.iter().flatten().enumerate();
@@ -88,6 +108,22 @@ proptest! {
         let repeated = Matrices { frequencies: None, ..weighted.select_rows(&rows) };
         assert_same(&fit(&weighted, method), &fit(&repeated, method), 1.0);
     }
+}
+
+#[test]
+fn a_group_that_holds_a_column_is_not_subtracted() {
+    let mut matrices = simulate(gaussian(), Terms::Intercept, 24, 240, 1);
+    let in_fifth = Vec::from_iter(
+        matrices.groupings[0]
+            .codes
+            .iter()
+            .map(|&code| f64::from(code == 5)),
+    );
+    matrices.fixed.column_mut(1).copy_from_slice(&in_fifth);
+    let request = request(&matrices, Method::Reml);
+    let problem = request.problem().unwrap();
+    let deletion = Deletion::new(&problem, &request).unwrap();
+    assert!(deletion.without(0, 5).is_none() && deletion.without(0, 6).is_some());
 }
 
 #[test]

@@ -108,6 +108,8 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
             1.0
         };
 
+    // Where a predictor's curve is missed, a bend in the link is the same fault again.
+    let columns = columns.filter(|_| !ledger.has(Code::Curvature));
     let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(case, columns)));
     for category in 0..n_categories.clamp(1, MOST_CATEGORIES) {
         let tally = |row: usize| {

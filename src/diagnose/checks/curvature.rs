@@ -105,6 +105,6 @@ fn along(case: &Case<'_>, predictor: &Predictor<'_>) -> Option<Along> {
     Some(Along {
         term: operand.to_string(),
         grouping: grouping.map(|grouping| design.groups[grouping].name.clone()),
-        scatter: scatter(&points),
+        scatter: scatter(points),
     })
 }

@@ -19,8 +19,16 @@ use crate::inference::{normal_quantiles, scatter};
 use crate::results::Model;
 use crate::spec::FamilyName;
 
-/// The checks of the residuals and the drawn effects, which can do without the columns.
-pub(super) fn of_residuals(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
+/// Runs the checks that suit the model. Those that need the columns stand aside without them.
+pub(super) fn run(
+    case: &Case<'_>,
+    columns: Option<&Columns>,
+    model: &mut Model,
+    ledger: &mut Ledger<'_>,
+) {
+    if let Some(columns) = columns {
+        curvature::check(case, columns, ledger);
+    }
     let (matrices, residuals) = (&case.fitted.design.matrices, &case.residuals);
     let family = matrices.family.name;
     let has_trials = matrices
@@ -47,21 +55,13 @@ pub(super) fn of_residuals(case: &Case<'_>, columns: Option<&Columns>, ledger: &
     }
     normality::of_groups(case, ledger);
     labels::check(case, ledger);
+    if let Some(columns) = columns {
+        collinearity::check(case, columns, model, ledger);
+    }
     // A normal outcome's own residuals are shown with the model.
     if family != FamilyName::Gaussian {
         let details = &mut ledger.results.details;
-        details.residuals = scatter(&residuals.against(|row| residuals.predictors[(0, row)]));
+        details.residuals = scatter(residuals.against(|row| residuals.predictors[(0, row)]));
         details.quantiles = normal_quantiles(residuals.values.iter().map(|&value| (value, 1.0)));
     }
-}
-
-/// The checks that need the information in the fixed columns.
-pub(super) fn of_columns(
-    case: &Case<'_>,
-    columns: &Columns,
-    model: &mut Model,
-    ledger: &mut Ledger<'_>,
-) {
-    curvature::check(case, columns, ledger);
-    collinearity::check(case, columns, model, ledger);
 }

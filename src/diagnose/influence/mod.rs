@@ -122,7 +122,7 @@ pub(super) fn check(
             .collect();
         ledger.results.details.influence.push(Influence {
             grouping: name.clone(),
-            distances: scatter(&points),
+            distances: scatter(points),
             n_refitted: refits.len(),
             groups: shown.map(|(_, &group)| left_out(group)).collect(),
         });

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::metric::factor;
 use crate::Result;
 use crate::design::Matrices;
+use crate::fit::engine::Problem;
+use crate::fit::linear::Deletion;
 use crate::fit::{Executor, Fit, Job, Request, State};
+use crate::spec::FamilyName;
 
 /// The refits of one grouping.
 #[derive(Serialize)]
@@ -30,13 +33,9 @@ pub(super) struct Refit {
 
 /// The rows in the engine's order, outermost groups first, so that no refit has to sort them.
 fn sorted_by_group(matrices: &Matrices) -> Matrices {
-    let mut groupings: Vec<_> = matrices.groupings.iter().collect();
-    groupings.sort_by_key(|grouping| grouping.n_levels);
-    let mut rows: Vec<usize> = (0..matrices.n_rows()).collect();
-    for grouping in groupings.into_iter().rev() {
-        rows.sort_by_cached_key(|&row| grouping.codes[row]);
-    }
-    matrices.select_rows(&rows)
+    let mut groupings: Vec<usize> = (0..matrices.groupings.len()).collect();
+    groupings.sort_by_key(|&k| matrices.groupings[k].n_levels);
+    matrices.select_rows(&matrices.rows_by(&groupings))
 }
 
 impl Job for WithoutGroups {
@@ -45,28 +44,49 @@ impl Job for WithoutGroups {
     type Output = Vec<Option<Refit>>;
 
     fn run(&self, executor: &Executor) -> Result<Self::Output> {
-        let matrices = Arc::new(sorted_by_group(&self.request.matrices));
+        let request = &self.request;
+        let is_linear = request.matrices.family.name == FamilyName::Gaussian;
+        let problem = is_linear
+            .then(|| Problem::new(&request.matrices))
+            .transpose()?;
+        let deletion = problem
+            .as_ref()
+            .map(|problem| Deletion::new(problem, request))
+            .transpose()?;
+        let matrices = match deletion {
+            Some(_) => request.matrices.clone(),
+            None => Arc::new(sorted_by_group(&request.matrices)),
+        };
         let fit_to = |matrices| {
             Request {
                 matrices,
-                ..self.request.clone()
+                ..request.clone()
             }
             .run(executor)
         };
-        let codes = &matrices.groupings[self.grouping].codes;
+        let from_rows = |group: usize| {
+            let codes = &matrices.groupings[self.grouping].codes;
+            let rows: Vec<usize> = (0..codes.len())
+                .filter(|&row| codes[row] as usize != group)
+                .collect();
+            fit_to(Arc::new(matrices.select_rows(&rows)))
+        };
         // A quick refit's standard errors are rough, so they are compared with a quick refit's.
         let std_errors = |fit: &Fit| {
             Some(Vec::from_iter(
                 factor(fit)?.row_iter().map(|row| row.norm()),
             ))
         };
-        let with_all = std_errors(&fit_to(matrices.clone())?).unwrap_or_default();
+        let with_all = deletion
+            .as_ref()
+            .map_or_else(|| fit_to(matrices.clone()), Deletion::with_all)?;
+        let with_all = std_errors(&with_all).unwrap_or_default();
         let done = executor.progress("refits without a group", self.groups.len() as u64);
         let refit = |&group: &usize| {
-            let rows: Vec<usize> = (0..codes.len())
-                .filter(|&row| codes[row] as usize != group)
-                .collect();
-            let fit = fit_to(Arc::new(matrices.select_rows(&rows)))
+            let fit = deletion
+                .as_ref()
+                .and_then(|deletion| deletion.without(self.grouping, group))
+                .unwrap_or_else(|| from_rows(group))
                 .ok()
                 .filter(|fit| fit.search.converged || fit.nodes.is_some());
             done();

@@ -83,6 +83,7 @@ impl Likelihood for Collapsed<'_> {
             system,
             by_group,
             within,
+            ..
         } = &mut self.products;
         let mut squares = 0.0;
         for k in 0..=p {

@@ -12,9 +12,10 @@ use super::coordinates::Values;
 use super::density::{Likelihood, add_root_slopes, set_roots};
 use crate::family::Derivatives;
 use crate::fit::engine::{Layout, Roots, System};
-use crate::fit::generalized::{BATCH, Outcomes, StandIn, pieces};
+use crate::fit::generalized::{BATCH, Outcomes, StandIn};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, column, dot, sum};
+use crate::numeric::parallel::pieces;
 
 #[derive(Clone)]
 pub(super) struct Latent<'a> {

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::family::{Batch, Derivatives, Outcome};
-use crate::fit::generalized::pieces;
 use crate::fit::{Executor, Fit, Groups, Job, Request, Uncertainty, linear_predictors};
 use crate::numeric::dense::{column, column_mut};
+use crate::numeric::parallel::pieces;
 use crate::numeric::vector::exp;
 use crate::numeric::{Matrix, parallel, psis};
 use crate::{Error, Result};

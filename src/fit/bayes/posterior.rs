@@ -1,5 +1,6 @@
 //! The draws of a posterior, and the fit that their means make.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
@@ -66,7 +67,7 @@ impl Posterior {
             self.mixing(self.draws.row(row).transpose().as_slice())
                 .is_none_or(|mixing| mixing.rhat <= LARGEST_RHAT)
         };
-        fit.search.converged = (0..self.draws.nrows()).all(mixed);
+        fit.search.converged = (0..self.draws.nrows()).into_par_iter().all(mixed);
         fit.search.iterations = self.draws.ncols();
         Fit {
             uncertainty: Uncertainty::Draws(self),

@@ -3,7 +3,7 @@
 //! The *free* parameters of a search are the coefficients of orthonormal columns, predictor after
 //! predictor, and then the family's parameters. The user's estimates are a linear map of them.
 
-use super::problem::extend_in_order;
+use super::problem::in_order;
 use crate::design::Matrices;
 use crate::family::Shape;
 use crate::fit::{BlindSpot, State};
@@ -41,12 +41,7 @@ impl Fixed {
         // Thresholds stand in for an intercept: the columns are centred, and the thresholds shifted.
         let lead = usize::from(matrices.family.name == FamilyName::Ordinal);
         let decompose = |columns: &Matrix, lead: usize| {
-            let (n, p) = columns.shape();
-            let mut values = Vec::with_capacity(n * (lead + p));
-            values.resize(n * lead, 1.0);
-            (0..p).for_each(|k| extend_in_order(&mut values, column(columns, k), order));
-            let sorted = Matrix::from_vec(n, lead + p, values);
-            Orthogonal::new(sorted, weights, LEAST_OWN_SHARE)
+            Orthogonal::new(in_order(lead, columns, order), weights, LEAST_OWN_SHARE)
         };
         let mut parts = vec![decompose(&matrices.fixed, lead)];
         parts.extend(

@@ -29,7 +29,12 @@ impl Level {
         self.first_effect..self.first_effect + self.n_groups * self.width
     }
 
-    /// Where one group lies in it.
+    /// The columns' values in one row.
+    pub fn columns_in(&self, row: usize) -> &[f64] {
+        &self.columns[row * self.n_columns..][..self.n_columns]
+    }
+
+    /// Where one group lies in a vector of all effects.
     pub(super) fn effects_of(&self, group: u32) -> Range<u32> {
         let first = (self.first_effect + group as usize * self.width) as u32;
         first..first + self.width as u32

@@ -138,12 +138,18 @@ fn random_part(
         for (index, term) in own() {
             let p = term.columns.ncols();
             let conditioned = condition(term, order, weights).ok_or_else(|| repeated(grouping))?;
-            for j in 0..p {
-                let places = columns[first + j..].iter_mut().step_by(n_columns);
-                places
-                    .zip(column(&conditioned.basis, j))
-                    .for_each(|(to, from)| *to = *from);
-            }
+            parallel::fill(
+                &mut columns,
+                parallel::ROWS_PER_TASK * n_columns,
+                |start, rows| {
+                    for j in 0..p {
+                        let places = rows[first + j..].iter_mut().step_by(n_columns);
+                        places
+                            .zip(&column(&conditioned.basis, j)[start / n_columns..])
+                            .for_each(|(to, from)| *to = *from);
+                    }
+                },
+            );
             let (mut to_user, back) = (
                 Matrix::zeros(p * equations, width),
                 conditioned.to_original(),
@@ -197,18 +203,32 @@ fn random_part(
     Ok((layout, blocks, terms))
 }
 
-fn sorted<'v, T: Copy>(values: &'v [T], order: Option<&[u32]>) -> Cow<'v, [T]> {
+fn sorted<'v, T>(values: &'v [T], order: Option<&[u32]>) -> Cow<'v, [T]>
+where
+    T: Copy + Default + Send + Sync,
+{
     order.map_or(values.into(), |order| {
-        order.iter().map(|&row| values[row as usize]).collect()
+        parallel::collect(order.len(), |place| values[order[place] as usize]).into()
     })
 }
 
-/// Appends a column in the given order. An intercept is in every order already.
-pub(super) fn extend_in_order(to: &mut Vec<f64>, column: &[f64], order: Option<&[u32]>) {
-    match order.filter(|_| column.iter().any(|value| *value != column[0])) {
-        Some(order) => to.extend(order.iter().map(|&row| column[row as usize])),
-        None => to.extend_from_slice(column),
+/// So many columns of ones, and then these columns with their rows in the given order.
+pub(super) fn in_order(n_ones: usize, columns: &Matrix, order: Option<&[u32]>) -> Matrix {
+    let (n, p) = columns.shape();
+    let mut cells = vec![0.0; n * (n_ones + p)];
+    let (ones, rest) = cells.split_at_mut(n * n_ones);
+    ones.fill(1.0);
+    for (to, from) in rest
+        .chunks_mut(n.max(1))
+        .zip(columns.as_slice().chunks(n.max(1)))
+    {
+        // An intercept is in every order already.
+        match order.filter(|_| from.iter().any(|value| *value != from[0])) {
+            Some(order) => parallel::set(to, |place| from[order[place] as usize]),
+            None => parallel::set(to, |row| from[row]),
+        }
     }
+    Matrix::from_vec(n, n_ones + p, cells)
 }
 
 /// The groupings that random terms use, with the most groups first, and whether they nest so.
@@ -262,9 +282,7 @@ fn condition(
     weights: Option<&[f64]>,
 ) -> Option<Orthogonal> {
     let (n, p) = term.columns.shape();
-    let mut values = Vec::with_capacity(n * p);
-    (0..p).for_each(|k| extend_in_order(&mut values, column(&term.columns, k), order));
-    let mut basis = Matrix::from_vec(n, p, values);
+    let mut basis = in_order(0, &term.columns, order);
     let sizes: Vec<f64> = match term.structure {
         Structure::Correlated => {
             return Some(Orthogonal::new(basis, weights, LEAST_OWN_SHARE))

@@ -94,6 +94,16 @@ impl Layout {
         }
     }
 
+    /// Adds one row, with this weight, to the products of a model that has one equation.
+    pub fn add_row_to_products(&self, products: &mut [f64], row: usize, weight: f64) {
+        for pair in &self.pairs {
+            let [a, b] = self.levels_of(pair);
+            let meeting = pair.meeting_of_row(&self.levels)[row] as usize;
+            let block = &mut products[pair.products.start + meeting * a.width * b.width..];
+            add_outer(block, b.width, weight, a.columns_in(row), b.columns_in(row));
+        }
+    }
+
     /// Writes `zᵀ C z` for rows from `first_row` on: a square over the equations for each. The
     /// symmetric `C` is laid out like the products.
     pub fn quadratic_forms(&self, middle: &[f64], first_row: usize, out: &mut [f64]) {

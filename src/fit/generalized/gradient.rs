@@ -5,11 +5,11 @@
 //! gives its direct derivatives, and the chain rule here, run backwards, adds the other two paths.
 
 use super::modes::Modes;
-use super::rows::{BATCH, pieces};
+use super::rows::BATCH;
 use crate::family::Derivatives;
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, dot};
-use crate::numeric::parallel::{self, ROWS_PER_TASK};
+use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 
 /// The derivatives of a negative log-likelihood with the modes and `M` held still. Twice its
 /// derivative by `M` is in the system's `inverse`.
@@ -38,16 +38,21 @@ impl Modes<'_> {
         add_scaled(&mut pull, 1.0, &direct.by_mode);
         self.system.cholesky.solve(&mut pull);
         layout.multiply(&self.roots.levels, &pull, &mut shifts);
-        self.system.add_product(-1.0, &shifts, &mut sums);
 
-        let mut by_root = self.system.log_det_slopes(&self.roots);
-        by_root
-            .iter_mut()
-            .zip(&direct.by_root)
-            .for_each(|(whole, direct)| *whole += direct);
-        layout.add_outer_products(&mut by_root, 1.0, &sums, &self.standard);
-        layout.add_outer_products(&mut by_root, 1.0, &self.scores, &pull);
-        (self.by_free(&mut direct.by_argument, &shifts), by_root)
+        let by_root = || {
+            self.system.add_product(-1.0, &shifts, &mut sums);
+            let mut by_root = self.system.log_det_slopes(&self.roots);
+            by_root
+                .iter_mut()
+                .zip(&direct.by_root)
+                .for_each(|(whole, direct)| *whole += direct);
+            layout.add_outer_products(&mut by_root, 1.0, &sums, &self.standard);
+            layout.add_outer_products(&mut by_root, 1.0, &self.scores, &pull);
+            by_root
+        };
+        let by_free = || self.by_free(&mut direct.by_argument, &shifts);
+        let (by_root, by_free) = parallel::join(self.first.len(), by_root, by_free);
+        (by_free, by_root)
     }
 
     /// Adds what each row's arguments do to the objective by changing the row's weights.

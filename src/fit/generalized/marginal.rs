@@ -3,12 +3,12 @@
 use super::gradient::Direct;
 use super::modes::Modes;
 use super::quadrature::Quadrature;
-use super::rows::{BATCH, Outcomes, pieces};
+use super::rows::{BATCH, Outcomes};
 use super::sixth_order;
 use crate::fit::engine::Roots;
 use crate::fit::optimise::{Evaluation, Objective, Space};
 use crate::numeric::dense::column;
-use crate::numeric::parallel::{self, ROWS_PER_TASK};
+use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::numeric::{Matrix, Vector};
 
 /// How the group effects are integrated out.
@@ -44,6 +44,7 @@ impl<'a> Marginal<'a> {
         let problem = outcomes.problem;
         let bases = (0..problem.shape.predictors).map(|predictor| problem.fixed.basis(predictor));
         let extent = |x: &[f64]| x.iter().fold(0.0, |largest: f64, x| x.abs().max(largest));
+        let extent = |x: &[f64]| extent(&parallel::map(x.chunks(ROWS_PER_TASK), extent));
         let mut extents: Vec<f64> = bases
             .flat_map(|basis| (0..basis.ncols()).map(move |k| extent(column(basis, k))))
             .collect();
@@ -116,18 +117,19 @@ impl<'a> Marginal<'a> {
         }
         let (modes, direct) = (&mut self.modes, &mut self.direct);
         let peak = modes.find(free, roots)?;
-        direct.by_argument.resize(modes.first.len(), 0.0);
-        parallel::fill(&mut direct.by_argument, 4 * ROWS_PER_TASK, |start, out| {
-            out.iter_mut()
-                .zip(&modes.first[start..])
-                .for_each(|(out, slope)| *out = -slope);
-        });
+        if direct.by_argument.is_empty() {
+            direct.by_argument = vec![0.0; modes.first.len()];
+        }
+        parallel::join(
+            modes.first.len(),
+            || self.quadrature.is_none().then(|| modes.system.invert()),
+            || parallel::set(&mut direct.by_argument, |k| -modes.first[k]),
+        );
         direct.by_mode.clone_from(&modes.standard);
         direct.by_root = problem.layout.squares();
         let height = match &mut self.quadrature {
             Some(quadrature) => quadrature.integrate(modes, direct),
             None => {
-                modes.system.invert();
                 let expanded = self.integration == Integration::SixthOrder;
                 peak.height
                     + if expanded {
@@ -200,15 +202,19 @@ impl Objective for Marginal<'_> {
             self.modes.outcomes.problem.shape.predictors,
         );
         let longest = |longest: f64, change: &f64| change.abs().max(longest);
-        let (mut reach, mut room) = (
-            outcomes.parameters(step).iter().fold(0.0, longest),
-            vec![0.0; BATCH * stride],
-        );
-        for rows in pieces(0..outcomes.values.len(), BATCH) {
-            let changes = &mut room[..rows.len() * stride];
-            outcomes.write_predictors(step, None, rows.start, changes);
-            reach = changes.iter().fold(reach, longest);
-        }
-        reach
+        let of_task = |task| {
+            let (mut reach, mut room) = (0.0, vec![0.0; BATCH * stride]);
+            for rows in pieces(task, BATCH) {
+                let changes = &mut room[..rows.len() * stride];
+                outcomes.write_predictors(step, None, rows.start, changes);
+                reach = changes.iter().fold(reach, longest);
+            }
+            reach
+        };
+        let of_rows = parallel::map(pieces(0..outcomes.values.len(), ROWS_PER_TASK), of_task);
+        of_rows
+            .iter()
+            .chain(outcomes.parameters(step))
+            .fold(0.0, longest)
     }
 }

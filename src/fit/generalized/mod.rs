@@ -20,8 +20,8 @@ pub use clusters::cluster_scores;
 pub use marginal::{Integration, Marginal};
 pub(super) use nodes::spare_nodes;
 pub use preview::{Preview, StandIn};
+pub(super) use rows::BATCH;
 pub use rows::Outcomes;
-pub(super) use rows::{BATCH, pieces};
 
 use super::engine::Problem;
 use super::optimise::{

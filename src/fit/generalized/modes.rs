@@ -1,11 +1,11 @@
 //! The group effects that are likeliest given the data, by Newton's method.
 
-use super::rows::{BATCH, Outcomes, pieces};
+use super::rows::{BATCH, Outcomes};
 use crate::family::Derivatives;
 use crate::fit::engine::{Roots, System};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, column, column_mut, dot, sum};
-use crate::numeric::parallel::{self, ROWS_PER_TASK};
+use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::spec::Link;
 
 /// The squared distance from the modes, in their standard errors, at which the search ends.
@@ -130,9 +130,13 @@ impl<'a> Modes<'a> {
             highest = height;
             let (first, second) = (&self.first, &self.second);
             let weight = |row: usize, e: usize, f: usize| -second[(row * stride + e) * stride + f];
-            layout.sum_by_group(&mut self.scores, |row, e| first[row * stride + e]);
             layout.products(&mut self.system.products, weight);
-            let log_det = self.system.factor(&self.roots);
+            // Factoring takes one thread, so the others get on with the rows.
+            let (log_det, ()) = parallel::join(
+                first.len(),
+                || self.system.factor(&self.roots),
+                || layout.sum_by_group(&mut self.scores, |row, e| first[row * stride + e]),
+            );
             if log_det.is_none() {
                 // A mixture's log-density can curve upwards away from the mode.
                 layout.products(&mut self.system.products, |row, e, f| {

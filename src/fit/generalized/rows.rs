@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::family::{Batch, Derivatives, Outcome};
 use crate::fit::engine::Problem;
 use crate::numeric::dense::{add_scaled, column, cross, dot, lower_triangle};
-use crate::numeric::parallel::{self, ROWS_PER_TASK};
+use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::numeric::{Matrix, Vector};
 
 /// The rows evaluated at once, whose numbers all stay in the nearest cache.
@@ -48,7 +48,7 @@ impl<'a> Outcomes<'a> {
         };
         let constant =
             |row| outcomes.frequency(row) * problem.family.constant(outcomes.outcome(row));
-        outcomes.constant = (0..outcomes.values.len()).map(constant).sum();
+        outcomes.constant = parallel::sum(outcomes.values.len(), constant);
         outcomes
     }
 
@@ -71,7 +71,8 @@ impl<'a> Outcomes<'a> {
 
     /// A rough fit with no terms: each predictor, and then each of the family's parameters.
     pub fn null_model(&self) -> Vec<f64> {
-        let (ones, zeros) = (vec![1.0; self.values.len()], vec![0.0; self.values.len()]);
+        let n_rows = self.values.len();
+        let (ones, zeros) = (parallel::collect(n_rows, |_| 1.0), vec![0.0; n_rows]);
         let [sizes, frequencies] =
             [&self.sizes, &self.frequencies].map(|given| given.as_deref().unwrap_or(&ones));
         self.problem.family.start(
@@ -305,16 +306,6 @@ impl<'a> Outcomes<'a> {
         sum.fill_upper_triangle_with_lower_triangle();
         sum
     }
-}
-
-/// A range of rows, cut into pieces of this length.
-pub(in crate::fit) fn pieces(
-    rows: Range<usize>,
-    length: usize,
-) -> impl ExactSizeIterator<Item = Range<usize>> {
-    let end = rows.end;
-    rows.step_by(length)
-        .map(move |start| start..end.min(start + length))
 }
 
 /// Adds `times × from` to every `stride`-th number of `to`.

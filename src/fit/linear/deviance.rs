@@ -10,75 +10,13 @@
 
 use std::f64::consts::TAU;
 
-use crate::fit::engine::{Problem, Roots, System};
+use super::CrossProducts;
+use crate::fit::engine::{Problem, Roots};
 use crate::fit::optimise::{Evaluation, Objective, Space};
 use crate::numeric::dense::{
-    cholesky, column, column_mut, cross, dot, eigen, invert_lower, log_diagonal, map_eigenvalues,
+    cholesky, column, column_mut, cross, eigen, invert_lower, log_diagonal, map_eigenvalues,
 };
 use crate::numeric::{Matrix, Vector};
-
-/// All that a linear model needs of its rows. The columns are the fixed ones, then the outcome.
-#[derive(Debug, Clone)]
-pub struct CrossProducts<'a> {
-    /// `Zᵀ W Z`.
-    pub system: System<'a>,
-    /// `Zᵀ W` times the columns.
-    pub by_group: Matrix,
-    /// The columns' own weighted cross-products.
-    pub within: Matrix,
-}
-
-impl<'a> CrossProducts<'a> {
-    /// Passes over the rows, which are in the problem's order.
-    pub fn new(problem: &'a Problem<'a>, outcome: &[f64], weights: Option<&[f64]>) -> Self {
-        let (layout, basis) = (&problem.layout, problem.fixed.basis(0));
-        let p = basis.ncols();
-        let mut system = System::new(layout);
-        match weights {
-            Some(weights) => layout.products(&mut system.products, |row, _, _| weights[row]),
-            None => layout.products(&mut system.products, |_, _, _| 1.0),
-        }
-        let mut products = Self {
-            system,
-            by_group: Matrix::zeros(layout.n_effects, p + 1),
-            within: Matrix::zeros(p + 1, p + 1),
-        };
-        for k in 0..=p {
-            products.set_column(
-                problem,
-                k,
-                if k < p { column(basis, k) } else { outcome },
-                weights,
-            );
-        }
-        products
-    }
-
-    /// Sets the products of the `k`-th column with the groups, with itself and with earlier columns.
-    pub fn set_column(
-        &mut self,
-        problem: &Problem<'_>,
-        k: usize,
-        values: &[f64],
-        weights: Option<&[f64]>,
-    ) {
-        let weighted: Option<Vec<f64>> =
-            weights.map(|weights| weights.iter().zip(values).map(|(w, x)| w * x).collect());
-        let weighted = weighted.as_deref().unwrap_or(values);
-        problem
-            .layout
-            .sum_by_group(column_mut(&mut self.by_group, k), |row, _| weighted[row]);
-        for j in 0..=k {
-            let other = if j < k {
-                column(problem.fixed.basis(0), j)
-            } else {
-                values
-            };
-            let product = dot(weighted, other);
-            (self.within[(j, k)], self.within[(k, j)]) = (product, product);
-        }
-    }
-}
 
 /// What is done about the residual variance.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -100,7 +38,6 @@ pub struct Deviance<'a> {
     pub(super) restricted: bool,
     pub(super) scale: Scale,
     space: Space,
-    n_obs: f64,
     pub(super) roots: Roots,
     /// The Cholesky factor of the columns' cross-products in the metric `V⁻¹`.
     triangle: Matrix,
@@ -130,7 +67,6 @@ impl<'a> Deviance<'a> {
             restricted,
             scale,
             space: problem.space(usize::from(scale == Scale::Free)),
-            n_obs: problem.matrices.n_obs(),
             roots: Roots::default(),
             triangle: none(),
             whitening: none(),
@@ -147,7 +83,7 @@ impl<'a> Deviance<'a> {
 
     /// `ν`.
     pub(super) fn residual_df(&self) -> f64 {
-        self.n_obs
+        self.products.n_obs
             - if self.restricted {
                 self.n_coefficients() as f64
             } else {
@@ -232,6 +168,7 @@ impl Objective for Deviance<'_> {
             system,
             by_group,
             within,
+            ..
         } = &mut self.products;
         self.roots = self.problem.roots(&self.space, point);
         let mut value = system.factor(&self.roots)?;

@@ -1,11 +1,15 @@
 //! Linear models: least squares, and mixed models by REML or ML.
 
+mod deletion;
 mod deviance;
 mod least_squares;
 mod mixed;
+mod products;
 
-pub use deviance::{CrossProducts, Deviance, Scale};
+pub use deletion::Deletion;
+pub use deviance::{Deviance, Scale};
 pub use least_squares::LeastSquares;
+pub use products::CrossProducts;
 
 use super::engine::Problem;
 use super::{Fit, Likelihood, Request};

@@ -118,7 +118,7 @@ pub(super) fn summarise(fitted: &Fitted, confidence: f64) -> Result<IndexMap<Str
                     + &matrices.random[term].columns * &effects;
                 let partial = heights + Vector::from_column_slice(&matrices.outcome)
                     - fit.predictors(matrices, Groups::Own).transpose();
-                smooth.partial_residuals = scatter(&Vec::from_iter(
+                smooth.partial_residuals = scatter(Vec::from_iter(
                     values.iter().copied().zip(partial.iter().copied()),
                 ));
             }

@@ -122,7 +122,7 @@ fn add_steps(design: &Design, summary: &mut TreeSummary) {
             .last()
             .map(|&(_, height)| (values.max(), height)),
     );
-    summary.observed = scatter(&Vec::from_iter(
+    summary.observed = scatter(Vec::from_iter(
         values.iter().copied().zip(rows.outcome.iter().copied()),
     ));
 }

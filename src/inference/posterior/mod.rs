@@ -100,7 +100,7 @@ pub fn complete(fitted: &Fitted, executor: &Executor, model: &mut Model) -> Resu
     summary.plots = PosteriorPlots {
         predictive: Some(predictive::checks(fitted, [&prior, posterior])),
         shrinkage: shrinkage::of(fitted),
-        pareto_k: scatter(&shapes.collect::<Vec<_>>()).points,
+        pareto_k: scatter(shapes.collect()).points,
     };
     Ok(())
 }

@@ -79,7 +79,7 @@ impl View<'_> {
                 Cell::p_value(check.p_value),
             ]);
         }
-        table.note("A finding needs a departure that is beyond chance (p under .003) and large enough to matter. A slight one is beyond chance, but small.");
+        table.note("A finding needs a departure that is beyond chance (p under .005) and large enough to matter. A slight one is beyond chance, but small.");
         table.note("Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence.");
         table
     }

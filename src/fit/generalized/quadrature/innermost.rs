@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::sum::{Nodes, Summer};
 use super::tree::Group;
 use crate::family::{Batch, Derivatives};
-use crate::fit::generalized::rows::pieces;
 use crate::numeric::dense::{add_scaled, dot, sum};
+use crate::numeric::parallel::pieces;
 use crate::numeric::vector::exp;
 
 /// A group with more rows times nodes than this is evaluated in pieces, and so twice: once for the

@@ -17,9 +17,9 @@ pub(super) use grid::node_counts;
 
 use super::gradient::Direct;
 use super::modes::Modes;
-use super::rows::pieces;
 use crate::fit::engine::Problem;
 use crate::numeric::Vector;
+use crate::numeric::parallel::pieces;
 use crate::numeric::parallel::{self, ROWS_PER_TASK};
 use grid::Grid;
 use sum::Summer;
