@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ DATA = HERE.parent.parent / "shared" / "data"
 GLMM = Path(tempfile.gettempdir(), "tierfit-bench", "release", "glmm-peer")
 CRIME = "log(y) ~ M + So + Ed + Po1 + LF + Pop + NW + U1 + U2 + GDP + Ineq + Prob"
 SLEEP = "Reaction ~ Days + (Days | Subject)"
+ROUNDS = 9
 USE = {"formula": "use ~ age + urban + (1 | district)", "family": "binomial"}
 
 
@@ -33,31 +33,44 @@ class Cost(NamedTuple):
     printed: str
 
 
-def measure(command: list[str], threads: int = 1) -> Cost:
+def run(command: list[str], threads: int = 1) -> Cost:
+    limits = dict.fromkeys(["RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], str(threads))
+    with tempfile.TemporaryFile("w+") as out:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL, env=os.environ | limits)
+        _, status, usage = os.wait4(child.pid, 0)
+        clock = time.perf_counter() - start
+        if status:
+            raise ChildProcessError(" ".join(command))
+        out.seek(0)
+        return Cost(usage.ru_utime + usage.ru_stime, clock, usage.ru_maxrss / 1024, out.read())
+
+
+def measure(command: list[str]) -> Cost:
     """The best of up to five runs, within about three seconds."""
     runs: list[Cost] = []
-    limits = dict.fromkeys(["RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], str(threads))
-    while len(runs) < 5 and sum(run.clock for run in runs) < 3:
-        with tempfile.TemporaryFile("w+") as out:
-            start = time.perf_counter()
-            child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL, env=os.environ | limits)
-            _, status, usage = os.wait4(child.pid, 0)
-            clock = time.perf_counter() - start
-            if status:
-                raise ChildProcessError(" ".join(command))
-            out.seek(0)
-            runs.append(Cost(usage.ru_utime + usage.ru_stime, clock, usage.ru_maxrss / 1024, out.read()))
-    return min(runs, key=lambda run: run.clock if threads > 1 else run.cpu)
+    while len(runs) < 5 and sum(each.clock for each in runs) < 3:
+        runs.append(run(command))
+    return min(runs, key=lambda each: each.cpu)
+
+
+def in_turn(*works: tuple[list[str], int]) -> list[Cost]:
+    """The median cost of each command on its threads. They take turns, since a machine's speed drifts."""
+    rounds = [[run(*work) for work in works] for _ in range(ROUNDS)]
+    return [sorted(runs, key=lambda each: each.clock)[ROUNDS // 2] for runs in zip(*rounds)]
 
 
 class Bench:
     def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
         self.arguments, self.folder = arguments, folder
 
-    def build(self, data: Path, model: dict[str, object], threads: int = 1, **keys: object) -> Cost:
-        spec = self.folder / "spec.yaml"
+    def command(self, data: Path, model: dict[str, object], name: str = "spec", **keys: object) -> list[str]:
+        spec = self.folder / f"{name}.yaml"
         spec.write_text(json.dumps({"data": str(data), "models": {"m": model}, **keys}))
-        return measure([self.arguments.binary, "build", str(spec), "--out", str(self.folder), "--no-cache"], threads)
+        return [self.arguments.binary, "build", str(spec), "--out", str(self.folder), "--no-cache"]
+
+    def build(self, data: Path, model: dict[str, object], **keys: object) -> Cost:
+        return measure(self.command(data, model, "spec", **keys))
 
     def simulated(self, rows: int) -> Path:
         """Fifty rows a group, with a normal and a binary outcome."""
@@ -128,21 +141,24 @@ class Bench:
         wide = {"formula": "use ~ (age + urban + livch)^2 + I(age^2) + I(age^3) + (1 | district)", "family": "binomial"}
         folds = {"s": {"compare": ["m", "n"], "criterion": "kfold", "repeats": 30}}
         large = [*binary, str(self.simulated(1_000_000)), "b ~ x + (x | g)", "--family", "binomial"]
-        works: dict[str, Callable[[int], Cost]] = {
-            "subsets": lambda threads: self.build(people, {**wide}, threads, selection={"s": {"subsets_of": "m"}}),
-            "folds": lambda threads: self.build(people, {}, threads, models={"m": USE, "n": wide}, selection=folds),
-            "chains": lambda threads: measure(
-                [*binary, str(people), USE["formula"], "--family", "binomial", "--method", "bayes"], threads
-            ),
-            "a large fit by quadrature": lambda threads: measure(large, threads),
-            "a large fit by Laplace": lambda threads: measure([*large, "--method", "laplace"], threads),
+        search = {"s": {"subsets_of": "m"}}
+        crime = {"formula": f"{CRIME} + Po2 + M.F + Time + log(Pop) + log(NW) + log(GDP)"}
+        schools = {"formula": "mAch ~ (minrty + sx + ses + meanses + sector)^2 + (ses | school)"}
+        commands = {
+            "subsets by least squares": self.command(DATA / "uscrime.csv", {**crime}, "crime", selection=search),
+            "subsets of a mixed model": self.command(DATA / "hsb82.csv", {**schools}, "schools", selection=search),
+            "folds": self.command(people, {}, "folds", models={"m": USE, "n": wide}, selection=folds),
+            "chains": [*binary, str(people), USE["formula"], "--family", "binomial", "--method", "bayes"],
+            "a large fit by quadrature": large,
+            "a large fit by Laplace": [*large, "--method", "laplace"],
         }
-        for name, work in works.items():
-            one, two = work(1).clock, work(2).clock
-            print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times")
+        for name, command in commands.items():
+            one, two = (cost.clock for cost in in_turn((command, 1), (command, 2)))
+            print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times", flush=True)
 
     def growth(self) -> None:
-        small, large = (self.build(self.simulated(n), {"formula": "y ~ x + (x | g)"}) for n in (100_000, 1_000_000))
+        builds = (self.command(self.simulated(n), {"formula": "y ~ x + (x | g)"}, f"n{n}") for n in (10**5, 10**6))
+        small, large = in_turn(*((command, 1) for command in builds))
         print(
             f"ten times the rows: {small.cpu:.2f} s to {large.cpu:.2f} s, {large.cpu / small.cpu:.1f} times;",
             f"{small.megabytes:.0f} MB to {large.megabytes:.0f} MB, {large.megabytes / small.megabytes:.1f} times",

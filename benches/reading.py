@@ -2,7 +2,7 @@
 
     python3 benches/reading.py target/release/tierfit
 
-It runs `tierfit check`, which reads the data and builds the design, and fits nothing.
+It runs `tierfit check`, which fits nothing. Every row is read, and a filter leaves few for the design.
 """
 
 import argparse
@@ -16,10 +16,10 @@ from pathlib import Path
 
 SIZES = (1_000_000, 10_000_000)
 ROWS_A_GROUP = 50
-RUNS = 3
+RUNS = 5
 # Ten times the rows may cost this many times as much a row, since larger tables outgrow the caches.
-MOST_GROWTH = 2.0
-SPEC = "data: data.csv\nmodels:\n  m:\n    formula: y ~ x + (1 | g)\n"
+MOST_GROWTH = 1.25
+SPEC = "data: {path: data.csv, steps: [filter: x > 3]}\nmodels:\n  m:\n    formula: y ~ x + (1 | g)\n"
 
 
 def clean(y: float, x: float, group: int) -> str:

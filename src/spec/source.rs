@@ -262,6 +262,13 @@ impl Source {
     }
 
     fn syntax_error(&self, error: &ScanError, byte: usize) -> Error {
+        // A key with a non-breaking space after it is plain text, and only the next line fails.
+        let before = &self.text[..self.text.floor_char_boundary(byte)];
+        let is_on_last_line = |&at: &usize| before[at..].matches('\n').count() == 1;
+        let byte = before
+            .rfind(":\u{a0}")
+            .filter(is_on_last_line)
+            .unwrap_or(byte);
         let place = self.place_of(byte..byte + 1);
         let line = place.excerpt.as_ref().map_or("", |(line, _)| line);
         let indent = &line[..line.len() - line.trim_start().len()];

@@ -5,6 +5,7 @@ mod expressions;
 mod formats;
 mod laws;
 mod properties;
+mod saved_again;
 mod steps;
 mod text;
 mod threads;

@@ -11,13 +11,13 @@ use crate::{assert_refused, levels, load_files, read, values};
 const CLEAN: &str = "y,größe,g\n1.5,1200,Müller\n-2.25,3,Schäfer\n,40,Müller\n";
 const FORMULA: &str = "y ~ größe + (1 | g)";
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
     packer.write_all(bytes).unwrap();
     packer.finish().unwrap()
 }
 
-fn utf16(text: &str) -> Vec<u8> {
+pub(crate) fn utf16(text: &str) -> Vec<u8> {
     text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 

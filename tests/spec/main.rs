@@ -24,6 +24,13 @@ fn underlined(error: &Error) -> (usize, &str) {
 }
 
 #[test]
+fn a_non_breaking_space_after_a_key_is_named_on_its_own_line() {
+    let error = parse("title:\u{a0}Sleep\ndata: d.csv\n").unwrap_err();
+    assert_eq!(underlined(&error).0, 1);
+    assert!(error.to_string().contains("non-breaking space"), "{error}");
+}
+
+#[test]
 fn ids_and_levels_stay_as_written() {
     let spec = with_models(
         "  null: {formula: y ~ 1, family: binomial, event: no}
