@@ -164,6 +164,20 @@ impl Factor {
         }
     }
 
+    /// The index of the level that has a code, where some label looks like a number that is not its code.
+    pub(super) fn code_finder(&self) -> Option<impl Fn(f64) -> Option<usize>> {
+        let codes = self.numbers.as_ref().filter(|_| self.declared)?;
+        let misleads =
+            |(label, code): (&String, &f64)| label.parse().is_ok_and(|seen: f64| seen != *code);
+        let by_code: HashMap<u64, usize> = codes.iter().map(|x| x.to_bits()).zip(0..).collect();
+        let find = move |code: f64| by_code.get(&(code + 0.0).to_bits()).copied();
+        self.levels
+            .iter()
+            .zip(codes.iter())
+            .any(misleads)
+            .then_some(find)
+    }
+
     /// The index of the level that a user means by `word`: its text, or else its number.
     pub(super) fn finder(&self) -> impl Fn(&str) -> Option<usize> {
         let by_text: HashMap<&str, usize> =

@@ -19,6 +19,8 @@ pub struct Table {
     pub(super) variables: Vec<Variable>,
     /// The files' other columns, which nothing uses, for suggestions.
     pub(super) unread: Arc<Vec<String>>,
+    /// The legacy encoding that the file was taken to have, for the message that a name is not there.
+    pub(super) guessed_encoding: Option<&'static str>,
     pub(super) origin: Option<Arc<Origin>>,
     /// Each row's row in the file; none while the two are the same.
     pub(super) file_rows: Option<Arc<Vec<usize>>>,
@@ -155,6 +157,7 @@ impl Table {
                 .map(|each| each.select(rows))
                 .collect(),
             unread: self.unread.clone(),
+            guessed_encoding: self.guessed_encoding,
             origin: self.origin.clone(),
             file_rows: Some(match &self.file_rows {
                 Some(file_rows) => gather(file_rows, rows, 0),
@@ -199,7 +202,10 @@ impl Table {
             [] => {
                 let all = self.names().chain(self.unread.iter().map(String::as_str));
                 let error = Error::new(format!("the data has no column `{name}`"));
-                Err(error.suggest(name, all.filter(|name| !name.is_empty())))
+                Err(match self.guessed_encoding.filter(|_| !name.is_ascii()) {
+                    Some(guess) => error.help(format!("the file was read as {guess}: if that is wrong, state its `encoding` beside its `path`")),
+                    None => error.suggest(name, all.filter(|name| !name.is_empty())),
+                })
             }
             [first, second, ..] => {
                 let [first, second] = [first, second].map(|at| &self.variables[at].name);

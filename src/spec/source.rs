@@ -186,8 +186,7 @@ impl Source {
                     return refuse(error.help("give each analysis a file of its own"));
                 }
                 Event::MappingStart(..) | Event::SequenceStart(..) if open.len() == MOST_DEPTH => {
-                    let message = format!("values are nested more than {MOST_DEPTH} deep");
-                    return refuse(Error::new(message));
+                    return refuse(too_deep());
                 }
                 Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
                     open.push(Open {
@@ -279,8 +278,15 @@ impl Source {
         } else {
             "check the indentation, and put a value in single quotes if it holds `: ` or begins with punctuation"
         };
+        if error.info().contains("recursion limit") {
+            return too_deep().at(place);
+        }
         Error::new(format!("this is not valid YAML: {}", error.info()))
             .help(help)
             .at(place)
     }
+}
+
+fn too_deep() -> Error {
+    Error::new(format!("values are nested more than {MOST_DEPTH} deep"))
 }

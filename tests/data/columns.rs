@@ -136,6 +136,7 @@ fn an_open_decimal_mark_is_settled_by_the_file_or_by_a_key() {
     for text in [
         "x;z\n1,234;a\n",
         "x;z\n1.234;a\n",
+        "x\tz\n1.234\ta\n998\ta\n",
         "x,z\n\"1,234\",a\n",
         "x,z\n1.234,\"1,2\"\n",
         "x;z\n1,234;0.5\n",
@@ -173,6 +174,10 @@ fn dates_are_read_in_the_usual_spellings() {
         "March 14, 2020",
         "14-Mar-20",
         "14mar2020",
+        "14Mar2020:00:00:00",
+        "Saturday, March 14, 2020",
+        "03.14.2020",
+        "14-03-20",
         "2020-03-14 00:00:00",
         "2020-03-14T01:00:00+01:00",
         "3/14/2020 12:00 AM",
@@ -209,6 +214,23 @@ fn an_open_order_of_day_and_month_is_settled_by_the_column_or_by_a_key() {
         "dates: 2020-04-03 2020-04-13"
     );
     assert_eq!(reads_as(&["03.04.2020"], ""), "dates: 2020-04-03");
+    assert_eq!(
+        reads_as(&["03.04.2020"], "dates: month_first"),
+        "dates: 2020-03-04"
+    );
+    let one_week = ["20/03/08", "20/03/14"];
+    assert_refused(
+        column(&one_week, ""),
+        &["2008-03-20 or 2020-03-08", "dates: year_first"],
+    );
+    assert_eq!(
+        reads_as(&one_week, "dates: year_first"),
+        "dates: 2020-03-08 2020-03-14"
+    );
+    assert_eq!(
+        reads_as(&["08/03/20", "14/03/20"], ""),
+        "dates: 2020-03-08 2020-03-14"
+    );
     assert_refused(
         column(&[&["2020-02-28"; 10][..], &["2020-02-30"]].concat(), ""),
         &["csv:12", "not a date"],

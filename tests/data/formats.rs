@@ -110,6 +110,41 @@ fn the_sheet_is_the_one_with_the_columns_or_the_one_stated() {
 }
 
 #[test]
+fn a_bare_number_is_a_code_even_where_labels_look_like_numbers() {
+    let derived = |keys: &str, expr: &str| {
+        let keys = format!("{{path: children.sav, {keys} steps: [derive: {{z: '{expr}'}}]}}");
+        open(&keys, "z ~ 1").map(|loaded| values(&loaded.table, "z"))
+    };
+    for (expr, expected) in [
+        ("children == 1", "TRUE FALSE FALSE FALSE"),
+        ("children %in% c(1, 2)", "TRUE TRUE FALSE FALSE"),
+        ("children %in% c(\"1\", \"2\")", "FALSE TRUE TRUE FALSE"),
+    ] {
+        assert_eq!(derived("", expr).unwrap(), expected, "{expr}");
+    }
+    assert_eq!(derived("missing: [1],", "children").unwrap(), "NA 1 2 3+");
+    assert_refused(
+        derived("", "recode(children, 1 = 10)"),
+        &["both a label", "as.numeric"],
+    );
+}
+
+#[test]
+fn a_formula_with_no_saved_value_is_refused_where_it_is_used() {
+    assert_refused(
+        open("path: unsaved.xlsx", "double ~ 1"),
+        &["xlsx:3", "no saved value"],
+    );
+    assert_eq!(
+        values(
+            &open("path: unsaved.xlsx", "score ~ 1").unwrap().table,
+            "score"
+        ),
+        "1 2"
+    );
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_never_read_in_part() {
     for name in LABELLED.into_iter().chain(WORKBOOKS) {
         let bytes = std::fs::read(folder().join(name)).unwrap();

@@ -230,3 +230,31 @@ fn steps_see_groups_as_written() {
         "01 1"
     );
 }
+
+#[test]
+fn an_ending_is_never_misread_or_passed_over() {
+    let times = |header: &str, keys: &str| {
+        let steps = format!("steps: [lengthen: {{stubs: y, index: t, {keys}}}]");
+        read(&format!("{header}\n1,2,3\n"), &steps, "y ~ t").map(|table| values(&table, "t"))
+    };
+    assert_eq!(times("y-1,y-2,y-3", "").unwrap(), "1 2 3");
+    assert_eq!(times("y_-1,y_0,y_1", "").unwrap(), "-1 0 1");
+    assert_refused(times("y-2,y0,y1", ""), &["`y-2`", "minus sign"]);
+    assert_eq!(
+        times("y-1,y0,y1", "suffixes: [1, 0, -1]").unwrap(),
+        "1 0 -1"
+    );
+    assert_refused(times("y1,y2 (ms),y3", ""), &["`y2 (ms)`"]);
+    assert_eq!(times("y1,y1_note,y2", "").unwrap(), "1 2");
+}
+
+#[test]
+fn a_long_id_is_compared_only_in_quotes() {
+    let kept = |id: &str| {
+        let text = "y,id\n1,90071992547409931\n2,90071992547409932\n";
+        read(text, &format!("steps: [filter: id == {id}]"), "y ~ 1")
+            .map(|table| values(&table, "y"))
+    };
+    assert_refused(kept("90071992547409931"), &["in quotes"]);
+    assert_eq!(kept("\"90071992547409931\"").unwrap(), "1");
+}

@@ -143,6 +143,54 @@ fn a_broken_row_is_refused_with_its_line() {
 }
 
 #[test]
+fn totals_are_refused_by_their_label_or_by_their_sum() {
+    let rows = String::from_iter((1..=10).map(|y| format!("{y},{},a\n", y % 2)));
+    let ending_in = |end: &str| read(&format!("y,x,g\n{rows}{end}"), "", "y ~ x");
+    for (end, sign) in [
+        ("55,5,\n", "its `y` is the sum"),
+        ("55,5,Yhteensä\n,,Source: us\n", "its `y` is the sum"),
+        (
+            "5.5,0.5,Mean (n = 10)\n3,0.5,SD\n",
+            "labelled `Mean (n = 10)`",
+        ),
+    ] {
+        assert_refused(ending_in(end), &["csv:12", sign]);
+    }
+    for end in ["56,1,a\n", "2,1,average\n3,0,average\n"] {
+        assert!(ending_in(end).is_ok(), "{end}");
+    }
+}
+
+#[test]
+fn two_stray_quotes_swallow_no_rows() {
+    let text = "y,x,note\n1,2,\"tired\n3,4,\n5,6,5 ft 10\"\n7,8,\n";
+    assert_refused(read(text, "", "y ~ x"), &["csv:2", "only on line 4"]);
+    let prose = "y,x,note\n1,2,\"tired\nslow, cold, late\"\n7,8,\n";
+    assert_eq!(values(&read(prose, "", "y ~ x").unwrap(), "y"), "1 7");
+}
+
+#[test]
+fn a_header_that_is_not_found_names_the_likely_cause() {
+    let notes = "A note\n".repeat(120);
+    assert_refused(
+        read(&format!("{notes}y,x\n1,2\n"), "", "y ~ x"),
+        &["100 rows, the limit"],
+    );
+    assert_refused(
+        read("y,x\n\"1\",2,3\n", "", "y ~ x"),
+        &["starts with its own name"],
+    );
+    let roman = encoding_rs::MACINTOSH.encode(CLEAN).0;
+    assert_refused(
+        load_files(&[&roman], "", FORMULA)
+            .unwrap()
+            .table
+            .column("größe"),
+        &["`encoding`"],
+    );
+}
+
+#[test]
 fn lines_that_are_not_data_can_be_skipped() {
     let table = read(
         "x,y\n,ms\na,1\nb,2\nTotal,3\nSource: us\n",

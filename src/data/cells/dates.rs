@@ -7,8 +7,8 @@ use crate::data::column::SECONDS_A_DAY;
 use crate::spec::DateOrder;
 
 /// Spellings with one meaning, once `/`, `.`, `,` and spaces are written as `-`.
-const YEAR_FIRST: [&str; 1] = ["%Y-%m-%d"];
 const MONTH_NAMED: [&str; 5] = ["%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%Y-%b-%d"];
+const WEEKDAY_NAMED: [&str; 4] = ["%A-%B-%d-%Y", "%A-%d-%B-%Y", "%a-%b-%d-%Y", "%a-%d-%b-%Y"];
 const TIMES: [&str; 6] = [
     "%H:%M:%S%.f",
     "%H:%M",
@@ -21,7 +21,15 @@ const TIMES: [&str; 6] = [
 /// The days since 1970 of a date that needs no order of day and month to be stated.
 pub(in crate::data) fn iso_date(text: &str) -> Option<f64> {
     let read = |order| date(text.trim(), order);
-    read(DateOrder::DayFirst).filter(|&days| read(DateOrder::MonthFirst) == Some(days))
+    match (read(DateOrder::DayFirst), read(DateOrder::MonthFirst)) {
+        (Some(days), Some(other)) => (days == other || is_dotted(text)).then_some(days),
+        (days, other) => days.or(other),
+    }
+}
+
+/// Dates with dots, such as `03.04.2020`, have the day first in every country that writes them.
+pub(super) fn is_dotted(text: &str) -> bool {
+    text.matches('.').count() >= 2
 }
 
 /// The days since 1970 of a date, with its time of day if it has one.
@@ -35,7 +43,8 @@ pub(super) fn date(text: &str, order: DateOrder) -> Option<f64> {
     if let Ok(instant) = text.parse::<jiff::Timestamp>() {
         return Some(instant.as_duration().as_secs_f64() / SECONDS_A_DAY);
     }
-    let gap = text[..colon].rfind([' ', 'T'])?;
+    // SAS puts a colon between the date and the time.
+    let gap = text[..colon].rfind([' ', 'T']).unwrap_or(colon);
     let time = TIMES
         .iter()
         .find_map(|format| Time::strptime(format, &text[gap + 1..]).ok())?;
@@ -49,22 +58,27 @@ fn day(text: &str, order: DateOrder) -> Option<f64> {
         .filter(|part| !part.is_empty())
         .collect();
     let is_year = |part: &str| part.len() == 4 && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_short = |part: &str| part.len() == 2;
     let has_name = text.contains(char::is_alphabetic);
-    // Only slashes leave the order open: `03.04.2020` is 3 April wherever dots are written.
-    let day_first = order == DateOrder::DayFirst;
-    let formats: &[&str] = match parts[..] {
-        [_, _, last] if has_name && last.len() == 2 && !is_year(parts[0]) => &["%d-%b-%y"],
-        [_, _, _] if has_name => &MONTH_NAMED,
-        [only] if only.starts_with(|c: char| c.is_ascii_digit()) && has_name => &["%d%b%Y"],
-        [first, _, _] if is_year(first) => &YEAR_FIRST,
-        [_, _, last] if is_year(last) && (day_first || text.contains('.')) => &["%d-%m-%Y"],
-        [_, _, last] if is_year(last) => &["%m-%d-%Y"],
-        [_, _, last] if last.len() == 2 && text.contains('/') && day_first => &["%d-%m-%y"],
-        [_, _, last] if last.len() == 2 && text.contains('/') => &["%m-%d-%y"],
-        [first, second, last]
-            if [first, second, last].map(str::len) == [2; 3] && text.contains('.') =>
+    let formats: &[&str] = match (&parts[..], order) {
+        ([first, _, last], _) if has_name && is_short(last) && !is_year(first) => &["%d-%b-%y"],
+        ([_, _, _], _) if has_name => &MONTH_NAMED,
+        ([_, _, _, _], _) if has_name => &WEEKDAY_NAMED,
+        ([only], _) if has_name && only.starts_with(|c: char| c.is_ascii_digit()) => &["%d%b%Y"],
+        ([first, _, _], _) if is_year(first) => &["%Y-%m-%d"],
+        ([_, _, last], DateOrder::DayFirst) if is_year(last) => &["%d-%m-%Y"],
+        ([_, _, last], DateOrder::MonthFirst) if is_year(last) => &["%m-%d-%Y"],
+        // `1.2.10` is a version, and `1/2/10` a date.
+        ([first, second, last], _)
+            if is_short(last)
+                && (text.contains('/')
+                    || (is_short(first) && is_short(second) && !text.contains(' '))) =>
         {
-            &["%d-%m-%y"]
+            match order {
+                DateOrder::DayFirst => &["%d-%m-%y"],
+                DateOrder::MonthFirst => &["%m-%d-%y"],
+                DateOrder::YearFirst => &["%y-%m-%d"],
+            }
         }
         _ => return None,
     };

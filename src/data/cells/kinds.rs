@@ -5,12 +5,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Evidence, Rules, Settle, dates, number, numbers};
+use super::{Evidence, Rules, Settle, number, numbers, order};
 use crate::Error;
 use crate::data::names::folded;
 use crate::data::table::Variable;
-use crate::data::{Column, Factor, date_text, number_text};
-use crate::spec::{DateOrder, DecimalMark};
+use crate::data::{Column, Factor, number_text};
+use crate::spec::DecimalMark;
 
 /// Over this share of the cells, or the next of the distinct values, the rest are typos.
 const MOST_CELLS: f64 = 0.9;
@@ -56,7 +56,7 @@ pub(in crate::data) fn interpret(
 }
 
 /// A level that cannot be read, and why.
-type Doubt = (usize, Error);
+pub(super) type Doubt = (usize, Error);
 
 struct Cells<'a> {
     name: &'a str,
@@ -135,8 +135,13 @@ impl Cells<'_> {
             other.contains(',') != cell.contains(',') && Evidence::default().weigh(other)
         };
         let own = evidence.unanimous();
+        let beside_hundreds = levels
+            .iter()
+            .any(|text| text.len() == 3 && text.parse::<u16>().is_ok());
         let is_open = own.is_none() && levels.iter().any(is_rival);
-        let settled = (!is_open).then(|| (self.settle)(own, cell)).flatten();
+        let settled = (!is_open)
+            .then(|| (self.settle)(own, cell, beside_hundreds))
+            .flatten();
         settled.ok_or_else(|| {
             let [point, comma] = [DecimalMark::Point, DecimalMark::Comma]
                 .map(|mark| number(cell, mark).map(number_text).unwrap_or_default());
@@ -147,42 +152,7 @@ impl Cells<'_> {
 
     /// Each level's day, if every level is a date.
     fn dates(&self) -> Result<Option<Vec<f64>>, Doubt> {
-        let levels = &self.text.levels;
-        let read = |order| Vec::from_iter(levels.iter().map(|text| dates::date(text, order)));
-        let count = |days: &[Option<f64>]| days.iter().flatten().count();
-        let (mut days, mut other) = (read(DateOrder::DayFirst), read(DateOrder::MonthFirst));
-        let is_month_first = match self.rules.dates {
-            Some(stated) => stated == DateOrder::MonthFirst,
-            None => count(&other) > count(&days),
-        };
-        if is_month_first {
-            std::mem::swap(&mut days, &mut other);
-        }
-        let all = || 0..levels.len();
-        let cell = |at: usize| format!("`{}` in `{}`", levels[at], self.name);
-        if self.rules.dates.is_none()
-            && count(&other) == levels.len()
-            && let Some(at) = all().find(|&at| days[at] != other[at])
-        {
-            let [first, second] = [days[at], other[at]].map(|day| date_text(day.unwrap_or(0.0)));
-            let help = "beside the file's `path`, write `dates: day_first` or `dates: month_first`";
-            return Err((
-                at,
-                Error::new(format!("{} could be {first} or {second}", cell(at))).help(help),
-            ));
-        }
-        if all().all(|at| days[at].or(other[at]).is_some())
-            && let Some(at) = days.iter().position(Option::is_none)
-        {
-            let error = Error::new(format!(
-                "{} has its day and month the other way round",
-                cell(at)
-            ));
-            return Err((
-                at,
-                error.help("write every date in one order, the one that any `dates` key states"),
-            ));
-        }
+        let days = order::days(self.name, &self.text.levels, self.rules.dates)?;
         self.refuse_strays(&days, "a date", "dates")?;
         Ok(days.into_iter().collect())
     }

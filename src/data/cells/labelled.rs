@@ -10,7 +10,7 @@ use crate::data::names::tidy;
 
 /// The labels of these codes in the codes' order, if every code has one.
 ///
-/// Labels that `marks` lists become missing. Codes that share a label stay apart.
+/// Labels that `marks` lists become missing, but a number there is a code. Codes that share a label stay apart.
 pub(in crate::data) fn labelled<'a>(
     codes: &Factor,
     label_of: impl Fn(usize) -> Option<&'a str>,
@@ -31,7 +31,7 @@ pub(in crate::data) fn labelled<'a>(
         return None;
     }
     let kept: Vec<usize> = (0..labels.len())
-        .filter(|&at| !marks.lists(&labels[at]))
+        .filter(|&at| !marks.lists(&labels[at]) || labels[at].parse::<f64>().is_ok())
         .collect();
     let factor = Factor {
         levels: Arc::new(levels),

@@ -5,6 +5,7 @@ mod kinds;
 mod labelled;
 mod marks;
 mod numbers;
+mod order;
 mod texts;
 mod words;
 
@@ -19,8 +20,8 @@ pub(super) use words::find_any;
 use crate::spec::{DateOrder, DecimalMark};
 
 /// Chooses the decimal mark of a column, from what its own cells show and from one of them that
-/// could be two numbers.
-pub(super) type Settle<'a> = dyn Fn(Option<DecimalMark>, &str) -> Option<DecimalMark> + 'a;
+/// could be two numbers. It is also told whether the column has cells such as `998`.
+pub(super) type Settle<'a> = dyn Fn(Option<DecimalMark>, &str, bool) -> Option<DecimalMark> + 'a;
 
 /// What is known about a column apart from its cells.
 #[derive(Clone, Default)]
@@ -33,7 +34,11 @@ pub(super) struct Rules {
 }
 
 /// Settles a mark by the column alone.
-pub(super) fn by_itself(own: Option<DecimalMark>, cell: &str) -> Option<DecimalMark> {
+pub(super) fn by_itself(
+    own: Option<DecimalMark>,
+    cell: &str,
+    _beside_hundreds: bool,
+) -> Option<DecimalMark> {
     own.or(without_hints(cell))
 }
 

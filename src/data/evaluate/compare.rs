@@ -76,6 +76,31 @@ impl Literal {
         }
     }
 
+    /// The level that it stands for. Among labelled codes a bare number is a code, as it is for `==`.
+    pub(super) fn level(
+        &self,
+        find: impl Fn(&str) -> Option<usize>,
+        find_code: Option<impl Fn(f64) -> Option<usize>>,
+    ) -> Option<usize> {
+        match self.number().zip(find_code) {
+            Some((code, find_code)) => find_code(code),
+            None => find(&self.word()?),
+        }
+    }
+
+    /// Refuses an id with more digits than a number holds, which would equal its neighbours.
+    fn refuse_rounded(&self) -> Result<()> {
+        const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
+        let is_long = |value: f64| format!("{value:e}").find('e') > Some(12);
+        match self.number() {
+            Some(value) if value.abs() >= LARGEST_EXACT && is_long(value) => {
+                Err(Error::new("this has more digits than a number can hold")
+                    .help("if it is an id, put it in quotes"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The value as a level's name.
     pub(super) fn word(&self) -> Option<String> {
         match self {
@@ -109,6 +134,13 @@ impl Evaluator<'_, '_> {
                 .help("test for a missing value with `is.na(x)`"));
         }
         let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
+        for literal in [left, right]
+            .into_iter()
+            .filter(|_| is_equality)
+            .flat_map(Literal::of)
+        {
+            literal.refuse_rounded()?;
+        }
         let (first, second) = match (text_of(left), text_of(right)) {
             (_, Some(text)) => self.against_text(left, text, is_equality)?,
             (Some(text), _) => self
@@ -192,8 +224,11 @@ impl Evaluator<'_, '_> {
         };
         let find = factor.finder();
         let mut is_listed = vec![Some(false); factor.levels.len()];
-        for word in list.iter().filter_map(Literal::word) {
-            match find(&word) {
+        let find_code = factor.code_finder();
+        for item in &list {
+            item.refuse_rounded()?;
+            let Some(word) = item.word() else { continue };
+            match item.level(&find, find_code.as_ref()) {
                 Some(level) => is_listed[level] = Some(true),
                 // A list of numbers may be a range with gaps, and new rows may lack any level.
                 None if !has_text || self.substitute.is_some() => {}

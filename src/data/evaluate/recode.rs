@@ -118,8 +118,9 @@ impl Evaluator<'_, '_> {
     pub(super) fn relevel(&mut self, arguments: &[Argument]) -> Result<Column> {
         let ([x, reference], []) = matched("relevel", arguments, ["x", "ref"], [])?;
         let factor = self.value(x)?.to_factor();
-        let word = Literal::of(reference)?.word().unwrap_or_default();
-        let Some(first) = factor.finder()(&word) else {
+        let reference = Literal::of(reference)?;
+        let word = reference.word().unwrap_or_default();
+        let Some(first) = reference.level(factor.finder(), factor.code_finder()) else {
             // New rows need not have the reference level. Those of a file must.
             return match self.table.origin {
                 None => Ok(factor.into()),
@@ -179,14 +180,22 @@ impl Evaluator<'_, '_> {
             return Err(usage());
         };
         let factor = self.groups(x)?;
-        let find = factor.finder();
+        let (find, find_code) = (factor.finder(), factor.code_finder());
         let (mut new, mut default) = (vec![None; factor.levels.len()], None);
         for pair in pairs {
             let (old, value) = (
                 pair.name.as_ref().ok_or_else(usage)?,
                 Literal::of(&pair.value)?,
             );
+            let as_code = find_code
+                .as_ref()
+                .and_then(|find_code| find_code(old.parse().ok()?));
             match find(old) {
+                Some(level) if as_code.is_some_and(|other| other != level) => {
+                    let cause = format!("`{old}` is both a label of `{x}` and the code of another");
+                    return Err(Error::new(cause)
+                        .help(format!("recode `as.numeric({x:#})`, which has the codes")));
+                }
                 _ if old == ".default" => default = Some(value),
                 Some(level) if new[level].is_some() => {
                     return Err(Error::new(format!("`{old}` is recoded twice")));

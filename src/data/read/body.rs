@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Request;
 use super::collector::Collector;
 use super::header::Header;
-use super::records::{Broken, Records, is_blank};
+use super::records::{Broken, Records, count_line_ends, is_blank};
 use crate::data::MAX_COLUMNS;
 use crate::data::origin::Origin;
 use crate::numeric::parallel;
@@ -16,18 +16,8 @@ use crate::{Error, Result};
 const LEAST_BYTES_A_THREAD: usize = 1 << 18;
 /// How many cells are looked at for the decimal mark of a whole file.
 const SAMPLE: usize = 20_000;
-/// What a spreadsheet calls its last row of sums.
-const TOTALS: [&str; 9] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "summe",
-    "gesamt",
-    "totaal",
-    "totale",
-    "total général",
-];
+/// How many rows at the end are kept, to be checked for totals.
+const N_LAST_ROWS: usize = 4;
 
 pub(super) struct Body<'a, 'text> {
     request: &'a Request<'a>,
@@ -41,11 +31,14 @@ pub(super) struct Body<'a, 'text> {
     has_row_names: bool,
 }
 
-/// What was gathered from a run of rows.
-struct Run<'text> {
-    columns: Vec<Collector>,
-    origin: Origin,
-    last_row: Option<(usize, &'text str)>,
+/// A row's line, and the text from it on.
+pub(super) type Row<'text> = (usize, &'text str);
+
+/// What was gathered from some rows.
+pub(super) struct Gathered<'text> {
+    pub(super) columns: Vec<Collector>,
+    pub(super) origin: Origin,
+    pub(super) last_rows: Vec<Row<'text>>,
 }
 
 impl<'a, 'text> Body<'a, 'text> {
@@ -67,8 +60,8 @@ impl<'a, 'text> Body<'a, 'text> {
         Ok(body)
     }
 
-    /// Gathers every row into copies of some empty collectors, and gives the rows' lines.
-    pub(super) fn gather(&self, empty: &[Collector]) -> Result<(Vec<Collector>, Origin)> {
+    /// Gathers every row into copies of some empty collectors.
+    pub(super) fn gather(&self, empty: &[Collector]) -> Result<Gathered<'text>> {
         let records = &self.header.body;
         let n_runs = match records.rest().len() / LEAST_BYTES_A_THREAD {
             0 | 1 => 1,
@@ -88,19 +81,27 @@ impl<'a, 'text> Body<'a, 'text> {
             let columns = whole.columns.iter_mut().zip(run.columns);
             parallel::map(columns, |(column, later)| column.append(later));
             whole.origin.append(&run.origin);
-            whole.last_row = run.last_row.or(whole.last_row);
+            whole.last_rows.extend(run.last_rows);
         }
-        if let Some((line, row)) = whole.last_row {
-            self.refuse_totals(line, row)?;
-        }
-        Ok((whole.columns, whole.origin))
+        whole.last_rows.sort_unstable_by_key(|(line, _)| *line);
+        whole
+            .last_rows
+            .drain(..whole.last_rows.len().saturating_sub(N_LAST_ROWS));
+        Ok(whole)
     }
 
-    fn gather_run(&self, mut records: Records<'text>, empty: &[Collector]) -> Result<Run<'text>> {
+    fn gather_run(
+        &self,
+        mut records: Records<'text>,
+        empty: &[Collector],
+    ) -> Result<Gathered<'text>> {
         let (mut columns, mut origin) = (empty.to_vec(), Origin::new(&self.request.path));
-        let (mut fields, mut last_row) = (Vec::new(), None);
+        let (mut fields, mut last_rows) = (Vec::new(), [None; N_LAST_ROWS]);
         let n_names = self.header.names.len();
         while let Some((line, row)) = self.next_row(&mut records, &mut fields)? {
+            if records.line() > line + 1 {
+                self.refuse_swallowed_rows(line, &row[..row.len() - records.rest().len()])?;
+            }
             let cells = &fields[usize::from(self.has_row_names)..];
             let is_padded = || {
                 cells.len() >= self.n_named && cells.iter().skip(n_names).all(|cell| is_blank(cell))
@@ -111,23 +112,23 @@ impl<'a, 'text> Body<'a, 'text> {
             columns
                 .iter_mut()
                 .for_each(|column| column.push(&cells[column.position]));
+            last_rows[origin.n_rows() % N_LAST_ROWS] = Some((line, row));
             origin.push(line);
-            last_row = Some((line, row));
         }
-        Ok(Run {
+        Ok(Gathered {
             columns,
             origin,
-            last_row,
+            last_rows: last_rows.into_iter().flatten().collect(),
         })
     }
 
-    /// Reads the fields of the next row that holds anything, and gives its line and the text from it on.
+    /// Reads the fields of the next row that holds anything.
     #[inline(always)]
     fn next_row(
         &self,
         records: &mut Records<'text>,
         fields: &mut Vec<Cow<'text, str>>,
-    ) -> Result<Option<(usize, &'text str)>> {
+    ) -> Result<Option<Row<'text>>> {
         loop {
             let (line, row) = (records.line(), records.rest());
             if self.skipped.binary_search(&line).is_ok() && !row.is_empty() {
@@ -155,7 +156,8 @@ impl<'a, 'text> Body<'a, 'text> {
     /// R's `write.table` starts each row with a quoted name that the header has no cell for.
     fn has_row_name(&self, fields: &[Cow<'_, str>], row: &str) -> bool {
         fields.len() == self.header.names.len() + 1
-            && row.starts_with("\"1\"")
+            && row.starts_with('"')
+            && fields[0].parse::<u64>().is_ok()
             && fields.last().is_some_and(|last| !is_blank(last))
             && matches!(
                 self.header.body.delimiter,
@@ -163,30 +165,45 @@ impl<'a, 'text> Body<'a, 'text> {
             )
     }
 
-    /// A last row of sums would pass for one more person, in a group called `Total`.
-    fn refuse_totals(&self, line: usize, last_row: &str) -> Result<()> {
-        let mut fields = Vec::new();
-        let _ = Records::new(last_row, self.header.body.delimiter).next(&mut fields);
-        let label = fields
-            .iter()
-            .find(|field| !is_blank(field))
-            .map_or("", |field| field.trim());
-        let body = self.header.body.rest();
-        let is_total = TOTALS.contains(&label.trim_end_matches(':').to_lowercase().as_str());
+    /// A row's fields, and the text above and below it.
+    pub(super) fn around(&self, row: &'text str) -> (Vec<Cow<'text, str>>, [&'text str; 2]) {
+        let (mut fields, body) = (Vec::new(), self.header.body.rest());
         // The row's text may end with its run, and not with the body.
-        let n_before = last_row.as_ptr().addr() - body.as_ptr().addr();
-        if !is_total || body[..n_before].contains(label) {
+        let (above, rest) = body.split_at(row.as_ptr().addr() - body.as_ptr().addr());
+        let mut records = Records::new(rest, self.header.body.delimiter);
+        let _ = records.next(&mut fields);
+        (fields, [above, records.rest()])
+    }
+
+    /// Refuses a row of several lines that are each a row by themselves. Two stray quotes, such as
+    /// ditto marks, make one cell of all that lies between them.
+    #[cold]
+    fn refuse_swallowed_rows(&self, line: usize, row: &str) -> Result<()> {
+        let delimiter = char::from(self.header.body.delimiter.byte());
+        let mut lines = row.split(['\n', '\r']).filter(|line| !line.is_empty());
+        if !lines
+            .clone()
+            .all(|line| line.split(delimiter).count() >= self.width)
+        {
             return Ok(());
         }
+        let is_number = |cell: &str| cell.trim().replace(',', ".").parse::<f64>().is_ok();
+        let [first, last] =
+            [lines.next(), lines.next_back()].map(|line| line.unwrap_or("").split(delimiter));
+        if !first
+            .zip(last)
+            .any(|(above, below)| is_number(above) && is_number(below))
+        {
+            return Ok(());
+        }
+        let end = line + count_line_ends(row.trim_end().as_bytes());
         let error = Error::new(format!(
-            "the last row, `{label}`, looks like sums and not like data"
+            "a quote in this row is closed only on line {end}, which makes one cell of the rows between"
         ));
         Err(self.shown(
-            error.help(format!(
-                "remove it, or write `skip_lines: [{line}]` beside the file's `path`"
-            )),
+            error.help("remove both quotes, or write a quote inside a quoted cell as `\"\"`"),
             line,
-            last_row,
+            row,
         ))
     }
 
@@ -210,6 +227,9 @@ impl<'a, 'text> Body<'a, 'text> {
             "this row has {n_cells} {cells}, but the header on line {header_line} has {n_names}"
         ));
         let advice = match (self.header.body.delimiter, n_cells < n_names) {
+            _ if n_cells == n_names + 1 && n_cells == self.width => {
+                "if each row starts with its own name, as R and pandas write, add one for that column to the header; or put a value that holds the delimiter in quotes"
+            }
             (Delimiter::Spaces, true) => "write `NA` for a missing value",
             (Delimiter::Spaces, false) => "put a value that has spaces in quotes",
             (Delimiter::Comma, false) => "put a value that has a comma in quotes",
@@ -222,7 +242,7 @@ impl<'a, 'text> Body<'a, 'text> {
         self.shown(error.help(help), line, row)
     }
 
-    fn shown(&self, error: Error, line: usize, row: &str) -> Error {
+    pub(super) fn shown(&self, error: Error, line: usize, row: &str) -> Error {
         const MOST_SHOWN: usize = 200;
         let shown = row
             .chars()

@@ -1,6 +1,5 @@
-//! A file's bytes, unpacked and within the limits, and their text.
+//! A file's bytes, unpacked and within the limits, and their encoding.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -90,12 +89,8 @@ fn suggest_neighbour(error: Error, path: &Path) -> Error {
     }
 }
 
-/// The text, the encoding that it had, and whether some bytes were not valid in it.
 /// A byte-order mark outranks both the stated encoding and the detected one.
-pub(super) fn decode<'a>(
-    bytes: &'a [u8],
-    stated: Option<&'static Encoding>,
-) -> (Cow<'a, str>, &'static Encoding, bool) {
+pub(super) fn encoding(bytes: &[u8], stated: Option<&'static Encoding>) -> &'static Encoding {
     let detect = || {
         let n_ascii = Encoding::ascii_valid_up_to(bytes);
         let rest = &bytes[n_ascii.saturating_sub(DETECTOR_LEAD)..];
@@ -106,5 +101,6 @@ pub(super) fn decode<'a>(
         );
         detector.guess(None, Utf8Detection::Allow)
     };
-    stated.unwrap_or_else(detect).decode(bytes)
+    let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+    marked.or(stated).unwrap_or_else(detect)
 }

@@ -7,7 +7,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::Request;
 use super::records::{Records, is_blank};
+use crate::Error;
 use crate::data::Needs;
 use crate::data::names::{folded, tidy};
 use crate::spec::Delimiter;
@@ -25,6 +27,18 @@ pub(super) struct Header<'a> {
     pub(super) n_named: usize,
     /// The records below it.
     pub(super) body: Records<'a>,
+}
+
+impl Header<'_> {
+    /// A fault in the rows, unless this is likelier not to be the header at all.
+    pub(super) fn explain(&self, request: &Request<'_>, fault: Error) -> Error {
+        if self.n_named > 0 || request.needs.n_names() == Some(0) {
+            return fault;
+        }
+        request.fault("has no header that names any of the columns in use").help(format!(
+            "check their names, and that no more than {MOST_ABOVE} rows, the limit, stand above it"
+        ))
+    }
 }
 
 type Row<'a> = (usize, Vec<Cow<'a, str>>, Records<'a>);

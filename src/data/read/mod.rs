@@ -10,6 +10,7 @@ mod header;
 mod records;
 mod spss;
 mod stata;
+mod totals;
 mod workbook;
 
 use std::path::{Path, PathBuf};
@@ -223,6 +224,7 @@ impl Request<'_> {
             n_rows: origin.n_rows(),
             variables,
             unread: Arc::new(headers.filter(|name| !self.needs.wants(name)).collect()),
+            guessed_encoding: None,
             origin: Some(Arc::new(origin)),
             file_rows: None,
         }

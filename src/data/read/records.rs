@@ -71,7 +71,7 @@ impl<'a> Records<'a> {
                 text: &self.text[..end],
                 ..rest
             });
-            (rest.position, rest.line) = (end, rest.line + count_line_ends(run));
+            (rest.position, rest.line) = (end, rest.line + count_line_ends(run.as_bytes()));
         }
         runs.push(rest);
         runs
@@ -120,7 +120,7 @@ impl<'a> Records<'a> {
 
     /// Passes over one line, whatever it holds.
     pub(super) fn skip_line(&mut self) {
-        self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
+        self.position += find_any(self.rest().as_bytes(), *b"\n\r");
         self.end_line();
     }
 
@@ -169,7 +169,7 @@ impl<'a> Records<'a> {
             has_quotes = true;
         }
         let field = &inside[..length];
-        let n_lines = count_line_ends(&field[find_any(field.as_bytes(), *b"\n\r")..]);
+        let n_lines = count_line_ends(&field.as_bytes()[find_any(field.as_bytes(), *b"\n\r")..]);
         self.position += length + 2;
         if self.delimiter != Delimiter::Spaces {
             self.skip_padding();
@@ -191,10 +191,9 @@ impl<'a> Records<'a> {
     }
 }
 
-pub(super) fn count_line_ends(text: &str) -> usize {
+pub(super) fn count_line_ends(bytes: &[u8]) -> usize {
     /// So few that their count fits a byte, which lets the loop use vector instructions.
     const BLOCK: usize = 192;
-    let bytes = text.as_bytes();
     let ends_line = |(&byte, &next): (&u8, &u8)| {
         u8::from((byte == b'\n') | ((byte == b'\r') & (next != b'\n')))
     };
@@ -203,7 +202,7 @@ pub(super) fn count_line_ends(text: &str) -> usize {
         .zip(bytes.get(1..).unwrap_or_default().chunks(BLOCK));
     let counts =
         blocks.map(|(own, next)| usize::from(own.iter().zip(next).map(ends_line).sum::<u8>()));
-    counts.sum::<usize>() + usize::from(text.ends_with(['\n', '\r']))
+    counts.sum::<usize>() + usize::from(matches!(bytes.last(), Some(b'\n' | b'\r')))
 }
 
 #[inline]

@@ -11,14 +11,17 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 use super::bytes::too_large;
 use super::delimited::{self, Source};
 use super::{Format, Request, header};
-use crate::Result;
-use crate::data::{MAX_UNPACKED_BYTES, Table, number_text};
+use crate::data::{Column, MAX_UNPACKED_BYTES, Table, number_text};
 use crate::spec::{DecimalMark, Delimiter};
+use crate::{Error, Result};
 
 /// The most cells in a sheet, counting every row and column that holds anything.
 const MAX_CELLS: usize = 50_000_000;
 /// Excel's own limit is a twentieth of this.
 const MAX_SHEET_ROWS: u32 = 20 << 20;
+
+/// Stands for a formula whose value was never worked out, as in a file that a script wrote.
+const UNSAVED: &str = "(a formula with no value)";
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -33,8 +36,27 @@ pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<(Table, Format
     let header =
         header.ok_or_else(|| request.fault(&format!("has nothing in its sheet `{sheet}`")))?;
     let (table, _) = delimited::table(request, &header, Source::Workbook)?;
+    refuse_unsaved(&table)?;
     let header_line = header.line;
     Ok((table, Format::Excel { sheet, header_line }))
+}
+
+fn refuse_unsaved(table: &Table) -> Result<()> {
+    for variable in &table.variables {
+        if let Column::Factor(cells) = &variable.column
+            && let Some(row) = (0..table.n_rows).find(|&row| cells.level(row) == Some(UNSAVED))
+        {
+            let error = Error::new(format!(
+                "the formula in `{}` has no saved value",
+                variable.name
+            ));
+            return Err(table.blame(
+                row,
+                error.help("open the workbook in a spreadsheet, and save it"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn find_header<'a>(request: &Request<'_>, text: &'a str) -> Option<header::Header<'a>> {
@@ -127,8 +149,14 @@ fn filled_cells(request: &Request<'_>, workbook: &mut Workbook<'_>, sheet: &str)
         let mut reader = workbook
             .worksheet_cells_reader(sheet)
             .map_err(|cause| request.damaged(cause))?;
-        while let Some(cell) = reader.next_cell().map_err(|cause| request.damaged(cause))? {
-            add(cell.get_position(), &cell.get_value().clone().into());
+        let damaged = |cause| request.damaged(cause);
+        while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+            match cell.value.into() {
+                Data::Empty if cell.formula.is_some() => {
+                    add(cell.pos, &Data::String(UNSAVED.into()))
+                }
+                value => add(cell.pos, &value),
+            }
         }
     } else {
         let range = workbook

@@ -22,11 +22,13 @@ pub(in crate::data) fn suffix(header: &str, stub: &str, listed: &[String]) -> Op
     let rest = header.strip_prefix(&folded(stub))?;
     let bare = rest.strip_prefix(['_', '.', ' ', '-']).unwrap_or(rest);
     if !listed.is_empty() {
-        let is_it = |word: &String| [rest, bare].contains(&folded(word).as_str());
-        return listed.iter().position(is_it).map(|at| at as f64);
+        let place = |ending: &str| listed.iter().position(|word| folded(word) == ending);
+        return place(rest).or_else(|| place(bare)).map(|at| at as f64);
     }
     let is_number = bare.len() < 16
         && bare
+            .strip_prefix('-')
+            .unwrap_or(bare)
             .bytes()
             .all(|byte| byte.is_ascii_digit() || byte == b'.');
     bare.parse().ok().filter(|_| is_number)
@@ -128,6 +130,14 @@ fn sort_columns(table: &Table, keys: &Lengthen) -> Result<(Vec<Wide>, Vec<Variab
             .about("stubs"));
         }
     }
+    for (stub, columns) in keys
+        .stubs
+        .iter()
+        .zip(&wide)
+        .filter(|_| keys.suffixes.is_empty())
+    {
+        check_endings(table, stub, columns).map_err(|error| error.about("stubs"))?;
+    }
     let new_names = keys.stubs.iter().map(|stub| (stub, "stubs"));
     for (name, key) in new_names.chain([(&keys.index, "index")]) {
         if kept.iter().any(|variable| variable.name == *name) {
@@ -136,6 +146,38 @@ fn sort_columns(table: &Table, keys: &Lengthen) -> Result<(Vec<Wide>, Vec<Variab
         }
     }
     Ok((wide, kept))
+}
+
+/// Refuses numbered columns of which one would get the wrong number, or be left out unnoticed.
+fn check_endings(table: &Table, stub: &str, columns: &Wide) -> Result<()> {
+    let ending = |name: &str| Some(folded(name).strip_prefix(&folded(stub))?.to_owned());
+    let names = || columns.iter().map(|(_, variable)| &variable.name);
+    let has_hyphen = |name: &&String| ending(name).is_some_and(|ending| ending.starts_with('-'));
+    if let Some(name) = names()
+        .find(has_hyphen)
+        .filter(|_| !names().all(|name| has_hyphen(&name)))
+    {
+        let error = Error::new(format!(
+            "the hyphen in `{name}` could be a minus sign, since other columns have none"
+        ));
+        return Err(error.help("list the endings, as in `suffixes: [-1, 0, 1]`"));
+    }
+    let is_lost = |name: &&String| {
+        let ending = ending(name).unwrap_or_default();
+        let number = ending
+            .trim_start_matches(['_', '.', ' ', '-'])
+            .split(|c: char| !c.is_ascii_digit())
+            .next();
+        let number = number.and_then(|number| number.parse::<f64>().ok());
+        number.is_some_and(|number| columns.iter().all(|(suffix, _)| suffix.trunc() != number))
+    };
+    match table.unread.iter().find(is_lost) {
+        Some(name) => Err(Error::new(format!(
+            "`{name}` looks like one of the columns of `{stub}`, but has more after its number"
+        ))
+        .help("rename it in the file; or, if it is not one, list the endings under `suffixes`")),
+        None => Ok(()),
+    }
 }
 
 /// The index's value on each occasion.

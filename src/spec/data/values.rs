@@ -77,6 +77,8 @@ pub enum DateOrder {
     DayFirst,
     /// 4 March.
     MonthFirst,
+    /// For `20/03/04`, 4 March 2020.
+    YearFirst,
 }
 
 /// A list of names or values, each as written. A list of one needs no brackets.

@@ -78,7 +78,17 @@ def write_workbooks() -> None:
     pd.DataFrame(rows).to_excel(HERE / "pupils.ods", header=False, index=False)
 
 
+def write_misleading() -> None:
+    labels = {"children": {1: "0", 2: "1", 3: "2", 4: "3+"}}
+    pyreadstat.write_sav(pd.DataFrame({"children": [1, 2, 3, 4]}), HERE / "children.sav", variable_value_labels=labels)
+    book = openpyxl.Workbook()
+    for row in (["score", "double"], [1, 2], [2, "=2*A3"]):
+        book.active.append(row)
+    book.save(HERE / "unsaved.xlsx")
+
+
 if __name__ == "__main__":
     write_spss()
     write_stata()
     write_workbooks()
+    write_misleading()
