@@ -191,6 +191,17 @@ fn a_header_that_is_not_found_names_the_likely_cause() {
 }
 
 #[test]
+fn a_row_of_several_lines_is_skipped_whole_or_not_at_all() {
+    let text = "x,y\n\"as\nplanned\",9\na,1\nb,2\n";
+    assert_refused(
+        read(text, "skip_lines: [2]", "y ~ x"),
+        &["csv:2", "on to line 3"],
+    );
+    let table = read(text, "skip_lines: [2, 3]", "y ~ x").unwrap();
+    assert_eq!(values(&table, "y"), "1 2");
+}
+
+#[test]
 fn lines_that_are_not_data_can_be_skipped() {
     let table = read(
         "x,y\n,ms\na,1\nb,2\nTotal,3\nSource: us\n",

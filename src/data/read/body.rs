@@ -132,6 +132,7 @@ impl<'a, 'text> Body<'a, 'text> {
         loop {
             let (line, row) = (records.line(), records.rest());
             if self.skipped.binary_search(&line).is_ok() && !row.is_empty() {
+                self.refuse_half_skipped(records.clone())?;
                 records.skip_line();
             } else if !records
                 .next(fields)
@@ -142,6 +143,23 @@ impl<'a, 'text> Body<'a, 'text> {
                 return Ok(Some((line, row)));
             }
         }
+    }
+
+    /// Refuses to skip only some lines of a row, since the rest could pass for data.
+    #[cold]
+    fn refuse_half_skipped(&self, mut records: Records<'text>) -> Result<()> {
+        let (line, row) = (records.line(), records.rest());
+        let is_skipped = |line: usize| self.skipped.binary_search(&line).is_ok();
+        if records.next(&mut Vec::new()).is_err() || (line..records.line()).all(is_skipped) {
+            return Ok(());
+        }
+        let end = records.line() - 1;
+        let error = Error::new(format!("a quoted cell carries this row on to line {end}"));
+        Err(self.shown(
+            error.help("list all of its lines under `skip_lines`"),
+            line,
+            row,
+        ))
     }
 
     /// Visits the first cells, in every column.
