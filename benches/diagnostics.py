@@ -87,8 +87,8 @@ def outcome(draw: random.Random, family: str, fault: str, size: float, eta: floa
     return eta + error
 
 
-def simulate(name: str, shape: str, family: str, fault: str) -> str:
-    draw, size = random.Random(name), FAULTS[fault].size(shape, family)
+def simulate(name: str, shape: str, family: str, fault: str, size: float) -> str:
+    draw = random.Random(name)
     n_groups, n_each = SHAPES[shape]
     slope = SLOPES[family] * (size if fault == "guessing" else 1)
     lines = ["y,x,w,twin,arm,g"]
@@ -130,12 +130,12 @@ def spec(name: str, family: str, fault: str) -> str:
     )
 
 
-def warnings(binary: str, shape: str, family: str, fault: str, runs: int) -> list[set[str]]:
+def warnings(binary: str, shape: str, family: str, fault: str, size: float, runs: int) -> list[set[str]]:
     """The codes of the warnings on each data set."""
     names = [f"{shape}-{family}-{fault}-{run}" for run in range(runs)]
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
-            Path(folder, f"{name}.csv").write_text(simulate(name, shape, family, fault))
+            Path(folder, f"{name}.csv").write_text(simulate(name, shape, family, fault, size))
             Path(folder, f"{name}.yaml").write_text(spec(name, family, fault))
         done = subprocess.run([binary, "build", ".", "--out", "out"], cwd=folder, capture_output=True, check=False)
         if done.returncode != 0:
@@ -151,15 +151,16 @@ def main() -> int:
     parser.add_argument("--faults", nargs="+", choices=list(FAULTS), default=list(FAULTS))
     parser.add_argument("--right", type=int, default=200, help="data sets for each right model")
     parser.add_argument("--wrong", type=int, default=50, help="data sets for each fault")
+    parser.add_argument("--size", type=float, help="plant the chosen faults at this size instead")
     args = parser.parse_args()
     passed = True
     print("| Groups | Fault | Outcome | Size | Warned | Warnings |\n|---|---|---|--:|--:|---|")
     for shape in args.shapes:
         for fault in args.faults:
             for family in FAULTS[fault].sizes:
-                size = FAULTS[fault].size(shape, family)
+                size = args.size or FAULTS[fault].size(shape, family)
                 runs = args.right if fault == NO_FAULT else args.wrong
-                raised = warnings(args.binary, shape, family, fault, runs)
+                raised = warnings(args.binary, shape, family, fault, size, runs)
                 wanted = FAULTS[fault].codes
                 count = sum(any(code in wanted or not wanted for code in codes) for codes in raised)
                 passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
