@@ -21,7 +21,7 @@
     "Influence", "Passed", "School", "Largest Cook’s distance", point(1, 3, "0", ".05"), "",
     table.hline(stroke: 0.8pt),
   )
-  let note = emph("Note. ") + "A finding needs a departure that is beyond chance (p under .003) and large enough to matter. A slight one is beyond chance, but small. Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence."
+  let note = emph("Note. ") + "A finding needs a departure that is beyond chance (p under .005) and large enough to matter. A slight one is beyond chance, but small. Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence."
   layout(page => {
     let width = measure(body).width
     block(width: calc.min(calc.max(width, 0.6 * page.width), page.width), {

@@ -14,16 +14,16 @@
       "Check", "Result", "Worst for", "Measure", "Size", "p",
       table.hline(stroke: 0.5pt),
     ),
+    "Curvature", "Passed", "School SES", "Typical size of the missed curve", point(1, 3, "0", ".04"), point(2, 4, "", ".292"),
     "Equal variance", "Slight", "Fitted value", "Relative spread of the deviation", point(1, 3, "0", ".07"), point(2, 4, "<", ".001"),
     "Normal residuals", "Slight", "", "1 − W′", point(1, 3, "0", ".01"), point(2, 4, "<", ".001"),
     "Outlying rows", "Passed", "", "Largest residual", point(1, 3, "3", ".12"), point(2, 4, ">", ".999"),
     "Normal group effects", "Passed", "School", "1 − W′", point(1, 3, "0", ".01"), point(2, 4, ">", ".999"),
-    "Curvature", "Passed", "School SES", "Typical size of the missed curve", point(1, 3, "0", ".04"), point(2, 4, "", ".292"),
     "Collinearity", "Passed", "School SES", "Largest VIF of a column", point(1, 3, "1", ".15"), "",
     "Influence", "Passed", "School", "Largest Cook’s distance", point(1, 3, "0", ".05"), "",
     table.hline(stroke: 0.8pt),
   )
-  let note = emph("Note. ") + "A finding needs a departure that is beyond chance (p under .003) and large enough to matter. A slight one is beyond chance, but small. Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence."
+  let note = emph("Note. ") + "A finding needs a departure that is beyond chance (p under .005) and large enough to matter. A slight one is beyond chance, but small. Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence."
   layout(page => {
     let width = measure(body).width
     block(width: calc.min(calc.max(width, 0.6 * page.width), page.width), {
