@@ -50,7 +50,7 @@ FAULTS = {
     "wrong_row": Fault({"normal": 1.0}, ("outlying_rows",)),
     "overdispersion": Fault({"count": 3.0}, ("overdispersion",)),
     "zeros": Fault({"count": 0.25}, ("excess_zeros",)),
-    "two_kinds_of_group": Fault({"normal": 6.0, "count": 2.4}, ("non_normal_group_effects",), {"count": 4.0}),
+    "two_kinds_of_group": Fault({"normal": 6.0, "count": 2.4}, ("non_normal_group_effects",), {"count": 3.0}),
     "far_groups": Fault({"normal": 8.0, "count": 5.0}, ("non_normal_group_effects",)),
     "stray_group": Fault({"normal": 1.0, "count": 0.5}, ("influential_group",)),
     "reused_labels": Fault({"normal": 1.0, "count": 0.6}, ("missing_grouping",)),
