@@ -14,6 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,9 +57,16 @@ def measure(command: list[str]) -> Cost:
     return min(runs, key=lambda each: each.cpu)
 
 
-def in_turn(*works: tuple[list[str], int]) -> list[Cost]:
-    """The median cost of each command on its threads. They take turns, since a machine's speed drifts."""
-    rounds = [[run(*work) for work in works] for _ in range(ROUNDS)]
+def run_two_copies(command: list[str]) -> Cost:
+    """Two processes of one thread share nothing, so they show what the machine's second core is worth."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        other = [folder if before == "--out" else word for before, word in zip(["", *command], command)]
+        return max(pool.map(run, [command, other]), key=lambda each: each.clock)
+
+
+def in_turn(*works: Callable[[], Cost]) -> list[Cost]:
+    """The median cost of each piece of work. They take turns, since a machine's speed drifts."""
+    rounds = [[work() for work in works] for _ in range(ROUNDS)]
     return [sorted(runs, key=lambda each: each.clock)[ROUNDS // 2] for runs in zip(*rounds)]
 
 
@@ -153,12 +163,17 @@ class Bench:
             "a large fit by Laplace": [*large, "--method", "laplace"],
         }
         for name, command in commands.items():
-            one, two = (cost.clock for cost in in_turn((command, 1), (command, 2)))
-            print(f"{name}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times", flush=True)
+            works = partial(run, command, 1), partial(run, command, 2), partial(run_two_copies, command)
+            one, two, copies = (cost.clock for cost in in_turn(*works))
+            print(
+                f"{name}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times,",
+                f"where two copies gain {2 * one / copies:.2f} times",
+                flush=True,
+            )
 
     def growth(self) -> None:
         builds = (self.command(self.simulated(n), {"formula": "y ~ x + (x | g)"}, f"n{n}") for n in (10**5, 10**6))
-        small, large = in_turn(*((command, 1) for command in builds))
+        small, large = in_turn(*(partial(run, command) for command in builds))
         print(
             f"ten times the rows: {small.cpu:.2f} s to {large.cpu:.2f} s, {large.cpu / small.cpu:.1f} times;",
             f"{small.megabytes:.0f} MB to {large.megabytes:.0f} MB, {large.megabytes / small.megabytes:.1f} times",
