@@ -52,9 +52,10 @@ impl Output {
             let mut changed = Vec::new();
             for (place, (_, files)) in places.iter().zip(folders) {
                 place.tidy().map_err(|error| place.failure(&error))?;
-                if !holds(&place.target, files) {
+                if let Some(manifest) = list_if_changed(&place.target, files) {
                     place.refuse_overwriting(files)?;
-                    place.stage(files).map_err(|error| place.failure(&error))?;
+                    let staged = place.stage(files, &manifest);
+                    staged.map_err(|error| place.failure(&error))?;
                     changed.push(place);
                 }
             }
@@ -73,13 +74,11 @@ impl Output {
     pub(super) fn write_beside(&self, mut files: Files) -> Result<()> {
         let ours = Manifest::read(&self.root).unwrap_or_default();
         files.retain(|name, _| ours.lists(name) || !is_there(&self.root.join(name)));
-        if files.is_empty() || holds(&self.root, &files) {
+        let Some(manifest) = list_if_changed(&self.root, &files).filter(|_| !files.is_empty())
+        else {
             return Ok(());
-        }
-        let manifest = (
-            MANIFEST.to_owned(),
-            Manifest::of(&files).text().into_bytes(),
-        );
+        };
+        let manifest = (MANIFEST.to_owned(), manifest.into_bytes());
         let draft = self.root.join(".tierfit-draft");
         for (name, bytes) in [manifest].into_iter().chain(files) {
             let path = self.root.join(name);
@@ -146,13 +145,13 @@ impl Places {
         Ok(())
     }
 
-    fn stage(&self, files: &Files) -> io::Result<()> {
+    fn stage(&self, files: &Files, manifest: &str) -> io::Result<()> {
         fs::create_dir(&self.new)?;
         if let Ok(about) = fs::metadata(&self.target) {
             fs::set_permissions(&self.new, about.permissions())?;
         }
         // The list comes first, so that a half-written folder is known to be ours.
-        fs::write(self.new.join(MANIFEST), Manifest::of(files).text())?;
+        fs::write(self.new.join(MANIFEST), manifest)?;
         for (name, bytes) in files {
             if !Path::new(name)
                 .components()
@@ -219,12 +218,15 @@ fn retire(from: &Path, to: &Path, prefix: &str, ours: &Manifest) -> io::Result<(
     Ok(())
 }
 
-/// Whether the folder already has just what would be written.
-fn holds(folder: &Path, files: &Files) -> bool {
+/// The list of these files, unless the folder already has just what would be written.
+fn list_if_changed(folder: &Path, files: &Files) -> Option<String> {
     let has =
         |name: &str, bytes: &[u8]| fs::read(folder.join(name)).is_ok_and(|stored| stored == bytes);
-    files.iter().all(|(name, bytes)| has(name, bytes))
-        && has(MANIFEST, Manifest::of(files).text().as_bytes())
+    let (has_files, manifest) = rayon::join(
+        || files.iter().all(|(name, bytes)| has(name, bytes)),
+        || Manifest::of(files).text(),
+    );
+    (!has_files || !has(MANIFEST, manifest.as_bytes())).then_some(manifest)
 }
 
 // These two never follow a link, which could lead out of the output folder.

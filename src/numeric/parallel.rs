@@ -61,6 +61,17 @@ pub fn set<T: Send>(out: &mut [T], value: impl Fn(usize) -> T + Sync) {
     });
 }
 
+/// The pieces end to end. Here too, the cost is the fresh memory.
+pub fn concat<T: Copy + Default + Send>(pieces: Vec<Vec<T>>) -> Vec<T> {
+    let mut whole = vec![T::default(); pieces.iter().map(Vec::len).sum()];
+    let mut rest = &mut whole[..];
+    let with_place = |piece: Vec<T>| (rest.split_off_mut(..piece.len()).unwrap_or_default(), piece);
+    map(pieces.into_iter().map(with_place), |(place, piece)| {
+        place.copy_from_slice(&piece)
+    });
+    whole
+}
+
 /// The first row whose value is at fault, where nearly always none is.
 pub fn position<T: Sync>(values: &[T], is_fault: impl Fn(&T) -> bool + Sync) -> Option<usize> {
     // With no early exit, the loop can use vector instructions.

@@ -113,7 +113,8 @@ fn ranking_csv(ranking: &Ranking) -> Vec<u8> {
         }
         writer.into_inner().expect("memory takes every write")
     };
-    parallel::map(pieces(0..ranking.keys.len(), MODELS_PER_TASK), write).concat()
+    let tasks = pieces(0..ranking.keys.len(), MODELS_PER_TASK);
+    parallel::concat(parallel::map(tasks, write))
 }
 
 /// Sentences for the methods.

@@ -143,12 +143,9 @@ impl Judge {
             selection.models.insert(field.key(model), ranked);
         }
         if field.subsets.is_some() {
-            selection.importance = importance(
-                field,
-                scored().filter_map(|(model, scored)| {
-                    Some((model, weight(scored.as_ref().ok()?.criterion)))
-                }),
-            );
+            let weights = scored().filter_map(|(model, scored)| {
+                Some((model, weight(scored.as_ref().ok()?.criterion)))
+            });
             selection.details.meanings = self.coefficients.meanings.clone();
             let numbers = order.par_iter().flat_map_iter(|(_, scored)| {
                 [
@@ -167,8 +164,10 @@ impl Judge {
                 "weight",
             ];
             let ranked: Vec<usize> = order.iter().map(|(model, _)| *model).collect();
-            selection.details.ranking =
-                Arc::new(field.ranking(columns, &ranked, numbers.collect()));
+            (selection.importance, selection.details.ranking) = rayon::join(
+                || importance(field, weights),
+                || Arc::new(field.ranking(columns, &ranked, numbers.collect())),
+            );
         }
         if let Some(predictions) = &self.predictions {
             self.average(field, predictions, &found.mixture, confidence, record);
