@@ -74,8 +74,10 @@ impl Output {
     pub(super) fn write_beside(&self, mut files: Files) -> Result<()> {
         let ours = Manifest::read(&self.root).unwrap_or_default();
         files.retain(|name, _| ours.lists(name) || !is_there(&self.root.join(name)));
-        let Some(manifest) = list_if_changed(&self.root, &files).filter(|_| !files.is_empty())
-        else {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let Some(manifest) = list_if_changed(&self.root, &files) else {
             return Ok(());
         };
         let manifest = (MANIFEST.to_owned(), manifest.into_bytes());

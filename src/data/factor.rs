@@ -169,13 +169,11 @@ impl Factor {
         let codes = self.numbers.as_ref().filter(|_| self.declared)?;
         let misleads =
             |(label, code): (&String, &f64)| label.parse().is_ok_and(|seen: f64| seen != *code);
+        if !self.levels.iter().zip(codes.iter()).any(misleads) {
+            return None;
+        }
         let by_code: HashMap<u64, usize> = codes.iter().map(|x| x.to_bits()).zip(0..).collect();
-        let find = move |code: f64| by_code.get(&(code + 0.0).to_bits()).copied();
-        self.levels
-            .iter()
-            .zip(codes.iter())
-            .any(misleads)
-            .then_some(find)
+        Some(move |code: f64| by_code.get(&(code + 0.0).to_bits()).copied())
     }
 
     /// The index of the level that a user means by `word`: its text, or else its number.

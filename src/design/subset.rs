@@ -47,16 +47,27 @@ impl Matrices {
         }
     }
 
-    /// The rows sorted by the first of these groupings, and within it by the later ones.
-    pub fn rows_by(&self, groupings: &[usize]) -> Vec<usize> {
-        let mut rows: Vec<u32> = (0..self.n_rows() as u32).collect();
-        for Grouping {
-            n_levels, codes, ..
-        } in groupings.iter().rev().map(|&k| &self.groupings[k])
-        {
-            rows = sort_by_key(rows.iter().copied(), *n_levels, |row| codes[row as usize]).1;
+    /// The rows sorted by the first of these groupings, and within it by the later ones; none if
+    /// they are in that order already.
+    pub fn order_by(&self, groupings: &[usize]) -> Option<Vec<u32>> {
+        let mut order: Option<Vec<u32>> = None;
+        for grouping in groupings.iter().rev().map(|&k| &self.groupings[k]) {
+            let key = |row: u32| grouping.codes[row as usize];
+            order = match order {
+                None if grouping.codes.is_sorted() => None,
+                None => Some(sort_by_key(0..self.n_rows() as u32, grouping.n_levels, key).1),
+                Some(order) => Some(sort_by_key(order.iter().copied(), grouping.n_levels, key).1),
+            };
         }
-        rows.into_iter().map(|row| row as usize).collect()
+        order
+    }
+
+    /// Every row, in that order.
+    pub fn rows_by(&self, groupings: &[usize]) -> Vec<usize> {
+        match self.order_by(groupings) {
+            Some(order) => order.into_iter().map(|row| row as usize).collect(),
+            None => (0..self.n_rows()).collect(),
+        }
     }
 
     /// The same model with only these fixed columns.

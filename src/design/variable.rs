@@ -12,8 +12,7 @@ use super::polynomial::Polynomial;
 use super::spline::Spline;
 use crate::data::{Column, Factor, Table, matched};
 use crate::formula::{Expr, ExprKind};
-use crate::numeric::Matrix;
-use crate::numeric::parallel;
+use crate::numeric::{Matrix, parallel};
 use crate::{Error, Result};
 
 const DEFAULT_KNOTS: usize = 20;

@@ -40,15 +40,13 @@ pub(super) fn test(case: &Case<'_>, columns: &Columns, values: &[f64]) -> Option
     let (working, matrices) = (&case.working, &case.fitted.design.matrices);
     let (weights, reduced) = (&working.weights, Reduced::new(working, added));
     let shared = &columns.whitener * columns.reduced.information(&reduced, weights);
-    let own = reduced.information(&reduced, weights);
+    let own = reduced.information(&reduced, weights) - shared.tr_mul(&shared);
     let total_weight: f64 = weights.iter().sum();
     // What a smooth has already taken up leaves no information, and cannot be tested.
-    let whitener = inverse_root(&(&own - shared.tr_mul(&shared)), 1e-6 * total_weight);
+    let whitener = inverse_root(&own, 1e-6 * total_weight);
     let scores = &whitener
         * (&reduced.scores - shared.tr_mul(&(&columns.whitener * &columns.reduced.scores)));
-    let df = (&whitener * (&own - shared.tr_mul(&shared)) * &whitener)
-        .trace()
-        .round();
+    let df = (&whitener * &own * &whitener).trace().round();
     if df < 1.0 {
         return None;
     }

@@ -1,12 +1,8 @@
 //! Keeps the outcome of each check, and decides what is worth a finding.
 
-use crate::results::diagnostics::{Check, Diagnostics};
+use crate::results::diagnostics::{Check, Diagnostics, FALSE_ALARMS};
 use crate::results::{Code, Finding, Severity};
 use crate::spec::{self, CheckName};
-
-/// How often one check may call chance a fault. A model gets up to eight tests, so that under one
-/// right model in twenty-five gets a warning from them.
-pub(super) const FALSE_ALARMS: f64 = 0.005;
 
 /// A departure from the model in one place, such as along one predictor.
 pub(super) struct Departure<T = ()> {

@@ -12,6 +12,7 @@ use super::algebra::root;
 use super::{Fitted, Parameters};
 use crate::design::{Matrices, Structure};
 use crate::fit::{Executor, Fit, Groups, Job, RandomFit, Request, linear_predictors};
+use crate::numeric::parallel::pieces;
 use crate::numeric::{Matrix, Seed};
 use crate::{Error, Result};
 
@@ -87,13 +88,13 @@ pub(super) fn replicates(
     executor: &Executor,
 ) -> Result<Matrix> {
     let seed = seed.with(&("bootstrap", fitted.spec.formula.to_string()));
-    let job = |first: usize| Replicates {
+    let job = |numbers| Replicates {
         request: &fitted.request,
-        numbers: first..count.min(first + REPLICATES_PER_JOB),
+        numbers,
         seed,
         fit: &fitted.fit,
     };
-    let jobs: Vec<_> = (0..count).step_by(REPLICATES_PER_JOB).map(job).collect();
+    let jobs: Vec<_> = pieces(0..count, REPLICATES_PER_JOB).map(job).collect();
     let refits = executor
         .run_all(&jobs)
         .into_iter()

@@ -61,8 +61,7 @@ pub(super) fn by_cluster(
     };
     let companions = score(&[])?;
     let codes = &matrices.groupings[grouping].codes;
-    let mut rows: Vec<usize> = (0..matrices.n_rows()).collect();
-    rows.sort_by_key(|&row| codes[row]);
+    let rows = matrices.rows_by(&[grouping]);
     let clusters: Vec<&[usize]> = rows.chunk_by(|&a, &b| codes[a] == codes[b]).collect();
     let scores: Option<Vec<Vector>> = clusters
         .par_iter()

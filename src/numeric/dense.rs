@@ -43,6 +43,12 @@ pub fn sum_to(n: usize, term: impl Fn(usize) -> f64) -> f64 {
     sum
 }
 
+/// The largest absolute value, passing over NaN; 0 if there is none.
+#[inline]
+pub fn largest_magnitude(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |largest, x| x.abs().max(largest))
+}
+
 /// Adds `times × from` to `to`.
 #[inline(always)]
 pub fn add_scaled(to: &mut [f64], times: f64, from: &[f64]) {

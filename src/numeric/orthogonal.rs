@@ -5,7 +5,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::Matrix;
-use super::dense::{add_scaled, dot};
+use super::dense::{add_scaled, dot, largest_magnitude};
 
 /// The share of a column's length that must be its own. NIST's Filip polynomial keeps 5e-8, and a
 /// column that is a sum of others keeps only rounding errors.
@@ -164,9 +164,7 @@ fn make_squares_safe(column: &mut [f64]) -> f64 {
     if (1e-200..1e200).contains(&dot(column, column)) {
         return 1.0;
     }
-    let largest = column
-        .iter()
-        .fold(f64::MIN_POSITIVE, |largest, x| x.abs().max(largest));
+    let largest = largest_magnitude(column).max(f64::MIN_POSITIVE);
     column.iter_mut().for_each(|x| *x /= largest);
     largest
 }

@@ -8,7 +8,10 @@ use rayon::prelude::*;
 pub const ROWS_PER_TASK: usize = 16_384;
 
 /// A range of rows, cut into pieces of this length.
-pub fn pieces(rows: Range<usize>, length: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
+pub fn pieces(
+    rows: Range<usize>,
+    length: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     let end = rows.end;
     rows.step_by(length)
         .map(move |start| start..end.min(start + length))

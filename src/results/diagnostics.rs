@@ -7,6 +7,10 @@ use super::plots::{Point, Scatter};
 use super::{Severity, is_default};
 use crate::spec::CheckName;
 
+/// How often one check may call chance a fault. A model gets up to eight tests, so that under one
+/// right model in twenty-five gets a warning from them.
+pub const FALSE_ALARMS: f64 = 0.005;
+
 /// Whether a model can be believed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

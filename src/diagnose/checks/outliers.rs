@@ -2,7 +2,7 @@
 
 use crate::diagnose::Case;
 use crate::diagnose::ledger::{Departure, Ledger, warning_if};
-use crate::numeric::dense::{column, dot};
+use crate::numeric::dense::{column, dot, largest_magnitude};
 use crate::numeric::distributions::{critical_value, t_two_sided};
 use crate::results::Code;
 use crate::results::diagnostics::Outlier;
@@ -33,7 +33,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
                 spread.max(1.0).sqrt()
             }
     };
-    let furthest = values.iter().fold(0.0, |most, value| value.abs().max(most));
+    let furthest = largest_magnitude(values);
     let found = Departure {
         about: String::new(),
         size: furthest,

@@ -7,9 +7,10 @@
 use super::one_step::OneStep;
 use super::refits::Refit;
 use crate::diagnose::Case;
-use crate::diagnose::ledger::{FALSE_ALARMS, Ledger, warning_if};
+use crate::diagnose::ledger::{Ledger, warning_if};
 use crate::diagnose::predictors::depends_on_origin;
 use crate::numeric::distributions::t_two_sided;
+use crate::results::diagnostics::FALSE_ALARMS;
 use crate::results::{Code, Estimate, Model};
 use crate::spec::CheckName;
 

@@ -15,7 +15,7 @@ use crate::family::{Batch, Derivatives};
 use crate::fit::Groups;
 use crate::inference::Fitted;
 use crate::numeric::Matrix;
-use crate::numeric::dense::{add_scaled, dot};
+use crate::numeric::dense::{add_scaled, dot, largest_magnitude};
 use crate::spec::FamilyName;
 
 /// The most numbers that one table of cells may hold.
@@ -55,10 +55,7 @@ impl<'a> Linearised<'a> {
         if matrices.n_obs() < fit.rank() as f64 + 4.0 {
             return Err("it has hardly more rows than coefficients");
         }
-        let largest = matrices
-            .outcome
-            .iter()
-            .fold(0.0, |most, y| y.abs().max(most));
+        let largest = largest_magnitude(&matrices.outcome);
         if matrices.family.name == FamilyName::Gaussian
             && fit.parameters[0].exp() <= 1e-12 * largest
         {

@@ -35,7 +35,7 @@ impl Level {
     }
 
     /// Where one group lies in a vector of all effects.
-    pub(super) fn effects_of(&self, group: u32) -> Range<u32> {
+    pub(in crate::fit) fn effects_of(&self, group: u32) -> Range<u32> {
         let first = (self.first_effect + group as usize * self.width) as u32;
         first..first + self.width as u32
     }

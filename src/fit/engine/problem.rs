@@ -9,7 +9,6 @@ use crate::family::{Family, Shape};
 use crate::fit::optimise::Space;
 use crate::numeric::dense::{column, dot};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use crate::numeric::sparse::sort_by_key;
 use crate::numeric::{Matrix, Vector, parallel};
 use crate::spec::FamilyName;
 use crate::{Error, Result};
@@ -54,7 +53,7 @@ impl<'a> Problem<'a> {
         let shape = family.shape();
         let (groupings, nested) = arrange(matrices);
         let sort_by = groupings.iter().take(if nested { usize::MAX } else { 1 });
-        let order = sorted_order(sort_by.map(|&k| &matrices.groupings[k]), matrices.n_rows());
+        let order = matrices.order_by(&Vec::from_iter(sort_by.rev().copied()));
         let order_of_rows = order.as_deref();
 
         let precisions = matrices
@@ -255,23 +254,6 @@ fn n_occupied(grouping: &Grouping) -> usize {
         .iter()
         .for_each(|&code| occupied[code as usize] = true);
     occupied.into_iter().filter(|&occupied| occupied).count()
-}
-
-/// The rows sorted by the last grouping, and within it by the earlier ones.
-fn sorted_order<'g>(
-    groupings: impl Iterator<Item = &'g Grouping>,
-    n_rows: usize,
-) -> Option<Vec<u32>> {
-    let mut order: Option<Vec<u32>> = None;
-    for grouping in groupings {
-        let key = |row: u32| grouping.codes[row as usize];
-        order = match order {
-            None if grouping.codes.is_sorted() => None,
-            None => Some(sort_by_key(0..n_rows as u32, grouping.n_levels, key).1),
-            Some(order) => Some(sort_by_key(order.iter().copied(), grouping.n_levels, key).1),
-        };
-    }
-    order
 }
 
 /// A term's columns in the best form that its structure allows: any mixture of correlated columns

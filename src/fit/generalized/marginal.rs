@@ -7,7 +7,7 @@ use super::rows::{BATCH, Outcomes};
 use super::sixth_order;
 use crate::fit::engine::Roots;
 use crate::fit::optimise::{Evaluation, Objective, Space};
-use crate::numeric::dense::column;
+use crate::numeric::dense::{column, largest_magnitude};
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::numeric::{Matrix, Vector};
 
@@ -43,8 +43,9 @@ impl<'a> Marginal<'a> {
     pub fn new(outcomes: &'a Outcomes<'a>, integration: Integration) -> Self {
         let problem = outcomes.problem;
         let bases = (0..problem.shape.predictors).map(|predictor| problem.fixed.basis(predictor));
-        let extent = |x: &[f64]| x.iter().fold(0.0, |largest: f64, x| x.abs().max(largest));
-        let extent = |x: &[f64]| extent(&parallel::map(x.chunks(ROWS_PER_TASK), extent));
+        let extent = |x: &[f64]| {
+            largest_magnitude(&parallel::map(x.chunks(ROWS_PER_TASK), largest_magnitude))
+        };
         let mut extents: Vec<f64> = bases
             .flat_map(|basis| (0..basis.ncols()).map(move |k| extent(column(basis, k))))
             .collect();
@@ -201,20 +202,16 @@ impl Objective for Marginal<'_> {
             self.modes.outcomes,
             self.modes.outcomes.problem.shape.predictors,
         );
-        let longest = |longest: f64, change: &f64| change.abs().max(longest);
         let of_task = |task| {
             let (mut reach, mut room) = (0.0, vec![0.0; BATCH * stride]);
             for rows in pieces(task, BATCH) {
                 let changes = &mut room[..rows.len() * stride];
                 outcomes.write_predictors(step, None, rows.start, changes);
-                reach = changes.iter().fold(reach, longest);
+                reach = largest_magnitude(changes).max(reach);
             }
             reach
         };
         let of_rows = parallel::map(pieces(0..outcomes.values.len(), ROWS_PER_TASK), of_task);
-        of_rows
-            .iter()
-            .chain(outcomes.parameters(step))
-            .fold(0.0, longest)
+        largest_magnitude(&of_rows).max(largest_magnitude(outcomes.parameters(step)))
     }
 }

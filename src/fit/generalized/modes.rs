@@ -4,7 +4,7 @@ use super::rows::{BATCH, Outcomes};
 use crate::family::Derivatives;
 use crate::fit::engine::{Roots, System};
 use crate::numeric::Matrix;
-use crate::numeric::dense::{add_scaled, column, column_mut, dot, sum};
+use crate::numeric::dense::{add_scaled, column, column_mut, dot, largest_magnitude, sum};
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::spec::Link;
 
@@ -154,9 +154,7 @@ impl<'a> Modes<'a> {
             }
             last_distance = distance;
             layout.multiply(&self.roots.levels, &step, &mut slope);
-            let longest = slope
-                .iter()
-                .fold(LONGEST_STEP, |longest, change| change.abs().max(longest));
+            let longest = largest_magnitude(&slope).max(LONGEST_STEP);
             if self.outcomes.problem.matrices.family.link != Link::Identity {
                 step.iter_mut()
                     .for_each(|change| *change *= LONGEST_STEP / longest);

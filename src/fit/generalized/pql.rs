@@ -7,7 +7,7 @@ use crate::fit::Fit;
 use crate::fit::linear::{CrossProducts, Deviance, Scale};
 use crate::fit::optimise::{Objective, Optimum, TOLERANCE, minimise};
 use crate::numeric::Vector;
-use crate::numeric::dense::{add_scaled, dot};
+use crate::numeric::dense::{add_scaled, dot, largest_magnitude};
 
 const MOST_ROUNDS: usize = 500;
 
@@ -61,9 +61,7 @@ pub(super) fn fit(
         add_scaled(&mut moves, -1.0, &modes.effects);
         outcomes.write_predictors(step.as_slice(), Some(&moves), 0, &mut changes);
         // A shorter step damps the see-saw that slow rounds are a sign of.
-        let longest = changes
-            .iter()
-            .fold(2.0, |longest: f64, change| change.abs().max(longest));
+        let longest = largest_magnitude(&changes).max(2.0);
         let share = if round > 50 { 1.0 } else { 2.0 } / longest;
         add_scaled(&mut modes.free, share, step.as_slice());
         add_scaled(&mut modes.effects, share, &moves);

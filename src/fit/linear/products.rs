@@ -51,9 +51,11 @@ impl<'a> CrossProducts<'a> {
         let values: Vector = basis.row(row).transpose().push(outcome);
         self.within.ger(-weight, &values, &values, 1.0);
         for level in &layout.levels {
-            let first = level.first_effect + level.codes[row] as usize * level.width;
-            for (k, z) in level.columns_in(row).iter().enumerate() {
-                let sums = self.by_group.row_mut(first + k).into_iter();
+            for (effect, z) in level
+                .effects_of(level.codes[row])
+                .zip(level.columns_in(row))
+            {
+                let sums = self.by_group.row_mut(effect as usize).into_iter();
                 sums.zip(&values)
                     .for_each(|(sum, value)| *sum -= weight * z * value);
             }

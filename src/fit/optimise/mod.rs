@@ -19,6 +19,7 @@ pub use search::{TOLERANCE, minimise, resume};
 pub use space::Space;
 
 use super::Search;
+use crate::numeric::dense::largest_magnitude;
 use crate::numeric::{Matrix, Vector};
 
 /// A function to minimise. It remembers the point at which it was last evaluated.
@@ -39,8 +40,7 @@ pub trait Objective {
 
     /// How far a step in the free parameters moves the linear predictors.
     fn reach(&self, step: &[f64]) -> f64 {
-        step.iter()
-            .fold(0.0, |largest, change| change.abs().max(largest))
+        largest_magnitude(step)
     }
 }
 

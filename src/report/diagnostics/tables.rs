@@ -4,7 +4,7 @@ use super::View;
 use crate::report::number::{count, counted};
 use crate::report::table::{Cell, Column, Table};
 use crate::results::Severity;
-use crate::results::diagnostics::{Check, LeftOut};
+use crate::results::diagnostics::{Check, FALSE_ALARMS, LeftOut};
 use crate::spec::CheckName;
 
 /// With more coefficients than this, a group's row shows only the one that it moves most.
@@ -79,7 +79,8 @@ impl View<'_> {
                 Cell::p_value(check.p_value),
             ]);
         }
-        table.note("A finding needs a departure that is beyond chance (p under .005) and large enough to matter. A slight one is beyond chance, but small.");
+        let level = FALSE_ALARMS.to_string().replace("0.", ".");
+        table.note(format!("A finding needs a departure that is beyond chance (p under {level}) and large enough to matter. A slight one is beyond chance, but small."));
         table.note("Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence.");
         table
     }

@@ -10,6 +10,7 @@ use super::mixture::Mixture;
 use crate::Result;
 use crate::fit::{Executor, Fit, Job, Request};
 use crate::numeric::Digest;
+use crate::numeric::parallel::pieces;
 use crate::results::Criteria;
 use crate::results::selection::{MOST_LISTED, Ranked};
 use crate::select::field::{Field, Part};
@@ -283,12 +284,12 @@ pub(super) fn run(
     } else {
         1
     });
-    let batch = |first: usize| Batch {
+    let batch = |models| Batch {
         content,
-        models: first..field.len().min(first + size),
+        models,
         search: &search,
     };
-    let batches: Vec<Batch<'_>> = (0..field.len()).step_by(size).map(batch).collect();
+    let batches: Vec<Batch<'_>> = pieces(0..field.len(), size).map(batch).collect();
     let mut all = Found {
         models: Vec::with_capacity(field.len()),
         leaders: Vec::new(),

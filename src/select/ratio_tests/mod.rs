@@ -12,6 +12,7 @@ use super::{Record, likelihoods};
 use crate::fit::{Executor, Fit, Job, Request};
 use crate::inference::{Options, simulate};
 use crate::numeric::distributions::chi_squared_upper;
+use crate::numeric::parallel::pieces;
 use crate::numeric::{Digest, Seed};
 use crate::results::selection::Ranked;
 use crate::results::{Code, Criteria, Severity};
@@ -207,14 +208,15 @@ impl Judge {
                 .as_ref()
                 .map(|_| Digest::of(&models.map(|(request, _)| request)));
             let seed = seed.with(&("ratio test", models[0].0.seed));
-            let firsts = (0..count).step_by(REPLICATES_PER_JOB);
-            jobs.extend(firsts.map(|first| Simulations {
-                content,
-                seed,
-                numbers: first..count.min(first + REPLICATES_PER_JOB),
-                models,
-                step: &*step,
-            }));
+            jobs.extend(
+                pieces(0..count, REPLICATES_PER_JOB).map(|numbers| Simulations {
+                    content,
+                    seed,
+                    numbers,
+                    models,
+                    step: &*step,
+                }),
+            );
         }
         let statistics: Vec<Vec<f64>> =
             executor.run_all(&jobs).into_iter().collect::<Result<_>>()?;

@@ -10,7 +10,7 @@ use super::predict::{Predicted, predict, without_each_row};
 use crate::Result;
 use crate::design::{Matrices, Structure};
 use crate::fit::{Executor, Fit, Job, Request};
-use crate::numeric::{Digest, Seed};
+use crate::numeric::{Digest, Seed, parallel};
 use crate::select::field::{Entrant, Field, Part};
 use crate::spec::{FamilyName, Method};
 
@@ -223,9 +223,7 @@ impl Job for Refits<'_> {
 
 fn pieces(all: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     let size = all.len().div_ceil(most).max(1);
-    all.clone()
-        .step_by(size)
-        .map(move |first| first..all.end.min(first + size))
+    parallel::pieces(all, size)
 }
 
 /// Each model's attempt at each split.

@@ -101,10 +101,7 @@ impl Summer<'_> {
         room.line.resize(n, 0.0);
         let n_columns = levels[0].n_columns;
         for (k, row) in rows.enumerate() {
-            let (outcome, z) = (
-                modes.outcomes.outcome(row),
-                &levels[0].columns[row * n_columns..][..n_columns],
-            );
+            let (outcome, z) = (modes.outcomes.outcome(row), levels[0].columns_in(row));
             room.values[k * n..][..n].fill(outcome.value);
             room.sizes[k * n..][..n].fill(outcome.size);
             let predictors =
@@ -122,7 +119,7 @@ impl Summer<'_> {
                     .skip(1)
                     .filter(|_| e < shape.equations)
                 {
-                    let z = &level.columns[row * level.n_columns..][..level.n_columns];
+                    let z = level.columns_in(row);
                     centre += z
                         .iter()
                         .zip(&self.path_effects[along.start + e * z.len()..])
@@ -210,10 +207,7 @@ impl Summer<'_> {
                     .iter()
                     .zip(&self.tree.along_path)
                 {
-                    for (j, &z) in level.columns[row * level.n_columns..][..level.n_columns]
-                        .iter()
-                        .enumerate()
-                    {
+                    for (j, &z) in level.columns_in(row).iter().enumerate() {
                         add_scaled(
                             &mut square[(along.start + argument * level.n_columns + j) * depth..],
                             z,

@@ -76,7 +76,7 @@ impl Tree {
                 self.add_groups(problem, level - 1, rows, n_moments)
             };
             *n_moments += self.n_own_moments(level);
-            let first_effect = own.first_effect + run[0] as usize * own.width;
+            let first_effect = own.effects_of(run[0]).start as usize;
             self.levels[level].push(Group {
                 first_effect,
                 holds,
