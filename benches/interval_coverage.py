@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how often the default 95% intervals cover the truth; docs/effects.md has the method."""
+"""Measures how often the default 95% intervals cover the truth; docs/standard-errors.md has the method."""
 
 from __future__ import annotations
 
