@@ -9,6 +9,7 @@ mod groups;
 mod layout;
 mod learnt;
 pub mod limits;
+mod lost;
 mod matrices;
 mod moments;
 mod numbers;
@@ -17,6 +18,7 @@ mod polynomial;
 mod recipe;
 mod refusals;
 mod response;
+mod retransformation;
 mod rows;
 mod spline;
 mod subset;
@@ -25,6 +27,8 @@ mod variable;
 
 use std::ops::Deref;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 pub use groups::Groups;
 pub use layout::{ColumnLayout, Contrasts, INTERCEPT, Layout, Part, TermLayout};
@@ -48,6 +52,8 @@ pub struct Design {
     pub matrices: Arc<Matrices>,
     /// The table's rows that were used, and what became of the others.
     pub rows: Rows,
+    /// For each grouping that has any, how many of its groups lost all their rows.
+    pub lost_groups: IndexMap<String, usize>,
     /// The data behind the matrices, row for row. Its rows know their lines in the file.
     pub frame: Table,
     /// What the outcome's numbers stand for.
@@ -89,6 +95,7 @@ impl Design {
         });
         Ok(Self {
             matrices,
+            lost_groups: lost::groups(model, table, &rows, &recipe.groups)?,
             rows,
             frame,
             response,

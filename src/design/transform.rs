@@ -10,7 +10,7 @@ pub struct Transform {
     /// Its value in each row of the design.
     pub values: Vec<f64>,
     /// Innermost first.
-    steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl Step {
     }
 
     /// The nearest `y` that gives `z`: a model can predict what the function never reaches.
-    fn undo(self, z: f64) -> f64 {
+    pub(super) fn undo(self, z: f64) -> f64 {
         use std::f64::consts::FRAC_PI_2;
         match self {
             Self::Line { shift, times } => (z - shift) / times,

@@ -16,6 +16,10 @@ pub struct Finding {
     /// What was seen, what it means for the conclusions, and what to change in the spec. It is
     /// plain text, with names and keys in backticks.
     pub message: String,
+    /// The changes that the message proposes and that are known to clear the finding. Each holds
+    /// the keys of a model that `extends` this one, with null for a key to remove.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remedies: Vec<serde_json::Map<String, serde_json::Value>>,
     /// The keys that lead to its line of the spec, such as `models`, `full`, `formula`.
     #[serde(default)]
     pub keys: Vec<String>,
@@ -32,6 +36,7 @@ impl Finding {
             severity,
             subject: id.to_owned(),
             message,
+            remedies: Vec::new(),
             keys: vec![section.to_owned(), id.to_owned()],
             accepted: None,
         }
@@ -132,6 +137,8 @@ codes! {
     EmptyCategory = "empty_category",
     /// Terms were left out of an average.
     NotAveraged = "not_averaged",
+    /// A transformed outcome has no mean, so its predictions are not means.
+    NoMean = "no_mean",
     /// The sampler diverged.
     Divergences = "divergences",
 }

@@ -34,6 +34,10 @@ pub struct Selection {
     /// Whether the outcomes were transformed in different ways, and so put back on one scale.
     #[serde(skip_serializing_if = "is_default")]
     pub rescaled: bool,
+    /// The models whose transformed outcome has no mean, where predictions are scored or averaged.
+    /// Their fitted values are transformed back as they stand, which gives a normal model's median.
+    #[serde(skip_serializing_if = "is_default")]
+    pub without_means: Vec<String>,
     /// The dispersion that QAICc divides by.
     #[serde(skip_serializing_if = "is_default")]
     pub dispersion: Option<f64>,
@@ -96,8 +100,12 @@ pub struct Validation {
     pub folds: usize,
     /// How often they were dealt, or the number of resamples.
     pub repeats: usize,
-    /// The column whose groups were left out whole.
+    /// The column or grouping whose groups were left out whole. Without one, single rows were.
     pub hold_out: Option<String>,
+    /// Where the spec did not name those groups, the predictors that they were chosen for: the
+    /// models differ in these, which are constant within the groups.
+    #[serde(skip_serializing_if = "is_default")]
+    pub held_out_for: Vec<String>,
     /// The score that ranks the models.
     pub ranked_by: Score,
     /// Whether some model used the effects of a held-out row's own group.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::subsets::{Subsets, curve_of, is_constant};
+use super::subsets::{Subsets, curve_of, is_constant, optional_constant};
 use crate::data::Table;
 use crate::design::{Design, Matrices, Rows, Structure};
 use crate::fit::Request;
@@ -13,7 +13,7 @@ use crate::formula::Formula;
 use crate::inference::Meanings;
 use crate::results::Variable;
 use crate::results::selection::Ranking;
-use crate::spec::{Model, Selection};
+use crate::spec::{Method, Model, Selection};
 use crate::{Error, Result};
 
 /// A model that a selection names.
@@ -35,6 +35,8 @@ pub(super) struct Field {
     pub(super) subsets: Option<Subsets>,
     /// How many rows each entrant has on its own.
     own_rows: Vec<usize>,
+    /// The factor that stands in for the intercept in the spec, where the search has an intercept.
+    constant_factor: Option<String>,
 }
 
 /// Which part of its entrant's design a model has.
@@ -66,29 +68,36 @@ impl Entrant {
             return Ok(self);
         }
         let count = rows.used.len();
-        let moved = Design::on_rows(&self.spec, table, rows).and_then(|design| {
-            let request = Request {
-                matrices: design.matrices.clone(),
-                coefficient_names: design.coefficient_names(),
-                ..self.request.clone()
-            };
-            request.plan()?;
-            Ok((Arc::new(design), request))
-        });
-        match moved {
-            Ok((design, request)) => Ok(Self {
-                design,
-                request,
-                ..self
-            }),
-            Err(error) => Err(Error::new(format!(
-                "`{}` cannot be fitted to the {count} rows that all these models can use: {}",
-                self.id,
+        let id = self.id.clone();
+        self.redesigned(table, rows).map_err(|error| {
+            Error::new(format!(
+                "`{id}` cannot be fitted to the {count} rows that all these models can use: {}",
                 error.details().message
             ))
             .help("compare models that share more of their rows")
-            .about("compare")),
-        }
+            .about("compare")
+        })
+    }
+
+    fn with_intercept(mut self, table: &Table) -> Result<Self> {
+        self.spec.formula = (self.spec.formula).edited(|parts| parts.fixed.intercept = true);
+        let rows = self.design.rows.clone();
+        self.redesigned(table, rows)
+    }
+
+    fn redesigned(self, table: &Table, rows: Rows) -> Result<Self> {
+        let design = Design::on_rows(&self.spec, table, rows)?;
+        let request = Request {
+            matrices: design.matrices.clone(),
+            coefficient_names: design.coefficient_names(),
+            ..self.request
+        };
+        request.plan()?;
+        Ok(Self {
+            design: Arc::new(design),
+            request,
+            ..self
+        })
     }
 }
 
@@ -104,7 +113,14 @@ impl Field {
             .into_iter()
             .zip(rows)
             .map(|(entrant, rows)| entrant.on_rows(table, rows));
-        let entrants: Vec<Entrant> = moved.collect::<Result<_>>()?;
+        let mut entrants: Vec<Entrant> = moved.collect::<Result<_>>()?;
+        let constant_factor = match keys.subsets_of {
+            Some(_) => optional_constant(&entrants[0].design, keys)?,
+            None => None,
+        };
+        if constant_factor.is_some() {
+            entrants[0] = entrants[0].clone().with_intercept(table)?;
+        }
         let subsets = keys
             .subsets_of
             .as_ref()
@@ -113,7 +129,14 @@ impl Field {
             subsets: subsets.transpose()?,
             entrants,
             own_rows,
+            constant_factor,
         })
+    }
+
+    /// Whether a term is the intercept that a search gave its model, or the factor that it relieves.
+    pub(super) fn holds_constant(&self, term: usize) -> bool {
+        let factor = self.constant_factor.as_ref();
+        factor.is_some_and(|label| term == 0 || self.design().fixed.terms[term].label == *label)
     }
 
     /// The first entrant's design, which is the full model's in a search.
@@ -188,11 +211,24 @@ impl Field {
         labels.map(String::from).collect()
     }
 
+    /// The entrants whose outcome has no mean, by their ids.
+    pub(super) fn without_means(&self) -> Vec<String> {
+        let entrants = self.entrants.iter().filter(|entrant| {
+            let transform = entrant.design.response.transform.as_ref();
+            entrant.request.method != Method::Tree
+                && transform.is_some_and(|transform| !transform.has_mean(entrant.spec.family))
+        });
+        entrants.map(|entrant| entrant.id.clone()).collect()
+    }
+
     /// The formula of a subset.
     pub(super) fn subset_formula(&self, model: usize) -> Option<Formula> {
         let terms: Vec<usize> = self.subsets.as_ref()?.terms(model).collect();
         let labels = self.labels(&terms);
         Some(self.entrants[0].spec.formula.edited(|parts| {
+            if let Some(factor) = &self.constant_factor {
+                parts.fixed.intercept = !labels.contains(&factor.as_str());
+            }
             parts
                 .fixed
                 .terms
@@ -253,10 +289,20 @@ impl Field {
         let losers: Vec<String> = losers
             .map(|(entrant, own)| format!("`{}` has {own}", entrant.id))
             .collect();
+        let lost = self
+            .entrants
+            .iter()
+            .flat_map(|each| &each.design.lost_groups);
+        let lost: IndexMap<&String, &usize> = lost.collect();
+        let groups = lost.iter().map(|(name, count)| {
+            format!(" No shared row is in {count} of the groups of `{name}`.")
+        });
         (!losers.is_empty()).then(|| format!(
-            "The models can use different rows, so all were refitted to the {common} that they share ({}). \
-             Their figures here differ from those in their own tables. Set `same_rows: true` to use these rows throughout.",
-            losers.join(", ")
+            "The models can use different rows, so all were refitted to the {common} that they share ({}).{} \
+             Their figures here differ from those in their own tables. With `same_rows: true`, every model of the spec \
+             uses only the rows that all of them can.",
+            losers.join(", "),
+            groups.collect::<String>()
         ))
     }
 }

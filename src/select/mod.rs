@@ -23,7 +23,7 @@ use crate::Result;
 use crate::data::Table;
 use crate::fit::Executor;
 use crate::formula::Formula;
-use crate::inference::Options;
+use crate::inference::{Options, listed};
 use crate::results::selection::{MOST_LISTED, Search, Selection};
 use crate::results::{Code, Finding, Severity};
 use crate::spec::{self, Criterion};
@@ -137,6 +137,15 @@ fn ranking_key(score: f64) -> f64 {
     (score / unit).round() * unit
 }
 
+/// A sentence that names the models whose outcome has no mean, and says why.
+fn no_mean(field: &Field) -> String {
+    format!(
+        "In {} the outcome need not have a mean: undoing its transformation turns some values that the model \
+         allows into ones too large to be averaged.",
+        listed(&field.without_means())
+    )
+}
+
 impl Record<'_> {
     fn find(&mut self, code: Code, severity: Severity, message: String) {
         self.findings.push(Finding::new(
@@ -173,8 +182,7 @@ impl Record<'_> {
             )));
         }
         let message = format!(
-            "{count} of the {} models could not be ranked, so the best is only the best of the others. For `{key}`, {cause}. \
-             Simplify such models, or leave them out.",
+            "{count} of the {} models could not be ranked, so the best is only the best of the others. For `{key}`, {cause}.",
             field.len()
         );
         self.find(Code::NotConverged, Severity::Warning, message);
@@ -185,8 +193,8 @@ impl Record<'_> {
     fn unconverged(&mut self, field: &Field, models: &[usize]) {
         if let Some(&first) = models.first() {
             let message = format!(
-                "A fit did not converge for {} of the {} models, such as `{}`. Those may be ranked too low. \
-                 Simplify their random terms, or leave them out.",
+                "A fit did not converge for {} of the {} models, such as `{}`. Those may be ranked too low, \
+                 so treat a narrow lead over them as undecided.",
                 models.len(),
                 field.len(),
                 field.key(first)

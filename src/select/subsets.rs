@@ -34,24 +34,48 @@ pub(super) fn curve_of(design: &Design, term: &TermLayout) -> Option<usize> {
     })
 }
 
+/// In a model with no intercept, the term that has a column for each level or cell in its place.
+fn stand_in_for_intercept(design: &Design) -> Option<usize> {
+    let layout = &design.fixed;
+    let indicates_cells = |term: &TermLayout| {
+        let mut parts = layout.columns[term.columns.start].parts.iter();
+        parts.all(|part| !part.contrast && design.variables[part.variable].levels().is_some())
+    };
+    let has_constant = is_constant(design, 0) || !design.threshold_names().is_empty();
+    let found = layout.terms.iter().position(indicates_cells);
+    found.filter(|_| !has_constant)
+}
+
+/// The factor of `0 + a + x`, if a subset may leave it out. That subset would lose its constant
+/// too, and so the search is made among the subsets of `a + x`, which is the same model.
+pub(super) fn optional_constant(design: &Design, keys: &Selection) -> Result<Option<String>> {
+    let kept = kept_terms(design, keys)?;
+    let optional = stand_in_for_intercept(design).filter(|term| !kept.contains(term));
+    Ok(optional.map(|term| design.fixed.terms[term].label.clone()))
+}
+
+/// The terms that every subset has. The cells of `0 + a:b` are among them, as an intercept is.
+fn kept_terms(design: &Design, keys: &Selection) -> Result<Vec<usize>> {
+    let terms = &design.fixed.terms;
+    let named = keys.keep.0.iter().map(|name| find_term(design, name));
+    let mut named: Vec<usize> = named
+        .collect::<Result<_>>()
+        .map_err(|error| error.about("keep"))?;
+    named.extend(stand_in_for_intercept(design).filter(|&term| terms[term].variables.len() > 1));
+    let powers: Vec<Powers> = terms.iter().map(|term| Powers::of(design, term)).collect();
+    let is_kept = |&term: &usize| {
+        let is_needed_by = |&kept: &usize| kept == term || powers[term].is_beneath(&powers[kept]);
+        is_constant(design, term) || named.iter().any(is_needed_by)
+    };
+    Ok((0..terms.len()).filter(is_kept).collect())
+}
+
 impl Subsets {
     pub(super) fn new(design: &Design, keys: &Selection) -> Result<Self> {
         let terms = &design.fixed.terms;
         let powers: Vec<Powers> = terms.iter().map(|term| Powers::of(design, term)).collect();
-        let named: Result<Vec<usize>> = keys
-            .keep
-            .0
-            .iter()
-            .map(|name| find_term(design, name))
-            .collect();
-        let named = named.map_err(|error| error.about("keep"))?;
-        let is_kept = |&term: &usize| {
-            is_constant(design, term)
-                || named
-                    .iter()
-                    .any(|&kept| kept == term || powers[term].is_beneath(&powers[kept]))
-        };
-        let (kept, mut free): (Vec<usize>, Vec<usize>) = (0..terms.len()).partition(is_kept);
+        let kept = kept_terms(design, keys)?;
+        let mut free = Vec::from_iter((0..terms.len()).filter(|term| !kept.contains(term)));
         check_coding(design, &kept)?;
         free.sort_by_key(|&term| powers[term].degree());
         let beneath = |term: usize| {

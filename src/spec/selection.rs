@@ -33,9 +33,13 @@ pub struct Selection {
     /// For `kfold`, how often the folds are dealt (default 1); for `bootstrap`, the number of
     /// resamples (default 200).
     pub repeats: Option<usize>,
-    /// A column whose groups are left out whole.
+    /// A column whose groups are left out whole. By default a model's groups are, if the models
+    /// differ in a predictor that is constant within them, and otherwise single rows are.
     #[serde(deserialize_with = "as_written")]
     pub hold_out: Option<String>,
+    /// Whether single rows are left out whatever the models differ in, so that the scores are for
+    /// new rows of known groups.
+    pub within_groups: bool,
     /// For `lrt`, the number of simulated data sets behind each p-value. Without it they come from
     /// the chi-squared distribution.
     pub replicates: Option<usize>,
@@ -193,6 +197,13 @@ impl Selection {
             .help("use `aicc` or `kfold`, or list a few models under `compare`")
             .about("criterion"));
         }
+        if self.within_groups && self.hold_out.is_some() {
+            return Err(Error::new(
+                "`within_groups` holds out single rows, and `hold_out` holds out whole groups",
+            )
+            .help("remove one of them")
+            .about("within_groups"));
+        }
         let options = [
             (
                 "max_terms",
@@ -216,6 +227,12 @@ impl Selection {
             (
                 "hold_out",
                 self.hold_out.is_some(),
+                criterion.holds_out(),
+                "`criterion: kfold`, `leave_one_out` or `bootstrap`",
+            ),
+            (
+                "within_groups",
+                self.within_groups,
                 criterion.holds_out(),
                 "`criterion: kfold`, `leave_one_out` or `bootstrap`",
             ),

@@ -4,6 +4,8 @@
 
 mod criteria;
 mod flexible;
+mod meanings;
+mod outcome_scale;
 mod ratio_tests;
 mod refusals;
 mod validation;

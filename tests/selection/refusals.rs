@@ -147,9 +147,9 @@ fn a_search_past_the_limit_is_refused_with_its_size() {
     );
     assert_refused(
         "mtcars",
-        "m: {formula: mpg ~ 0 + factor(am) + factor(cyl)}",
+        "m: {formula: mpg ~ 0 + factor(am):wt + factor(cyl):hp}",
         "subsets_of: m",
-        "`keep: [factor(am)]`",
+        "`keep: [factor(am):wt]`",
     );
 }
 

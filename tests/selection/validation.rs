@@ -19,19 +19,19 @@ fn a_binary_outcome_has_its_own_scores() {
 }
 
 #[test]
-fn a_transformed_outcome_is_transformed_back() {
+fn a_transformed_outcome_is_scored_on_its_own_scale() {
     let models = "line: {formula: mpg ~ hp}, logged: {formula: 'log(mpg) ~ poly(hp, 2)'}";
     let selection = select(
         "mtcars",
         models,
         "compare: [line, logged], criterion: leave_one_out",
     );
-    assert_near(selection.models["logged"].rmse, 3.1432079127, 1e-9);
-    assert_near(selection.models["logged"].mae, 2.2900764072, 1e-9);
-    assert_near(selection.models["logged"].r_squared, 0.71923717323, 1e-9);
+    assert_near(selection.models["logged"].rmse, 3.1457296872, 1e-9);
+    assert_near(selection.models["logged"].mae, 2.3593072006, 1e-9);
+    assert_near(selection.models["logged"].r_squared, 0.71878648427, 1e-9);
     assert_near(
         selection.models["line"].delta_std_error,
-        0.56127008548,
+        0.56255593438,
         1e-9,
     );
 }
@@ -156,6 +156,50 @@ fn a_new_group_is_predicted_without_its_own_effects() {
         "compare: [mixed, pooled], criterion: kfold, folds: 5",
     );
     assert!(by_rows.best == "mixed" && by_rows.validation.unwrap().within_groups);
+}
+
+#[test]
+fn whole_groups_are_held_out_where_the_models_differ_in_a_predictor_of_them() {
+    let run = |first: &str, second: &str, keys: &str| {
+        let models = format!(
+            "a: {{formula: uptake ~ {first}, variance_intervals: wald}}, b: {{extends: a, formula: uptake ~ {second}}}"
+        );
+        select("co2", &models, &format!("criterion: kfold, {keys}"))
+    };
+    let (small, large) = ("conc + (1 | Plant)", "conc + Type + (1 | Plant)");
+    for (first, second, keys, wanted) in [
+        (small, large, "compare: [a, b]", &["Type"][..]),
+        ("conc + Type", small, "compare: [a, b]", &["Type"]),
+        (
+            large,
+            "conc * Type + (1 | Plant)",
+            "compare: [a, b]",
+            &["Type"],
+        ),
+        (small, large, "subsets_of: b", &["Type"]),
+        (small, large, "subsets_of: b, keep: Type", &[]),
+        (small, large, "compare: [a, b], within_groups: true", &[]),
+        (
+            large,
+            "log(conc) + Type + (1 | Plant)",
+            "compare: [a, b]",
+            &[],
+        ),
+        (small, "conc + Plant", "compare: [a, b]", &[]),
+    ] {
+        let validation = run(first, second, &format!("folds: 3, {keys}"))
+            .validation
+            .unwrap();
+        assert_eq!(validation.held_out_for, wanted, "{second}: {keys}");
+        assert_eq!(
+            validation.hold_out.as_deref(),
+            wanted.first().map(|_| "Plant")
+        );
+        assert_eq!(validation.within_groups, wanted.is_empty());
+    }
+    let chosen = run(small, large, "compare: [a, b], folds: 20");
+    let named = run(small, large, "compare: [a, b], folds: 12, hold_out: Plant");
+    assert_eq!(chosen.models, named.models);
 }
 
 #[test]

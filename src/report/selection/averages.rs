@@ -140,8 +140,13 @@ impl View<'_> {
         } else {
             ", for a typical group"
         };
+        let centres = match self.selection.without_means.is_empty() {
+            _ if is_probability => "",
+            true => "means ",
+            false => "medians ",
+        };
         table.note(format!(
-            "They are on the outcome's own scale, with any transformation undone{group}."
+            "They are {centres}on the outcome's own scale{group}."
         ));
         let held = self.selection.held_at.iter().map(|(name, level)| {
             format!(

@@ -5,6 +5,7 @@ use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
 use crate::report::number::count;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Column, Table};
+use crate::report::wording::listed;
 use crate::results::selection::{Ranked, Score, Validation};
 use crate::spec::Criterion;
 
@@ -44,6 +45,7 @@ impl View<'_> {
             repeats,
             hold_out,
             ranked_by,
+            within_groups,
             ..
         }) = &self.selection.validation
         else {
@@ -61,18 +63,20 @@ impl View<'_> {
             ),
             _ => "leave-one-out cross-validation".into(),
         };
-        let groups = hold_out.as_ref().map(|name| {
-            format!(
+        let units = match (hold_out, within_groups) {
+            (Some(name), _) => format!(
                 ", holding out whole groups of {}",
                 self.context.variable(name)
-            )
-        });
+            ),
+            (None, true) => ", holding out single rows of known groups".into(),
+            (None, false) => String::new(),
+        };
         let score = if *ranked_by == Score::Rmse {
             "RMSE"
         } else {
             "log loss"
         };
-        format!("their {score} in {scheme}{}", groups.unwrap_or_default())
+        format!("their {score} in {scheme}{units}")
     }
 
     pub(super) fn add_validation(&self, section: &mut Section) {
@@ -148,7 +152,18 @@ impl View<'_> {
         };
         table.note(format!("Δ is the distance from the best. Standard errors come from the spread between {units}, so repeats do not shrink them."));
         if self.selection.rescaled {
-            table.note("Predictions of a transformed outcome were transformed back.");
+            let others = self.selection.without_means.iter();
+            let others = listed(others.map(|id| self.context.model(id)));
+            table.note(match others.is_empty() {
+                true => "A model of a transformed outcome predicts the mean on the outcome's own scale.".into(),
+                false => format!("Predictions are on the outcome's own scale. They are means, but for those of {others}, whose outcome need not have one: its fitted values were transformed back."),
+            });
+        }
+        if !validation.held_out_for.is_empty() {
+            table.note(format!(
+                "Whole groups were held out, so the scores are for new groups, because the models differ in what is constant within them: {}.",
+                listed(validation.held_out_for.iter().map(|name| self.term(name)))
+            ));
         }
         match (&validation.hold_out, validation.within_groups) {
             (None, true) => table.note("A group's rows fell on both sides, so the scores are for new rows of known groups. For new groups, set hold_out."),

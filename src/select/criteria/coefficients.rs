@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::overlap::overlapping;
 use crate::design::{Design, Structure};
 use crate::fit::{Fit, State, Uncertainty};
 use crate::inference::Meanings;
@@ -20,6 +21,8 @@ pub(super) struct Coefficients {
 
 /// Why some terms have no average.
 const CHANGES_MEANING: &str = "their meaning depends on which interactions, powers or other forms of the same variable a model has";
+const OVERLAPS: &str = "the models write the same effects with different columns, so one name stands for different things, and a term can be absent without being zero";
+const IS_CONSTANT: &str = "the model has no intercept, so these are means in the subsets that have the factor, and an intercept takes their place in the others";
 const IS_SMOOTH: &str = "a smooth has no one coefficient";
 const OTHER_SCALES: &str = "the models' coefficients are on different scales";
 
@@ -97,14 +100,21 @@ impl Coefficients {
         }
         let mut obstacles = vec![None; self.meanings.len()];
         let varies = varying_terms(field);
+        let overlapping = overlapping(field, &self.positions);
         for ((entrant, positions), varies) in field.entrants.iter().zip(&self.positions).zip(varies)
         {
             let layout = &entrant.design.fixed;
             for (column, &position) in layout.columns.iter().cycle().zip(positions) {
-                if curve_of(&entrant.design, &layout.terms[column.term]).is_some() {
+                let term = &layout.terms[column.term];
+                let mut own = positions[term.columns.clone()].iter();
+                if curve_of(&entrant.design, term).is_some() {
                     obstacles[position] = Some(IS_SMOOTH);
+                } else if field.holds_constant(column.term) {
+                    obstacles[position] = Some(IS_CONSTANT);
+                } else if own.any(|position| overlapping.contains(position)) {
+                    obstacles[position] = obstacles[position].or(Some(OVERLAPS));
                 } else if varies[column.term] {
-                    obstacles[position] = Some(CHANGES_MEANING);
+                    obstacles[position] = obstacles[position].or(Some(CHANGES_MEANING));
                 }
             }
         }

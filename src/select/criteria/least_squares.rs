@@ -151,7 +151,9 @@ impl<'a> Regression<'a> {
             },
             ..Fit::default()
         };
-        let mut factor = vec![0.0; (width + 1) * width];
+        let mut factor = vec![0.0; (width + 1) * (width + 1)];
+        // The last entry is the standard error of `log σ`.
+        factor[width * (width + 2)] = (2.0 * (n_obs - rank as f64)).sqrt().recip();
         for ((k, step), loadings) in self
             .steps
             .iter()
@@ -170,7 +172,7 @@ impl<'a> Regression<'a> {
             }
         }
         fit.uncertainty = Uncertainty::Normal(Normal {
-            factor: Matrix::from_vec(width + 1, width, factor),
+            factor: Matrix::from_vec(width + 1, width + 1, factor),
             ..Normal::default()
         });
         fit

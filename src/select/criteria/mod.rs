@@ -3,6 +3,7 @@
 mod coefficients;
 mod least_squares;
 mod mixture;
+mod overlap;
 mod predictions;
 mod search;
 
@@ -13,12 +14,13 @@ use rayon::prelude::*;
 
 use self::coefficients::Coefficients;
 use self::mixture::Mixture;
-use self::predictions::Predictions;
+use self::predictions::{Centre, Predictions};
 use self::search::{Found, Scored, Scorer};
 use super::field::Field;
 use super::subsets::is_constant;
 use super::{Record, likelihoods, ranking_key};
 use crate::fit::{Executor, Request};
+use crate::inference::listed;
 use crate::numeric::distributions::normal_quantile;
 use crate::results::selection::{MOST_LISTED, Ranked};
 use crate::results::{Code, Coefficient, Estimate, Severity, finite};
@@ -239,19 +241,35 @@ impl Judge {
                 },
             );
         }
-        record.selection.predictions = predictions.describe(predicted, multiple);
-        record.selection.held_at = predictions.held_at.clone();
+        if predictions.centre != Centre::Neither {
+            record.selection.predictions = predictions.describe(predicted, multiple);
+            record.selection.held_at = predictions.held_at.clone();
+        }
+        if predictions.centre != Centre::Mean {
+            record.selection.without_means = field.without_means();
+            let consequence = match predictions.centre {
+                Centre::Median => "So every model predicts the median, and those are averaged.",
+                _ => "A median and a mean have no average, so no predictions are given.",
+            };
+            let message = format!("{} {consequence}", super::no_mean(field));
+            record.find(Code::NoMean, Severity::Note, message);
+        }
+        let remedy = match record.selection.predictions.is_empty() {
+            true => "",
+            false => {
+                " The averaged predictions allow for every term, so read those. Set `at` to choose where they are made."
+            }
+        };
         for (reason, terms) in left_out {
-            let listed: Vec<String> = terms.iter().map(|term| format!("`{term}`")).collect();
-            record
-                .selection
-                .not_averaged
-                .extend(terms.iter().map(|term| term.to_string()));
+            let terms = Vec::from_iter(terms.into_iter().map(String::from));
             let message = format!(
-                "The average leaves out {}: {reason}. The averaged predictions allow for every term, so read those. \
-                 Set `at` to choose where they are made.",
-                listed.join(", ")
+                "The average leaves out {}: {reason}.{remedy}",
+                listed(&terms)
             );
+            let not_averaged = &mut record.selection.not_averaged;
+            let new = terms.iter().filter(|term| !not_averaged.contains(term));
+            let new = Vec::from_iter(new.cloned());
+            not_averaged.extend(new);
             record.find(Code::NotAveraged, Severity::Note, message);
         }
     }

@@ -29,6 +29,30 @@ pub(super) struct Predictions {
     categories: Vec<String>,
     /// The scale on which an interval is symmetric, so that it stays among the possible values.
     interval_scale: Link,
+    pub(super) centre: Centre,
+}
+
+/// What is predicted of the outcome's distribution.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Centre {
+    Mean,
+    /// Some model's outcome has no mean, and all are normal on their own scales.
+    Median,
+    /// Some model's outcome has no mean, and another's fitted value is no median.
+    Neither,
+}
+
+impl Centre {
+    fn of(field: &Field) -> Self {
+        let mut families = field.entrants.iter().map(|entrant| entrant.spec.family);
+        if field.without_means().is_empty() {
+            Self::Mean
+        } else if families.all(|family| family == FamilyName::Gaussian) {
+            Self::Median
+        } else {
+            Self::Neither
+        }
+    }
 }
 
 /// The predictors of all the entrants, by the table's spelling of their names.
@@ -159,6 +183,7 @@ impl Predictions {
                 FamilyName::Poisson | FamilyName::NegativeBinomial | FamilyName::Gamma => Link::Log,
                 _ => Link::Logit,
             },
+            centre: Centre::of(field),
         })
     }
 
@@ -190,12 +215,14 @@ impl Predictions {
         let n_predictors = family.shape().predictors;
         let mean_at = |arguments: &[f64]| {
             let mut mean = vec![0.0; outputs.len()];
-            family.mean(
-                &arguments[..n_predictors],
-                &arguments[n_predictors..],
-                &mut mean,
-            );
-            mean[0] = transform.map_or(mean[0], |transform| transform.undo(mean[0]));
+            let (predictors, parameters) = arguments.split_at(n_predictors);
+            family.mean(predictors, parameters, &mut mean);
+            if let Some(transform) = transform {
+                let variance = family.variance(1.0, predictors, parameters);
+                let own = (self.centre == Centre::Mean)
+                    .then(|| transform.mean(rows.family.name, mean[0], variance));
+                mean[0] = own.flatten().unwrap_or_else(|| transform.undo(mean[0]));
+            }
             mean
         };
         for row in 0..rows.n_rows() {

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-use crate::data::Table;
+use super::hold_out::HoldOut;
 use crate::design::{Design, Matrices};
 use crate::numeric::Seed;
 use crate::spec::{Criterion, Selection};
@@ -44,35 +44,17 @@ pub(super) struct Split {
     counts: Option<Vec<u32>>,
 }
 
-/// Each row's group of `hold_out`, numbered from 0.
-fn groups(design: &Design, table: &Table, name: &str) -> Result<Vec<usize>> {
-    let rows: Vec<usize> = (0..design.matrices.n_rows())
-        .map(|row| design.table_row(row))
-        .collect();
-    let factor = table.grouping(name)?.select(&rows).without_unused();
-    if let Some(row) = (0..rows.len()).find(|&row| factor.level(row).is_none()) {
-        let error = Error::new(format!(
-            "`{name}` is missing in a row that the models use, so its group cannot be held out"
-        ));
-        return Err(table.blame(
-            rows[row],
-            error.help(format!("add `filter: '!is.na({name})'` to the models")),
-        ));
-    }
-    Ok(factor.codes.iter().map(|&code| code as usize).collect())
-}
-
 impl Folds {
     /// `outcome` is each row's amount, or `None` where the design's outcome is a category.
     pub(super) fn new(
         keys: &Selection,
         design: &Design,
         outcome: Option<&[f64]>,
-        table: &Table,
+        hold_out: Option<&HoldOut>,
     ) -> Result<Self> {
         let matrices = &*design.matrices;
-        let unit_of = match &keys.hold_out {
-            Some(name) => groups(design, table, name).map_err(|error| error.about("hold_out"))?,
+        let unit_of = match hold_out {
+            Some(groups) => groups.codes.clone(),
             None => (0..matrices.n_rows())
                 .map(|row| design.unit_of(row))
                 .collect(),
@@ -95,7 +77,7 @@ impl Folds {
                 } else {
                     1
                 }),
-            by_groups: keys.hold_out.is_some(),
+            by_groups: hold_out.is_some(),
             rows,
             ends,
             units: Vec::new(),
@@ -137,6 +119,10 @@ impl Folds {
             } else {
                 "criterion"
             })),
+            // The spec's number of folds may have been meant for rows.
+            (Criterion::Kfold, Some(folds)) if self.by_groups && keys.hold_out.is_none() => {
+                Ok(folds.min(n_blocks))
+            }
             (Criterion::Kfold, Some(folds)) if folds > n_blocks => Err(Error::new(format!(
                 "{n_blocks} {what} cannot be dealt into {folds} folds"
             ))

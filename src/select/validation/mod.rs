@@ -1,6 +1,7 @@
 //! Ranks models by how well they predict rows or groups that they were not fitted to.
 
 mod folds;
+mod hold_out;
 mod outcome;
 mod predict;
 mod refits;
@@ -12,6 +13,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use self::folds::Folds;
+use self::hold_out::HoldOut;
 use self::outcome::{Target, is_continuous};
 use self::refits::Attempt;
 use self::scores::{Case, Scorer};
@@ -37,7 +39,7 @@ pub(super) struct Judge {
     folds: Folds,
     targets: Vec<Target>,
     ranked_by: Score,
-    hold_out: Option<String>,
+    hold_out: Option<HoldOut>,
 }
 
 /// The blocks that each split holds out. A split that counts for no model has none.
@@ -57,7 +59,8 @@ impl Judge {
             .numbers
             .as_deref()
             .filter(|_| field.design().response.categories.is_empty());
-        let folds = Folds::new(keys, field.design(), amounts, table)?;
+        let hold_out = HoldOut::of(keys, field, table)?;
+        let folds = Folds::new(keys, field.design(), amounts, hold_out.as_ref())?;
         check_size(field, &folds).map_err(|error| error.about("criterion"))?;
         let has_amounts = field
             .entrants
@@ -72,7 +75,7 @@ impl Judge {
             folds,
             targets,
             ranked_by,
-            hold_out: keys.hold_out.clone(),
+            hold_out,
         })
     }
 
@@ -151,7 +154,10 @@ impl Judge {
         selection.validation = Some(Validation {
             folds: folds.n_folds,
             repeats: folds.repeats,
-            hold_out: self.hold_out.clone(),
+            hold_out: self.hold_out.as_ref().map(|groups| groups.name.clone()),
+            held_out_for: (self.hold_out.iter())
+                .flat_map(|groups| groups.chosen_for.clone())
+                .collect(),
             ranked_by: self.ranked_by,
             within_groups: field
                 .entrants
@@ -209,7 +215,7 @@ impl Judge {
         if let Some(&model) = models.iter().find(|&&model| causes(model).next().is_some()) {
             let message = format!(
                 "{} of the {n_splits} folds count for no model, because one could not be fitted in them. For `{}`, {}. \
-                 The scores leave out those rows, which may be the hardest to predict. Simplify that model to keep them.",
+                 The scores leave out those rows, which may be the hardest to predict. A comparison without that model keeps them.",
                 is_lost.iter().filter(|is_lost| **is_lost).count(),
                 field.key(model),
                 explain(model)
@@ -312,6 +318,15 @@ fn report_doubts(
     attempts: &[Vec<Attempt>],
     record: &mut Record<'_>,
 ) {
+    record.selection.without_means = field.without_means();
+    if !record.selection.without_means.is_empty() {
+        let message = format!(
+            "{} Its fitted values are transformed back as they stand, which gives the median where the errors are \
+             normal. Squared error favours a mean, so the mean absolute error is the fairer score for such a model.",
+            super::no_mean(field)
+        );
+        record.find(Code::NoMean, Severity::Note, message);
+    }
     let predictions = |model: usize| attempts[model].iter().flatten();
     let unconverged = models
         .iter()
@@ -329,7 +344,7 @@ fn report_doubts(
     if let Some((model, count)) = models.iter().map(unsupported).find(|(_, count)| *count > 0) {
         let message = format!(
             "{count} of the held-out predictions of `{}` needed a coefficient that had no finite estimate in their training rows, \
-             such as that of a rare level. They can count against the model. Merge rare levels to avoid that.",
+             such as that of a rare level. Such predictions can count against the model.",
             field.key(model)
         );
         record.find(Code::AliasedTerm, Severity::Note, message);

@@ -1,10 +1,13 @@
 //! What a fit predicts for rows that it has not seen.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::outcome::is_continuous;
-use crate::design::{Design, Matrices, Structure};
+use crate::design::{Design, Matrices, Structure, Transform};
 use crate::family::Outcome;
+use crate::fit::tree::Tree;
 use crate::fit::{Fit, Groups, State};
 use crate::inference::normal_nodes;
 use crate::numeric::dense::{column, dot, map_eigenvalues};
@@ -35,18 +38,14 @@ pub(super) fn predict(
 ) -> Predicted {
     let width = width(design);
     let mut numbers = vec![0.0; rows.n_rows() * width];
-    match &fit.tree {
-        Some(tree) => {
+    match (&fit.tree, &design.response.transform) {
+        (Some(tree), Some(transform)) => by_leaf(tree, transform, training, rows, &mut numbers),
+        (Some(tree), None) => {
             for (row, out) in numbers.chunks_mut(width).enumerate() {
                 out[0] = tree.predict(rows, row, &mut out[1..]).unwrap_or(0.0);
             }
         }
-        None => by_family(training, fit, rows, is_continuous(design), &mut numbers),
-    }
-    if let Some(transform) = &design.response.transform {
-        numbers
-            .chunks_mut(width)
-            .for_each(|out| out[1] = transform.undo(out[1]));
+        (None, _) => by_family(design, training, fit, rows, &mut numbers),
     }
     let is_unsupported = |&row: &usize| {
         fit.state_of(&Vec::from_iter(rows.fixed.row(row).iter().copied())) != State::Finite
@@ -63,15 +62,48 @@ pub(super) fn predict(
     }
 }
 
+/// A tree assumes no distribution, so a leaf predicts the mean of its training rows' own outcomes.
+fn by_leaf(
+    tree: &Tree,
+    transform: &Transform,
+    training: &Matrices,
+    rows: &Matrices,
+    numbers: &mut [f64],
+) {
+    let leaf = |rows: &Matrices, row: usize| std::ptr::from_ref(tree.leaf(rows, row));
+    let mut sums: HashMap<_, (f64, f64)> = HashMap::new();
+    for (row, &value) in training.outcome.iter().enumerate() {
+        let (sum, total) = sums.entry(leaf(training, row)).or_default();
+        let weight = training.frequency(row) * training.size(row);
+        *sum += weight * transform.undo(value);
+        *total += weight;
+    }
+    for (row, out) in numbers.chunks_mut(2).enumerate() {
+        let (sum, total) = sums[&leaf(rows, row)];
+        out[1] = sum / total;
+    }
+}
+
+/// The mean on the outcome's own scale, from a mean and a variance on the model's. Where there is
+/// none it is that mean transformed back, and the selection says so.
+fn on_own_scale(design: &Design, mean: f64, variance: impl FnOnce() -> f64) -> f64 {
+    let Some(transform) = &design.response.transform else {
+        return mean;
+    };
+    let own = transform.mean(design.matrices.family.name, mean, variance());
+    own.unwrap_or_else(|| transform.undo(mean))
+}
+
 /// A row has the effects of those of its groups that the fit saw, and is averaged over the effects
-/// that the others could have. Under the identity link that is to leave them at zero.
+/// that the others could have. Under the identity link those only add to its variance.
 fn by_family(
+    design: &Design,
     training: &Matrices,
     fit: &Fit,
     rows: &Matrices,
-    is_continuous: bool,
     numbers: &mut [f64],
 ) {
+    let is_continuous = is_continuous(design);
     let (family, predictors) = (rows.family.build(), fit.predictors(rows, Groups::Own));
     let equations = family.shape().equations;
     let seen = |grouping: &crate::design::Grouping| {
@@ -92,13 +124,16 @@ fn by_family(
         let mut spread = Matrix::zeros(equations, equations);
         for (term, estimates) in rows.random.iter().zip(&fit.random) {
             let is_new = !seen[term.grouping][rows.groupings[term.grouping].codes[row] as usize];
-            if is_new && term.structure != Structure::Shared && rows.family.link != Link::Identity {
+            if is_new && term.structure != Structure::Shared {
                 let by_equation =
                     Matrix::identity(equations, equations).kronecker(&term.columns.row(row));
                 spread += &by_equation * &estimates.covariance * by_equation.transpose();
             }
         }
-        let deviation = spread.diagonal().max().sqrt();
+        let (added_variance, deviation) = match rows.family.link {
+            Link::Identity => (spread[0], 0.0),
+            _ => (0.0, spread.diagonal().max().sqrt()),
+        };
         // A large count pins the predictor down sharply, and needs closer nodes.
         let sharpness = match rows.family.name {
             FamilyName::Poisson | FamilyName::NegativeBinomial => (1.0 + outcome.value).sqrt(),
@@ -121,6 +156,9 @@ fn by_family(
                 shifted[k] = predictors[(k, row)] + dot(column(&root, k), point.as_slice())
             });
             family.mean(&shifted, &fit.parameters, &mut mean);
+            mean[0] = on_own_scale(design, mean[0], || {
+                family.variance(outcome.size, &shifted, &fit.parameters) + added_variance
+            });
             out[1..]
                 .iter_mut()
                 .zip(&mean)
@@ -136,7 +174,8 @@ fn by_family(
 }
 
 /// Each row's least-squares prediction from all the other observations, with no refit: its
-/// residual grows by `1 / (1 - leverage)`. A row that alone supports a coefficient has none.
+/// residual `e` grows by `1 / (1 - leverage)`, and the sum of squares loses `e² / (1 - leverage)`.
+/// A row that alone supports a coefficient has none.
 pub(super) fn without_each_row(design: &Design, rows: &Matrices) -> Vec<Option<f64>> {
     let weights: Vec<f64> = (0..rows.n_rows())
         .map(|row| rows.frequency(row) * rows.size(row))
@@ -152,16 +191,14 @@ pub(super) fn without_each_row(design: &Design, rows: &Matrices) -> Vec<Option<f
     for _ in 0..2 {
         residuals -= &basis * (basis.tr_mul(&residuals.component_mul(&weights)) / total);
     }
+    let squares = residuals.component_mul(&weights).dot(&residuals);
+    let df = rows.n_obs() - 1.0 - basis.ncols() as f64;
     let predicted = |row: usize| {
-        let rest = 1.0 - rows.size(row) * basis.row(row).norm_squared() / total;
-        let value = (rest > 1e-6).then(|| rows.outcome[row] - residuals[row] / rest)?;
-        Some(
-            design
-                .response
-                .transform
-                .as_ref()
-                .map_or(value, |transform| transform.undo(value)),
-        )
+        let (size, residual) = (rows.size(row), residuals[row]);
+        let rest = 1.0 - size * basis.row(row).norm_squared() / total;
+        let value = (rest > 1e-6 && df > 0.0).then(|| rows.outcome[row] - residual / rest)?;
+        let variance = || (squares - size * residual * residual / rest).max(0.0) / (df * size);
+        Some(on_own_scale(design, value, variance))
     };
     (0..rows.n_rows()).map(predicted).collect()
 }
