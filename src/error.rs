@@ -74,16 +74,13 @@ impl Error {
     ) -> Self {
         const MOST_LISTED: usize = 25;
         let candidates: Vec<S> = candidates.into_iter().collect();
-        let word = word.to_lowercase();
-        let likeness =
-            |name: &str| strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase());
         let names = || candidates.iter().map(AsRef::as_ref);
         match names()
             .rev()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            .max_by(|a, b| likeness(word, a).total_cmp(&likeness(word, b)))
         {
             None => self,
-            Some(nearest) if likeness(nearest) >= 0.6 => {
+            Some(nearest) if is_alike(word, nearest) => {
                 self.help(format!("did you mean `{nearest}`?"))
             }
             Some(_) => {
@@ -133,6 +130,16 @@ impl Error {
     pub fn details(&self) -> &Details {
         &self.0
     }
+}
+
+fn likeness(one: &str, other: &str) -> f64 {
+    strsim::normalized_damerau_levenshtein(&one.to_lowercase(), &other.to_lowercase())
+}
+
+/// Whether one word could be a misspelling of the other.
+pub(crate) fn is_alike(one: &str, other: &str) -> bool {
+    // Lengths settle most pairs, and spare the table that two long texts would need.
+    one.len().max(other.len()) <= 8 * one.len().min(other.len()) && likeness(one, other) >= 0.6
 }
 
 impl fmt::Display for Error {

@@ -28,6 +28,7 @@ pub mod select;
 
 pub mod diagnose;
 
+mod paths;
 pub mod report;
 
 pub mod build;

@@ -15,6 +15,7 @@ mod cache;
 pub mod compare;
 mod discover;
 mod folder;
+mod labelled_files;
 mod manifest;
 mod plan;
 mod provenance;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::labelled_files::{refuse_far_codes, require_weights};
 use super::provenance::shown_path;
 use super::{Timings, accept, steps};
 use crate::data::{self, FileRead, Loaded, Needs, Table};
@@ -53,6 +54,10 @@ impl Plan {
         let prepare = || {
             accept::check(&spec)?;
             let loaded = timings.stage("data", || load(&spec))?;
+            for (id, model) in &spec.models {
+                let unweighted = "write `weighted: false` beside the file's `path`";
+                require_weights(model, &loaded, unweighted).map_err(under_model(id))?;
+            }
             let data = summary(&spec, &loaded);
             let table = Arc::new(loaded.table);
             let models = timings.stage("designs", || plan_models(&spec, &table, seed))?;
@@ -77,6 +82,7 @@ impl Plan {
 impl Planned {
     /// A model on these rows of a table. It refuses a method or an option that does not suit them.
     pub fn new(model: &Model, table: &Arc<Table>, rows: Rows, seed: Seed) -> Result<Self> {
+        refuse_far_codes(model, table, &rows)?;
         Self::of_design(model, table, Design::on_rows(model, table, rows)?, seed)
     }
 
@@ -118,7 +124,12 @@ impl Planned {
     pub fn from_file(model: &Model, data: &crate::spec::Data, seed: Seed) -> Result<Self> {
         let mut needs = Needs::default();
         add_needs(&mut needs, model);
-        let mut design = Design::new(model, &data::load(data, Path::new(""), &needs)?.table)?;
+        needs.allows_pipe = true;
+        let loaded = data::load(data, Path::new(""), &needs)?;
+        require_weights(model, &loaded, "add `--unweighted`")?;
+        let mut design = Design::new(model, &loaded.table)?;
+        refuse_far_codes(model, &loaded.table, &design.rows)?;
+        drop(loaded);
         // A quick summary goes back to the data only for a smooth, so a large fit need not hold it.
         if !design.groups.iter().any(Groups::is_smooth) {
             design.frame = design.frame.only::<&str>([]);

@@ -55,6 +55,9 @@ pub(super) struct Arguments {
     /// A column of weights that count identical rows
     #[arg(long, value_name = "COLUMN")]
     frequency: Option<String>,
+    /// Set aside an SPSS file's WEIGHT BY
+    #[arg(long)]
+    unweighted: bool,
     /// A formula for the log-odds of an excess zero, such as '~ 1'
     #[arg(long, value_name = "FORMULA")]
     zero_inflation: Option<String>,
@@ -117,7 +120,10 @@ fn fit(arguments: &Arguments) -> Result<inference::Summary> {
     let model = keys.resolve(None, |_| false)?;
     let planned = Planned::from_file(
         &model,
-        &Data::at(&arguments.data),
+        &Data {
+            weighted: arguments.unweighted.then_some(false),
+            ..Data::at(&arguments.data)
+        },
         Seed::new(arguments.seed),
     )?;
     let fit = Executor::default().run(&planned.request)?;

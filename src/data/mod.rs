@@ -10,6 +10,7 @@ mod column;
 mod declare;
 mod evaluate;
 mod factor;
+mod far_codes;
 mod load;
 mod names;
 mod needs;

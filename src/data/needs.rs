@@ -16,6 +16,8 @@ const OF_TEXT: [&str; 5] = ["count", "row_number", "recode", "factor", "as.facto
 pub struct Needs {
     /// Whether to take each file's SHA-256.
     pub digests: bool,
+    /// Whether a pipe may stand for a file. Only someone at the command line may ask for that.
+    pub allows_pipe: bool,
     is_everything: bool,
     /// Folded names.
     columns: BTreeSet<String>,
@@ -120,6 +122,13 @@ impl Needs {
     /// Whether the spec names this header.
     pub(super) fn names(&self, header: &str) -> bool {
         self.columns.contains(&folded(header)) || self.stubs_of(header).next().is_some()
+    }
+
+    /// Whether a name in the spec could be a misspelling of this header.
+    pub(super) fn nearly_names(&self, header: &str) -> bool {
+        let mut stubs = self.wide.iter().flat_map(|lengthen| lengthen.stubs.iter());
+        stubs.any(|stub| folded(header).starts_with(&folded(stub)))
+            || (self.columns.iter()).any(|name| crate::error::is_alike(name, header))
     }
 
     /// How many names the spec has, if a header could hold them all and no more.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::column::gather;
+use super::far_codes::FarCode;
 use super::names::folded;
 use super::origin::Origin;
 use super::{Column, Factor};
@@ -35,6 +36,8 @@ pub(super) struct Variable {
     pub(super) spelling: Option<Factor>,
     /// Why the values cannot be trusted. It is raised only if they are used as more than text.
     pub(super) fault: Option<Error>,
+    /// The labelled codes among its numbers that are no measurement.
+    pub(super) far_codes: Vec<FarCode>,
     pub(super) label: Option<String>,
     /// The columns that it was derived from, directly or not.
     pub(super) sources: Vec<String>,
@@ -47,6 +50,7 @@ impl Variable {
             column: column.into(),
             spelling: None,
             fault: None,
+            far_codes: Vec::new(),
             label: None,
             sources: Vec::new(),
         }
@@ -204,6 +208,7 @@ impl Table {
                 let error = Error::new(format!("the data has no column `{name}`"));
                 Err(match self.guessed_encoding.filter(|_| !name.is_ascii()) {
                     Some(guess) => error.help(format!("the file was read as {guess}: if that is wrong, state its `encoding` beside its `path`")),
+                    None if self.variables.is_empty() && self.unread.is_empty() => error.help("no row of the file names any column in use: check the names, and the file"),
                     None => error.suggest(name, all.filter(|name| !name.is_empty())),
                 })
             }

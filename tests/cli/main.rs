@@ -2,6 +2,7 @@
 
 mod building;
 mod caching;
+mod labelled_files;
 mod manual;
 mod reviewing;
 mod starting;

@@ -16,11 +16,11 @@ const LABELLED: [&str; 4] = [
 ];
 const WORKBOOKS: [&str; 3] = ["pupils.xlsx", "pupils.xls", "pupils.ods"];
 
-fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/files")
 }
 
-fn open(keys: &str, formula: &str) -> Result<Loaded> {
+pub(crate) fn open(keys: &str, formula: &str) -> Result<Loaded> {
     load_in(&folder(), keys, formula)
 }
 

@@ -4,6 +4,7 @@ mod columns;
 mod expressions;
 mod formats;
 mod laws;
+mod marked;
 mod properties;
 mod saved_again;
 mod steps;

@@ -2,11 +2,13 @@
 
 mod names;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use crate::build::{Analysis, Files, Plan};
 use crate::data::Needs;
 use crate::fit::Executor;
+use crate::formula::Expr;
 use crate::inference::descriptives::{columns_of_level, describe};
 use crate::report::{self, Templates};
 use crate::results::report::Descriptives;
@@ -84,20 +86,16 @@ pub(in crate::build) fn add_needs(needs: &mut Needs, spec: &Spec) {
 }
 
 fn descriptives(plan: &Plan, keys: &TableKeys) -> Result<Descriptives> {
-    match keys.rows_of.as_ref().map(|id| &plan.models[id]) {
-        Some(model) => describe(
-            &plan.table,
-            keys,
-            &model.design.rows.used,
-            model.spec.weights.frequency.as_ref(),
-        ),
-        None => describe(
-            &plan.table,
-            keys,
-            &Vec::from_iter(0..plan.table.n_rows()),
-            None,
-        ),
+    let model = keys.rows_of.as_ref().map(|id| &plan.models[id]);
+    let rows = match model {
+        Some(model) => Cow::from(&model.design.rows.used),
+        None => (0..plan.table.n_rows()).collect(),
+    };
+    let frequency = model.and_then(|model| model.spec.weights.frequency.as_ref());
+    for name in keys.describe.iter().chain(&keys.correlate) {
+        (plan.table).refuse_far_codes(&Expr::column(name), rows.iter().copied())?;
     }
+    describe(&plan.table, keys, &rows, frequency)
 }
 
 fn under_table(name: &str) -> impl Fn(Error) -> Error {

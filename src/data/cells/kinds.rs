@@ -154,7 +154,14 @@ impl Cells<'_> {
     fn dates(&self) -> Result<Option<Vec<f64>>, Doubt> {
         let days = order::days(self.name, &self.text.levels, self.rules.dates)?;
         self.refuse_strays(&days, "a date", "dates")?;
-        Ok(days.into_iter().collect())
+        let unless_marked = |day| {
+            if self.rules.marks.has_day(day) {
+                f64::NAN
+            } else {
+                day
+            }
+        };
+        Ok(days.into_iter().map(|day| day.map(unless_marked)).collect())
     }
 
     /// Refuses the first level that could not be read, if nearly all the others could.

@@ -107,7 +107,7 @@ impl<'a, 'text> Body<'a, 'text> {
                 cells.len() >= self.n_named && cells.iter().skip(n_names).all(|cell| is_blank(cell))
             };
             if cells.len() != n_names && !(fields.len() == self.width && is_padded()) {
-                return Err(self.wrong_width(cells.len(), line, row));
+                return Err(self.wrong_width(cells.len(), line));
             }
             columns
                 .iter_mut()
@@ -136,7 +136,7 @@ impl<'a, 'text> Body<'a, 'text> {
                 records.skip_line();
             } else if !records
                 .next(fields)
-                .map_err(|broken| self.broken(broken, line, row))?
+                .map_err(|broken| self.broken(broken, line))?
             {
                 return Ok(None);
             } else if !fields.iter().all(|field| is_blank(field)) {
@@ -148,18 +148,14 @@ impl<'a, 'text> Body<'a, 'text> {
     /// Refuses to skip only some lines of a row, since the rest could pass for data.
     #[cold]
     fn refuse_half_skipped(&self, mut records: Records<'text>) -> Result<()> {
-        let (line, row) = (records.line(), records.rest());
+        let line = records.line();
         let is_skipped = |line: usize| self.skipped.binary_search(&line).is_ok();
         if records.next(&mut Vec::new()).is_err() || (line..records.line()).all(is_skipped) {
             return Ok(());
         }
         let end = records.line() - 1;
         let error = Error::new(format!("a quoted cell carries this row on to line {end}"));
-        Err(self.shown(
-            error.help("list all of its lines under `skip_lines`"),
-            line,
-            row,
-        ))
+        Err(self.at_line(error.help("list all of its lines under `skip_lines`"), line))
     }
 
     /// Visits the first cells, in every column.
@@ -218,15 +214,14 @@ impl<'a, 'text> Body<'a, 'text> {
         let error = Error::new(format!(
             "a quote in this row is closed only on line {end}, which makes one cell of the rows between"
         ));
-        Err(self.shown(
+        Err(self.at_line(
             error.help("remove both quotes, or write a quote inside a quoted cell as `\"\"`"),
             line,
-            row,
         ))
     }
 
     #[cold]
-    fn broken(&self, broken: Broken, line: usize, row: &str) -> Error {
+    fn broken(&self, broken: Broken, line: usize) -> Error {
         let error = match broken {
             Broken::OpenQuote => Error::new("a quote in this row is never closed")
                 .help("close it, or write a quote inside a quoted cell as `\"\"`"),
@@ -234,11 +229,11 @@ impl<'a, 'text> Body<'a, 'text> {
                 "this row has more than {MAX_COLUMNS} cells, the limit"
             )),
         };
-        self.shown(error, line, row)
+        self.at_line(error, line)
     }
 
     #[cold]
-    fn wrong_width(&self, n_cells: usize, line: usize, row: &str) -> Error {
+    fn wrong_width(&self, n_cells: usize, line: usize) -> Error {
         let (n_names, header_line) = (self.header.names.len(), self.header.line);
         let cells = if n_cells == 1 { "cell" } else { "cells" };
         let error = Error::new(format!(
@@ -257,21 +252,11 @@ impl<'a, 'text> Body<'a, 'text> {
         let help = format!(
             "{advice}; or, if it is not data, write `skip_lines: [{line}]` beside the file's `path`"
         );
-        self.shown(error.help(help), line, row)
+        self.at_line(error.help(help), line)
     }
 
-    pub(super) fn shown(&self, error: Error, line: usize, row: &str) -> Error {
-        const MOST_SHOWN: usize = 200;
-        let shown = row
-            .chars()
-            .take_while(|c| !matches!(c, '\n' | '\r'))
-            .take(MOST_SHOWN);
-        let shown: String = shown
-            .map(|c| if c.is_control() { ' ' } else { c })
-            .collect();
-        let mut place = self.request.at_line(line);
-        let whole = 0..shown.len();
-        place.excerpt = Some((shown, whole));
-        error.at(place)
+    /// The row is not quoted: its other cells may be private, and a log may be public.
+    pub(super) fn at_line(&self, error: Error, line: usize) -> Error {
+        error.at(self.request.at_line(line))
     }
 }

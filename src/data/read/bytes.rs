@@ -9,7 +9,8 @@ use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 use sha2::{Digest, Sha256};
 
-use crate::data::{MAX_FILE_BYTES, MAX_UNPACKED_BYTES};
+use crate::data::{MAX_FILE_BYTES, MAX_UNPACKED_BYTES, Needs};
+use crate::paths::{FileKind, kind_of};
 use crate::{Error, Result};
 
 /// The detector is slow, so it sees this much, starting a little before the first byte beyond ASCII.
@@ -30,9 +31,17 @@ pub(super) fn too_large(path: &Path, limit: u64, state: &str) -> Error {
     .help("save only the columns that the analysis uses, as plain CSV")
 }
 
-pub(super) fn read(path: &Path, digest: bool) -> Result<Contents> {
+pub(super) fn read(path: &Path, needs: &Needs) -> Result<Contents> {
     let failed = |cause| Error::file("read", path, &cause);
-    let file = File::open(path).map_err(|cause| suggest_neighbour(failed(cause), path))?;
+    match kind_of(path).map_err(|cause| suggest_neighbour(failed(cause), path))? {
+        FileKind::Regular => {}
+        FileKind::Pipe if needs.allows_pipe => {}
+        kind => {
+            let error = Error::new(format!("`{}` is {kind}", path.display()));
+            return Err(error.help("name a file that holds the data"));
+        }
+    }
+    let file = File::open(path).map_err(failed)?;
     let about = file.metadata().map_err(failed)?;
     let limit = if about.is_file() {
         MAX_FILE_BYTES
@@ -52,7 +61,9 @@ pub(super) fn read(path: &Path, digest: bool) -> Result<Contents> {
         return Err(too_large(path, limit, "for a data file"));
     }
     let hex = |byte: &u8| format!("{byte:02x}");
-    let sha256 = digest.then(|| Sha256::digest(&bytes).iter().map(hex).collect());
+    let sha256 = needs
+        .digests
+        .then(|| Sha256::digest(&bytes).iter().map(hex).collect());
     let was_gzip = bytes.starts_with(&[0x1F, 0x8B]);
     if was_gzip {
         let packed = std::mem::take(&mut bytes);

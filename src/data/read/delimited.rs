@@ -11,7 +11,7 @@ use super::body::{Body, Gathered};
 use super::collector::{Cells, Collector};
 use super::header::{self, Header};
 use super::records::count_line_ends;
-use super::{Format, Request, bytes, totals};
+use super::{Format, Reading, Request, bytes, totals};
 use crate::data::cells::{self, Evidence, Texts, find_any, without_hints};
 use crate::data::names::tidy;
 use crate::data::table::Variable;
@@ -22,7 +22,7 @@ use crate::{Error, Result};
 /// In bytes. The search for the header goes through such a line several times.
 const MAX_FIRST_LINE: usize = 64 << 20;
 
-pub(super) fn read(request: &Request<'_>, bytes: &[u8], gzip: bool) -> Result<(Table, Format)> {
+pub(super) fn read(request: &Request<'_>, bytes: &[u8], gzip: bool) -> Result<Reading> {
     let encoding = bytes::encoding(bytes, request.keys.stated_encoding()?);
     // Before decoding, which takes several times the file's size in memory.
     if bytes.len() > MAX_ROWS {
@@ -71,7 +71,10 @@ pub(super) fn read(request: &Request<'_>, bytes: &[u8], gzip: bool) -> Result<(T
         header_line: header.line,
         gzip,
     };
-    Ok((table, format))
+    Ok(Reading {
+        n_rows_below_header: header.n_rows_below,
+        ..Reading::new(table, format)
+    })
 }
 
 fn n_lines(bytes: &[u8], encoding: &'static Encoding) -> usize {
@@ -176,10 +179,17 @@ pub(super) fn table(
         }
         variable
     };
-    let variables = Vec::from_iter(columns.into_iter().map(variable));
+    let labelled = |column: Collector| Variable {
+        label: (header.labels.get(column.position).cloned()).filter(|label| !label.is_empty()),
+        ..variable(column)
+    };
+    let variables = Vec::from_iter(columns.into_iter().map(labelled));
     totals::refuse(&body, &last_rows, &variables)?;
+    // A row that names no column in use may be no header, so messages must not list its cells.
+    let names =
+        (header.names.iter()).filter(|name| header.n_named > 0 || request.needs.nearly_names(name));
     Ok((
-        request.table(header.names.iter().cloned(), variables, origin),
+        request.table(names.cloned(), variables, origin),
         decimal.get(),
     ))
 }

@@ -7,8 +7,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::Request;
 use super::records::{Records, is_blank};
+use super::{Request, qualtrics};
 use crate::Error;
 use crate::data::Needs;
 use crate::data::names::{folded, tidy};
@@ -25,7 +25,11 @@ pub(super) struct Header<'a> {
     pub(super) line: usize,
     /// How many of the columns in use it names.
     pub(super) n_named: usize,
-    /// The records below it.
+    /// The columns' labels, if a row below it gives them.
+    pub(super) labels: Vec<String>,
+    /// How many rows below it describe the columns, and are not data.
+    pub(super) n_rows_below: usize,
+    /// The records below those.
     pub(super) body: Records<'a>,
 }
 
@@ -67,12 +71,16 @@ fn first_rows<'a>(mut records: Records<'a>, skipped: &[usize]) -> impl Iterator<
 }
 
 fn header((line, fields, body): Row<'_>, n_named: usize) -> Header<'_> {
-    Header {
+    let mut header = Header {
         names: fields.iter().map(|field| tidy(field).into()).collect(),
         line,
         n_named,
+        labels: Vec::new(),
+        n_rows_below: 0,
         body,
-    }
+    };
+    qualtrics::pass_over(&mut header);
+    header
 }
 
 pub(super) fn find<'a>(

@@ -7,6 +7,7 @@ mod collector;
 mod contained;
 mod delimited;
 mod header;
+mod qualtrics;
 mod records;
 mod spss;
 mod stata;
@@ -34,6 +35,10 @@ pub struct FileRead {
     pub sha256: Option<String>,
     /// What it turned out to be.
     pub format: Format,
+    /// How many rows below the header describe the columns, as in a Qualtrics export.
+    pub n_rows_below_header: usize,
+    /// The column that an SPSS file is under `WEIGHT BY`, unless the spec says `weighted: false`.
+    pub weight_by: Option<String>,
 }
 
 /// A kind of file, and what was stated or found about its layout.
@@ -73,6 +78,25 @@ struct Request<'a> {
     needs: &'a Needs,
 }
 
+/// A file's table, and what goes into its [`FileRead`].
+struct Reading {
+    table: Table,
+    format: Format,
+    n_rows_below_header: usize,
+    weight_by: Option<String>,
+}
+
+impl Reading {
+    fn new(table: Table, format: Format) -> Self {
+        Self {
+            table,
+            format,
+            n_rows_below_header: 0,
+            weight_by: None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Text,
@@ -92,32 +116,35 @@ pub(super) fn read(keys: &DataFile, folder: &Path, needs: &Needs) -> Result<(Tab
         true => error.about("path"),
         false => error,
     };
-    let contents = bytes::read(&request.path, needs.digests).map_err(under_path)?;
-    let (table, format) = request.parse(&contents).map_err(under_path)?;
+    let contents = bytes::read(&request.path, needs).map_err(under_path)?;
+    let reading = request.parse(&contents).map_err(under_path)?;
     let file = FileRead {
         path: keys.path.clone(),
         sha256: contents.sha256,
-        format,
+        format: reading.format,
+        n_rows_below_header: reading.n_rows_below_header,
+        weight_by: reading.weight_by.filter(|_| keys.weighted != Some(false)),
     };
-    Ok((table, file))
+    Ok((reading.table, file))
 }
 
 impl Request<'_> {
-    fn parse(&self, contents: &bytes::Contents) -> Result<(Table, Format)> {
+    fn parse(&self, contents: &bytes::Contents) -> Result<Reading> {
         let bytes = &contents.bytes[..];
         let kind = self.kind(bytes)?;
         self.refuse_idle_keys(kind)?;
         let read = || match kind {
             Kind::Text => delimited::read(self, bytes, contents.was_gzip),
             Kind::Workbook => workbook::read(self, bytes),
-            Kind::Spss => Ok((spss::read(self, bytes)?, Format::Spss)),
-            Kind::Stata => Ok((stata::read(self, bytes)?, Format::Stata)),
+            Kind::Spss => spss::read(self, bytes),
+            Kind::Stata => Ok(Reading::new(stata::read(self, bytes)?, Format::Stata)),
         };
-        let (table, format) = match kind {
-            Kind::Text => read()?,
+        let reading = match kind {
+            Kind::Text | Kind::Spss => read()?,
             _ => contained::contained(read)
                 .unwrap_or_else(|| Err(self.damaged("it is malformed")))?,
         };
+        let table = &reading.table;
         if table.n_rows == 0 {
             return Err(self.fault("has no rows of data"));
         }
@@ -130,7 +157,7 @@ impl Request<'_> {
                 return Err(error.about(name).about("missing"));
             }
         }
-        Ok((table, format))
+        Ok(reading)
     }
 
     fn kind(&self, bytes: &[u8]) -> Result<Kind> {
@@ -172,8 +199,9 @@ impl Request<'_> {
             ("delimiter", keys.delimiter.is_some() && kind != Kind::Text),
             (
                 "encoding",
-                keys.encoding.is_some() && !matches!(kind, Kind::Text | Kind::Stata),
+                keys.encoding.is_some() && kind == Kind::Workbook,
             ),
+            ("weighted", keys.weighted.is_some() && kind != Kind::Spss),
             ("skip_lines", !keys.skip_lines.is_empty() && !has_lines),
         ];
         let Some((key, _)) = idle.into_iter().find(|(_, is_idle)| *is_idle) else {

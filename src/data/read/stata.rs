@@ -13,10 +13,10 @@ use dta::stata::dta::variable::Variable;
 use dta::stata::dta::variable_type::VariableType;
 use dta::stata::temporal::TemporalKind;
 use dta::stata::temporal::conversion::STATA_EPOCH_UNIX_DAYS;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, WINDOWS_1252};
 
 use super::Request;
-use super::coded::{self, Coded, Values};
+use super::coded::{self, Coded, Values, decoded};
 use crate::Result;
 use crate::data::cells::Texts;
 use crate::data::column::SECONDS_A_DAY;
@@ -25,9 +25,8 @@ use crate::data::{MAX_COLUMNS, MAX_ROWS, Table, check_rows};
 pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<Table> {
     let damaged = |cause| request.damaged(cause);
     let stated = request.keys.stated_encoding()?;
-    let reader = stated
-        .into_iter()
-        .fold(DtaReader::new(), DtaReader::encoding);
+    // This gives each byte a character of its own, so `text` can get the bytes back.
+    let reader = DtaReader::new().encoding(WINDOWS_1252);
     let rest = Rest(&Cell::new(bytes));
     let reader = reader.from_reader(rest).read_header().map_err(damaged)?;
     let (n_rows, n_columns) = (
@@ -40,7 +39,7 @@ pub(super) fn read(request: &Request<'_>, bytes: &[u8]) -> Result<Table> {
     let n_rows = n_rows.min(MAX_ROWS as u64 + 1) as usize;
     check_rows(n_rows)?;
     let (headers, columns) =
-        contents(request, reader, rest).map_err(|cause| request.damaged(cause))?;
+        contents(request, reader, rest, stated).map_err(|cause| request.damaged(cause))?;
     coded::table(request, headers, columns, n_rows)
 }
 
@@ -123,7 +122,13 @@ type SchemaReader<'a> = dta::stata::dta::schema_reader::SchemaReader<Rest<'a>>;
 type Contents = std::result::Result<(Vec<String>, Vec<Coded>), Box<dyn std::error::Error>>;
 
 /// Every column's name, and the wanted columns. The labels and long strings follow the rows.
-fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> Contents {
+fn contents(
+    request: &Request<'_>,
+    reader: SchemaReader<'_>,
+    rest: Rest<'_>,
+    stated: Option<&'static Encoding>,
+) -> Contents {
+    let text = |read: &str| decoded(&WINDOWS_1252.encode(read).0, stated).into_owned();
     let mut reader = reader.read_schema()?;
     if rest.overstates_notes(reader.header()) {
         return Err("its notes run past its end".into());
@@ -131,26 +136,27 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
     reader.skip_to_end()?;
     let mut reader = reader.into_record_reader()?;
     let variables = reader.schema().variables().to_vec();
+    let headers = Vec::from_iter(variables.iter().map(|variable| text(variable.name())));
     let wanted: Vec<usize> = (0..variables.len())
-        .filter(|&at| request.needs.wants(variables[at].name()))
+        .filter(|&at| request.needs.wants(&headers[at]))
         .collect();
-    let mut columns: Vec<Coded> = wanted.iter().map(|&at| column(&variables[at])).collect();
+    let mut columns: Vec<Coded> = wanted
+        .iter()
+        .map(|&at| column(&variables[at], text))
+        .collect();
     let mut references = vec![Vec::new(); wanted.len()];
     while let Some(record) = reader.read_lazy_record()? {
         for ((column, &at), references) in columns.iter_mut().zip(&wanted).zip(&mut references) {
             match (&mut column.values, record.value(at)?) {
-                (Values::Texts(texts), Value::String(text)) => texts.push(&text),
+                (Values::Texts(texts), Value::String(read)) => texts.push(&text(&read)),
                 (_, Value::LongStringRef(to)) => references.push((to.variable(), to.observation())),
-                (Values::Numbers(values) | Values::Days(values), value) => {
-                    values.push(number(&value).unwrap_or(f64::NAN))
-                }
+                (Values::Numbers(values), value) => values.push(number(&value).unwrap_or(f64::NAN)),
                 (Values::Texts(texts), _) => texts.push(""),
             }
         }
     }
 
     let mut reader = reader.into_long_string_reader()?;
-    let encoding: &'static Encoding = reader.encoding();
     let mut long_strings = HashMap::new();
     loop {
         if rest.overstates_long_string(reader.header()) {
@@ -159,10 +165,10 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
         let Some(long) = reader.read_long_string()? else {
             break;
         };
-        let text = long.data_str(encoding).unwrap_or_default();
+        let read = long.data_str(WINDOWS_1252).unwrap_or_default();
         long_strings.insert(
             (long.variable(), long.observation()),
-            text.trim_end_matches('\0').to_owned(),
+            text(read.trim_end_matches('\0')),
         );
     }
     let mut reader = reader.into_value_label_reader()?;
@@ -177,7 +183,7 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
         let labels = set
             .entries()
             .iter()
-            .map(|entry| (entry.value().to_string(), entry.label().to_owned()));
+            .map(|entry| (entry.value().to_string(), text(entry.label())));
         label_sets.insert(set.name().to_owned(), HashMap::from_iter(labels));
     }
 
@@ -187,48 +193,41 @@ fn contents(request: &Request<'_>, reader: SchemaReader<'_>, rest: Rest<'_>) -> 
             .get(variable.value_label_name())
             .cloned()
             .unwrap_or_default();
-        match &mut column.values {
-            Values::Texts(texts) => references
-                .iter()
-                .for_each(|to| texts.push(long_strings.get(to).map_or("", String::as_str))),
-            Values::Days(days) => {
-                let per_day = units_a_day(variable).unwrap_or(1.0);
-                days.iter_mut().for_each(|day| {
-                    *day = (*day + f64::from(STATA_EPOCH_UNIX_DAYS) * per_day) / per_day
-                });
+        if let Values::Texts(texts) = &mut column.values {
+            for to in &references {
+                texts.push(long_strings.get(to).map_or("", String::as_str));
             }
-            Values::Numbers(_) => {}
         }
     }
-    Ok((
-        variables
-            .iter()
-            .map(|variable| variable.name().into())
-            .collect(),
-        columns,
-    ))
+    Ok((headers, columns))
 }
 
 /// Dates count days, and times milliseconds. Months, quarters and the like stay numbers.
-fn units_a_day(variable: &Variable) -> Option<f64> {
-    match TemporalKind::from_format(variable.format())? {
-        TemporalKind::Date => Some(1.0),
-        TemporalKind::DateTime | TemporalKind::DateTimeLeap => Some(1000.0 * SECONDS_A_DAY),
+fn to_days(format: &str) -> Option<fn(f64) -> f64> {
+    const EPOCH: f64 = STATA_EPOCH_UNIX_DAYS as f64;
+    const MILLISECONDS_A_DAY: f64 = 1000.0 * SECONDS_A_DAY;
+    // The sign only aligns a format to the left.
+    match TemporalKind::from_format(&format.replacen("%-", "%", 1))? {
+        TemporalKind::Date => Some(|days| days + EPOCH),
+        TemporalKind::DateTime | TemporalKind::DateTimeLeap => {
+            Some(|time| (time + EPOCH * MILLISECONDS_A_DAY) / MILLISECONDS_A_DAY)
+        }
         _ => None,
     }
 }
 
-fn column(variable: &Variable) -> Coded {
+fn column(variable: &Variable, text: impl Fn(&str) -> String) -> Coded {
     Coded {
-        name: variable.name().into(),
-        label: variable.label().into(),
+        name: text(variable.name()),
+        label: text(variable.label()),
         values: match variable.variable_type() {
             VariableType::FixedString(_) | VariableType::LongString => {
                 Values::Texts(Texts::default())
             }
-            _ if units_a_day(variable).is_some() => Values::Days(Vec::new()),
             _ => Values::Numbers(Vec::new()),
         },
+        to_days: to_days(variable.format()),
+        is_nominal: false,
         value_labels: HashMap::new(),
     }
 }

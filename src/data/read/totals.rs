@@ -44,7 +44,7 @@ pub(super) fn refuse<'text>(
         let error = Error::new(format!("this row looks like totals and not like data: {sign}")).help(format!(
             "remove it, or write `skip_lines: [{line}]` beside the file's `path`; if it is data, move it to the top"
         ));
-        return Err(body.shown(error, line, row));
+        return Err(body.at_line(error, line));
     }
     Ok(())
 }

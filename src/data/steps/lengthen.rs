@@ -252,6 +252,7 @@ fn stack(name: &str, parts: &[Option<&Variable>], long: &Table) -> Variable {
     stacked.fault = present()
         .find_map(|part| part.fault.clone())
         .or(stacked.fault);
+    stacked.far_codes = present().flat_map(|part| part.far_codes.clone()).collect();
     stacked.sources = present().flat_map(|part| part.sources.clone()).collect();
     stacked
 }

@@ -21,7 +21,10 @@ pub(super) fn derive(table: &mut Table, name: &str, text: &str) -> Result<()> {
         Some(copied) => {
             (table.variable(copied).cloned()).map_err(|e| e.spanning(expr.span.clone()))?
         }
-        None => Variable::new(name, table.evaluate(&expr)?),
+        None => Variable {
+            fault: table.refuse_far_codes(&expr, 0..table.n_rows).err(),
+            ..Variable::new(name, table.evaluate(&expr)?)
+        },
     };
     let mut sources = IndexSet::new();
     for used in expr

@@ -31,7 +31,7 @@ macro_rules! with_file_keys {
             pub missing: MissingMarks,
             /// A workbook's sheet. The default is the one that has the columns in use.
             pub sheet: Option<String>,
-            /// A text file's encoding, such as `windows-1252`. The default is to detect it.
+            /// The encoding of a text, SPSS or Stata file, such as `windows-1252`. The default is to detect it.
             pub encoding: Option<String>,
             /// What separates a text file's cells. The default is what separates its header.
             pub delimiter: Option<Delimiter>,
@@ -42,6 +42,8 @@ macro_rules! with_file_keys {
             /// The lines of the file that are not data, such as a row of units or of totals.
             #[serde(default)]
             pub skip_lines: Vec<usize>,
+            /// With `false`, an SPSS file's `WEIGHT BY` is set aside, and models need no `weights`.
+            pub weighted: Option<bool>,
             $($fields)*
         }
 
@@ -57,6 +59,7 @@ macro_rules! with_file_keys {
                     decimal: self.decimal,
                     dates: self.dates,
                     skip_lines: self.skip_lines.clone(),
+                    weighted: self.weighted,
                 }
             }
         }
