@@ -22,7 +22,7 @@ pub(super) struct Bend {
 
 /// What kinks at the thirds add to the model's own columns, as orthogonal columns.
 fn kinks(case: &Case<'_>, values: &[f64], columns: &Columns) -> Option<Matrix> {
-    let (knots, n) = (thirds(values, &case.residuals.rows)?, values.len());
+    let (knots, n) = (thirds(values, &case.draws.first().rows)?, values.len());
     let all = Matrix::from_fn(n, 2, |row, k| (values[row] - knots[k]).max(0.0));
     let matrices = &case.fitted.design.matrices;
     let counted = Matrix::from_fn(n, 2, |row, k| matrices.frequency(row) * all[(row, k)]);

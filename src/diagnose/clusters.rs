@@ -30,15 +30,19 @@ pub(super) struct TwoKinds {
 }
 
 impl TwoKinds {
-    /// `predictors` has one row a group.
-    pub(super) fn of(effects: &[f64], predictors: &Matrix) -> Option<Self> {
-        let n = effects.len();
+    /// Of several draws of the effects, the one that splits about as well as most. `predictors`
+    /// has one row a group.
+    pub(super) fn of(draws: &[Vec<f64>], predictors: &Matrix) -> Option<Self> {
+        let n = predictors.nrows();
         let with_constant = predictors.clone().insert_column(0, 1.0);
         let basis = Orthogonal::new(with_constant, None, LEAST_OWN_SHARE).basis / (n as f64).sqrt();
         if n < basis.ncols() + FEWEST_GROUPS {
             return None;
         }
-        let (share, sharpened) = split(Vector::from_column_slice(effects), &basis);
+        let of_draw = |effects: &Vec<f64>| split(Vector::from_column_slice(effects), &basis);
+        let mut splits = Vec::from_iter(draws.iter().map(of_draw));
+        splits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (share, sharpened) = splits.swap_remove(draws.len() / 2);
         let (mut rng, mut n_simulated, mut n_as_good) = (Seed::new(0).rng(), 0, 0);
         while n_as_good < ENOUGH_AS_GOOD && n_simulated < MOST_SIMULATED {
             let normal = Vector::from_fn(n, |_, _| rng.sample(StandardNormal));

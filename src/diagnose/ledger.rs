@@ -34,6 +34,18 @@ impl<T> Departure<T> {
             .max_by(|a, b| rank(a).total_cmp(&rank(b)).then(a.size.total_cmp(&b.size)))
     }
 
+    /// Of one departure in several draws: the median p-value, with its details, and the median size.
+    pub(super) fn median(mut draws: Vec<Self>) -> Option<Self> {
+        let middle = draws.len().checked_sub(1)? / 2;
+        draws.sort_by(|a, b| b.size.total_cmp(&a.size));
+        let size = draws[middle].size;
+        draws.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
+        Some(Self {
+            size,
+            ..draws.swap_remove(middle)
+        })
+    }
+
     pub(super) fn is_clear(&self) -> bool {
         self.p_value < FALSE_ALARMS
     }
@@ -75,8 +87,18 @@ impl<'a> Ledger<'a> {
 
     /// Whether the model already has a finding of this kind.
     pub(super) fn has(&self, code: Code) -> bool {
-        let mut all = self.known.iter().chain(&self.findings);
-        all.any(|finding| finding.code == code && finding.is_about("models", self.id))
+        self.of_kind(code).next().is_some()
+    }
+
+    /// Whether the model already has a warning of this kind.
+    pub(super) fn warns_of(&self, code: Code) -> bool {
+        self.of_kind(code)
+            .any(|finding| finding.severity == Severity::Warning)
+    }
+
+    fn of_kind(&self, code: Code) -> impl Iterator<Item = &Finding> {
+        let all = self.known.iter().chain(&self.findings);
+        all.filter(move |finding| finding.code == code && finding.is_about("models", self.id))
     }
 
     /// Enters a check that has a test.

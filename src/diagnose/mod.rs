@@ -1,15 +1,18 @@
 //! Checks whether a fitted model can be believed.
 //!
 //! 1. `working` stands a linear model in for the fit, whatever its family.
-//! 2. `residuals` draws the group effects once from their distribution given the data. If the model
-//!    is right, that draw is as good as the true effects: it is normal, and the quantile residuals
+//! 2. `residuals` draws the group effects from their distribution given the data. If the model
+//!    is right, such a draw is as good as the true effects: it is normal, and the quantile residuals
 //!    around it are independent standard normals. So no check blames a model for its own groups.
-//! 3. Each of `checks`, and `influence`, measures one departure and tests it.
+//! 3. Each of `checks`, and `influence`, measures one departure and tests it, over several `draws`.
 //! 4. The [`Ledger`] raises a finding only for a departure that is both clear and large.
+//! 5. `advice` tries the usual remedies for each warning, and offers those that clear it.
 
+mod advice;
 mod bend;
 mod checks;
 mod clusters;
+mod draws;
 mod influence;
 mod ledger;
 mod predictors;
@@ -17,40 +20,29 @@ mod residuals;
 mod statistics;
 mod working;
 
+pub use advice::{Planner, advise};
+
+use self::draws::Draws;
 use self::ledger::Ledger;
 use self::predictors::Predictor;
-use self::residuals::Residuals;
 use self::working::{Columns, Linearised};
 use crate::fit::Executor;
-use crate::inference::{self, Fitted, Nesting, Options};
+use crate::inference::{Fitted, Nesting, Options};
 use crate::results::{Finding, Model};
-use crate::spec::{self, Method, StandardErrors};
+use crate::spec::{self, StandardErrors};
 
 /// A fitted model, and all that its checks share.
 struct Case<'a> {
     fitted: &'a Fitted,
     nesting: Nesting,
     working: Linearised<'a>,
-    residuals: Residuals,
+    draws: Draws,
     predictors: Vec<Predictor<'a>>,
 }
 
 impl Case<'_> {
-    /// A sentence that offers robust errors, unless the model has them or would refuse them.
-    fn offer_of_robust_errors(&self) -> &'static str {
-        let Fitted {
-            spec, design, fit, ..
-        } = self.fitted;
-        let robust = spec::Model {
-            standard_errors: StandardErrors::Robust,
-            ..spec.clone()
-        };
-        let applies =
-            fit.method != Method::Bayes && inference::check(&robust, design, fit.method).is_ok();
-        match applies && spec.standard_errors != StandardErrors::Robust {
-            true => " Or use `standard_errors: robust`.",
-            false => "",
-        }
+    fn has_robust_errors(&self) -> bool {
+        self.fitted.spec.standard_errors == StandardErrors::Robust
     }
 }
 
@@ -74,7 +66,7 @@ pub fn diagnose(
             let case = Case {
                 fitted,
                 nesting: Nesting::of(&fitted.design.matrices),
-                residuals: Residuals::draw(fitted, &working, options.seed.with("diagnostics")),
+                draws: Draws::of(fitted, &working),
                 predictors: predictors::of(&fitted.design),
                 working,
             };

@@ -66,8 +66,7 @@ pub(super) fn add_ordinal(
     };
     let message = format!(
         "The effect of {which} differs between the thresholds (score test of the model: χ² = {:.1} on {} df). \
-         One coefficient then averages effects that are not alike, and some categories' probabilities are off. \
-         Fit `family: multinomial`, which gives each category its own coefficients, and compare.",
+         One coefficient then averages effects that are not alike, and some categories' probabilities are off.",
         test.statistic?, test.df
     );
     Some(Finding::warning(

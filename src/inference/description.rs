@@ -29,6 +29,7 @@ pub(super) fn describe(fitted: &Fitted) -> Model {
             missing: design.rows.missing.clone(),
             left_for_others: design.rows.left_for_others,
             weightless: design.rows.weightless,
+            lost_groups: design.lost_groups.clone(),
         },
         n_params: fit.n_params,
         log_lik: fit

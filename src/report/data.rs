@@ -111,7 +111,15 @@ pub(super) fn reasons_for_dropping(context: &Context, model: &Model) -> Option<S
             counted(model.rows.left_for_others, "row")
         ));
     }
-    (!reasons.is_empty()).then(|| wording::listed(reasons))
+    let lost = model.rows.lost_groups.iter().map(|(name, groups)| {
+        let name = context.grouping(model, name);
+        format!("{} of {name}", counted(*groups, "whole group"))
+    });
+    let lost = match wording::listed(lost) {
+        lost if lost.is_empty() => lost,
+        lost => format!(", which removed {lost}"),
+    };
+    (!reasons.is_empty()).then(|| wording::listed(reasons) + &lost)
 }
 
 /// Rows that models share are given once; where models differ, each row names its own.

@@ -60,4 +60,7 @@ pub struct RowCounts {
     /// The complete rows whose weight, frequency or number of trials is zero.
     #[serde(skip_serializing_if = "is_default")]
     pub weightless: usize,
+    /// For each grouping that has any, how many groups of the available rows have no row used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lost_groups: IndexMap<String, usize>,
 }

@@ -8,9 +8,12 @@ use tierfit::results::Results;
 
 use crate::{QUICK, diagnostics, message, run, warnings};
 
-/// A model of groups of rows, with standard normal `x`, `e` and group effects `b`, a uniform `u`,
+/// The `data` of groups of rows, with standard normal `x`, `e` and group effects `b`, a uniform `u`,
 /// and the outcome `y` that an expression makes of them.
-fn simulated([n_groups, n_each]: [usize; 2], y: &str, model: &str, keys: &str) -> Results {
+pub(crate) fn simulated_data(
+    [n_groups, n_each]: [usize; 2],
+    y: &str,
+) -> (tempfile::TempDir, String) {
     let mut rng = Seed::new(1).rng();
     let mut text = String::from("g,b,w,x,e,u\n");
     for group in 0..n_groups {
@@ -23,11 +26,13 @@ fn simulated([n_groups, n_each]: [usize; 2], y: &str, model: &str, keys: &str) -
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("data.csv");
     std::fs::write(&file, text).unwrap();
-    run(
-        &format!("path: '{}', steps: [derive: {{y: '{y}'}}]", file.display()),
-        model,
-        keys,
-    )
+    let data = format!("path: '{}', steps: [derive: {{y: '{y}'}}]", file.display());
+    (folder, data)
+}
+
+fn simulated(size: [usize; 2], y: &str, model: &str, keys: &str) -> Results {
+    let (_folder, data) = simulated_data(size, y);
+    run(&data, model, keys)
 }
 
 const MIXED: &str = "formula: y ~ x + w + (1 | g)";
@@ -185,7 +190,7 @@ fn reused_labels_are_told_from_true_crossing() {
             .contains("(1 | batch/cask)")
     );
     assert!(
-        message(&pastes("cask + (1 | batch)"), "missing_grouping").contains("(1 | cask:batch)")
+        message(&pastes("cask + (1 | batch)"), "missing_grouping").contains("(1 | batch:cask)")
     );
     assert_eq!(warnings(&pastes("(1 | batch/cask)")), [""; 0]);
     let crossed = simulated(
@@ -195,4 +200,17 @@ fn reused_labels_are_told_from_true_crossing() {
         QUICK,
     );
     assert_eq!(warnings(&crossed), [""; 0]);
+}
+
+#[test]
+fn a_test_at_its_threshold_turns_without_a_finding() {
+    // The slope is set so that its t is the critical value, or a hair beyond.
+    let model = "formula: y ~ x + (1 | g)";
+    let flat = simulated([20, 10], "b + e", model, QUICK);
+    let slope = flat.models["m"].coefficients["x"].value;
+    let lift = 1.99 * slope.std_error.unwrap() - slope.estimate.unwrap();
+    let results = simulated([20, 10], &format!("b + e + {lift} * x"), model, "");
+    let groups = &diagnostics(&results).details.influence[0].groups;
+    assert!(groups.iter().any(|group| !group.reversals.is_empty()));
+    assert_eq!(results.findings, []);
 }

@@ -62,8 +62,10 @@ fn the_results_name_no_group_unless_asked() {
         diagnostics(&results).details.influence[0].groups[0].level,
         "Mc2"
     );
-    assert!(crate::message(&results, "influential_group").contains("one group of `Plant`"));
     assert!(!serde_json::to_string(&results).unwrap().contains("Mc2"));
+    let (_folder, data) = crate::faults::simulated_data([20, 10], "(g == 7) * 6 * x + b + e");
+    let swayed = run(&data, "formula: y ~ x + (1 | g)", "refits: 10");
+    assert!(crate::message(&swayed, "influential_group").contains("one group of `g`"));
 }
 
 #[test]
@@ -139,4 +141,17 @@ fn every_kind_of_model_is_checked_or_says_why_not() {
             .diagnostics,
         None
     );
+}
+
+#[test]
+fn the_seed_changes_no_check() {
+    let with = |seed: u32| {
+        let model = "formula: incidence ~ period + (1 | herd), family: poisson";
+        // The seed follows the diagnostics, as a key of its own.
+        let keys = format!("{QUICK}}}\nseed: {seed}\nreport: {{");
+        run("path: data/cbpp.csv", model, &keys)
+    };
+    let (first, second) = (with(1), with(2));
+    assert_eq!(diagnostics(&first), diagnostics(&second));
+    assert_eq!(first.findings, second.findings);
 }

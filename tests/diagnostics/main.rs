@@ -1,5 +1,6 @@
 //! The checks of a model: their measures against R 4.2 and lme4, their laws, and what they find.
 
+mod advice;
 mod faults;
 mod laws;
 mod measures;

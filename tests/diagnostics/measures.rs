@@ -112,3 +112,17 @@ fn approximate_distances_are_within_half_of_the_refitted_ones() {
         }
     }
 }
+
+#[test]
+fn overdispersion_is_judged_once_by_pearsons_statistic() {
+    let model = "formula: breaks ~ wool * tension, family: poisson";
+    let results = run("path: data/warpbreaks.csv", model, "");
+    assert_near(
+        check(&results, CheckName::Dispersion).size,
+        3.7638813293,
+        1e-6,
+    );
+    assert_eq!(warnings(&results), ["overdispersion"]);
+    let skipped = run("path: data/warpbreaks.csv", model, "skip: [dispersion]");
+    assert_eq!(warnings(&skipped), [""; 0]);
+}

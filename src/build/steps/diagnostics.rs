@@ -1,11 +1,13 @@
-//! Checks whether each model can be believed.
+//! Checks whether each model can be believed, and finds what would mend it.
 
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::build::{Analysis, Plan};
-use crate::diagnose::diagnose;
+use crate::build::{Analysis, Plan, Planned};
+use crate::diagnose::{advise, diagnose};
 use crate::fit::Executor;
+use crate::results::Finding;
+use crate::spec::Model;
 
 /// Every check applies to any model, or stands aside.
 pub(super) fn check(_plan: &Plan) -> Result<()> {
@@ -31,5 +33,39 @@ pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Res
         })
         .collect();
     results.findings.extend(found.into_iter().flatten());
+
+    let seed = analysis.plan.seed;
+    let advised = Vec::from_iter(fitted.iter())
+        .into_par_iter()
+        .map(|(id, fitted)| {
+            let own = results
+                .findings
+                .iter()
+                .filter(|each| each.is_about("models", id));
+            let mut own: Vec<Finding> = own.cloned().collect();
+            let plan = |changed: &Model| {
+                let planned =
+                    Planned::new(changed, &fitted.table, fitted.design.rows.clone(), seed)?;
+                Ok((planned.design, planned.request))
+            };
+            advise(
+                fitted,
+                &results.models[id],
+                &mut own,
+                &plan,
+                keys,
+                &options,
+                executor,
+            );
+            (id, own)
+        });
+    for (id, advised) in advised.collect::<Vec<_>>() {
+        let own = results
+            .findings
+            .iter_mut()
+            .filter(|each| each.is_about("models", id));
+        own.zip(advised)
+            .for_each(|(finding, advised)| *finding = advised);
+    }
     Ok(())
 }

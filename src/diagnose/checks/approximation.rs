@@ -97,8 +97,7 @@ pub(in crate::diagnose) fn approximation(
         ));
     }
     let message = format!(
-        "{used} is too coarse here: accurate quadrature moves {}. The estimates shown carry that bias. Remove \
-         `method` and `nodes`, so that quadrature is used.",
+        "{used} is too coarse here: accurate quadrature moves {}. The estimates shown carry that bias.",
         changes.join(", and ")
     );
     let remark = (Code::CoarseApproximation, Severity::Warning, message);

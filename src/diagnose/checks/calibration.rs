@@ -4,6 +4,7 @@
 //! far fewer, and finds the commonest: probabilities that level off short of 0 or 1.
 
 use crate::diagnose::ledger::{Departure, Ledger};
+use crate::diagnose::residuals::Residuals;
 use crate::diagnose::working::Columns;
 use crate::diagnose::{Case, bend};
 use crate::fit::Groups;
@@ -12,7 +13,7 @@ use crate::numeric::dense::column;
 use crate::numeric::distributions::chi_squared_upper;
 use crate::results::plots::Point;
 use crate::results::{Code, Severity};
-use crate::spec::{CheckName, FamilyName};
+use crate::spec::CheckName;
 
 /// The typical gap between a predicted probability and the true one.
 const LARGE: f64 = 0.04;
@@ -86,9 +87,10 @@ fn bent_link(case: &Case<'_>, columns: &Columns) -> Option<Departure> {
     })
 }
 
-pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
+/// Each category's misfit in one draw, with its bins.
+fn misfits(case: &Case<'_>, draw: &Residuals) -> Vec<Option<Departure<Vec<Point>>>> {
     let (fit, design) = (&case.fitted.fit, &case.fitted.design);
-    let (matrices, predictors) = (&design.matrices, &case.residuals.predictors);
+    let (matrices, predictors) = (&design.matrices, &draw.predictors);
     let (family, n_categories) = (matrices.family.build(), matrices.family.n_categories);
     let mut chances = Matrix::zeros(n_categories.max(1), matrices.n_rows());
     for (row, own) in chances
@@ -99,7 +101,7 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
         family.mean(column(predictors, row), &fit.parameters, own);
     }
     // Overdispersion is another fault, with another remedy.
-    let values = &case.residuals.values;
+    let values = &draw.values;
     let spread = values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64;
     let scale = fit.dispersion.unwrap_or(1.0)
         * if matrices.sizes.is_some() {
@@ -108,10 +110,7 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
             1.0
         };
 
-    // Where a predictor's curve is missed, a bend in the link is the same fault again.
-    let columns = columns.filter(|_| !ledger.has(Code::Curvature));
-    let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(case, columns)));
-    for category in 0..n_categories.clamp(1, MOST_CATEGORIES) {
+    let of_category = |category: usize| {
         let tally = |row: usize| {
             let (count, chance, outcome) = (
                 matrices.frequency(row),
@@ -137,7 +136,7 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
         };
         let bins = bins((0..matrices.n_rows()).map(tally).collect());
         if bins.len() < 3 {
-            continue;
+            return None;
         }
         let total = |of: fn(&Tally) -> f64| bins.iter().map(of).sum::<f64>();
         let excess =
@@ -149,15 +148,6 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
             .filter(|_| n_categories > 0)
             .cloned()
             .unwrap_or_default();
-        departures.push(Departure {
-            about: about.clone(),
-            size: (excess.max(0.0) / total(|bin| bin.trials)).sqrt(),
-            p_value: chi_squared_upper(
-                total(|bin| (bin.observed - bin.expected).powi(2) / bin.variance),
-                bins.len() as f64 - 1.0,
-            ),
-            detail: (),
-        });
         let point = |bin: &Tally| {
             let (x, reach) = (
                 bin.expected / bin.trials,
@@ -170,11 +160,47 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
                 high: (x + reach).min(1.0),
             }
         };
-        ledger
-            .results
-            .details
-            .calibration
-            .push((about, bins.iter().map(point).collect()));
+        Some(Departure {
+            about,
+            size: (excess.max(0.0) / total(|bin| bin.trials)).sqrt(),
+            p_value: chi_squared_upper(
+                total(|bin| (bin.observed - bin.expected).powi(2) / bin.variance),
+                bins.len() as f64 - 1.0,
+            ),
+            detail: bins.iter().map(point).collect(),
+        })
+    };
+    (0..n_categories.clamp(1, MOST_CATEGORIES))
+        .map(of_category)
+        .collect()
+}
+
+pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
+    // Where a predictor's curve is missed, a bend in the link is the same fault again.
+    let columns = columns.filter(|_| !ledger.has(Code::Curvature));
+    let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(case, columns)));
+    let mut draws = case.draws.each(|draw| misfits(case, draw));
+    for category in 0..draws[0].len() {
+        let own = draws.iter_mut().filter_map(|draw| draw[category].take());
+        if let Some(found) = Departure::median(own.collect()) {
+            let Departure {
+                about,
+                size,
+                p_value,
+                detail: points,
+            } = found;
+            ledger
+                .results
+                .details
+                .calibration
+                .push((about.clone(), points));
+            departures.push(Departure {
+                about,
+                size,
+                p_value,
+                detail: (),
+            });
+        }
     }
     let Some(found) = Departure::worst(departures) else {
         return;
@@ -184,16 +210,10 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
     } else {
         format!(" of `{}`", found.about)
     };
-    let remedy = match matrices.family.name {
-        FamilyName::Multinomial => "Look for a missing curve or interaction.",
-        FamilyName::Ordinal => {
-            "Look for a missing curve or interaction, or try another `link` or `family: multinomial`."
-        }
-        _ => "Look for a missing curve or interaction, or try another `link`.",
-    };
     let message = format!(
         "The predicted probabilities{of} miss the observed shares by about {:.0} percentage points. Predictions \
-         are then off by as much, and one coefficient does not describe a predictor's effect everywhere. {remedy}",
+         are then off by as much, and one coefficient does not describe a predictor's effect everywhere. \
+         A missing interaction or a wrong link can do that.",
         100.0 * found.size
     );
     let remark = (Code::Miscalibration, Severity::Warning, message);

@@ -109,7 +109,7 @@ pub(super) fn check(
         .any(|(.., p_value)| p_value.is_none_or(|p_value| p_value > 0.01));
     let meaning = match is_doubt {
         true => {
-            "Such a term can matter and yet fail its test, and its sign can turn when another is added. Leave one of the overlapping terms out, combine them, or judge them together."
+            "Such a term can matter and yet fail its test, and its sign can turn when another is added. The other terms and the predictions are unharmed, so terms that are only controls can stay. To judge overlapping terms together, compare the model with one that lacks them all."
         }
         false => "There are rows enough to tell the terms apart all the same.",
     };

@@ -1,46 +1,59 @@
 //! Whether counts vary as their family says, and have as many zeros.
 
 use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger};
+use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::residuals::Residuals;
 use crate::family::Outcome;
-use crate::numeric::dense::{column, dot};
-use crate::numeric::distributions::{chi_squared_upper, normal_cdf};
+use crate::inference::Fitted;
+use crate::numeric::dense::column;
+use crate::numeric::distributions::normal_cdf;
 use crate::results::{Code, Severity};
 use crate::spec::{CheckName, FamilyName};
 
-/// Variances of the quantile residuals from which standard errors are clearly wrong.
-const TOO_WIDE: f64 = 2.0;
+/// Ratios of Pearson's statistic that would widen standard errors by a seventh, or narrow them by
+/// over a fifth.
+const TOO_WIDE: f64 = 1.3;
 const TOO_NARROW: f64 = 0.6;
 /// The share of the counts that should be positive and are zero.
 const MANY_ZEROS: f64 = 0.05;
 
 pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let (fit, values) = (&case.fitted.fit, &case.residuals.values);
-    if fit.dispersion.is_some() {
+    let Some(pearson) = case.fitted.pearson() else {
         return;
-    }
-    let (squares, df) = (dot(values, values), (values.len() - fit.rank()) as f64);
-    let upper = chi_squared_upper(squares, df);
+    };
+    let (statistic, df) = (pearson.statistic, pearson.df);
     let found = Departure {
         about: String::new(),
-        size: squares / df,
-        p_value: 2.0 * upper.min(1.0 - upper),
+        size: statistic / df,
+        p_value: pearson.p_value(),
         detail: (),
     };
-    // The summary has already tested a Poisson or a binomial model, by Pearson's statistic.
-    let remark = if ledger.has(Code::Overdispersion) || found.exceeds(TOO_WIDE) {
-        let message = format!(
-            "The quantile residuals have a variance of {:.1}, where the model implies 1. Standard errors are then \
-             too small, and p-values with them. Look for a missing predictor or grouping.{}",
-            found.size,
-            case.offer_of_robust_errors()
-        );
-        Some((Code::Overdispersion, Severity::Warning, message))
-    } else if found.is_clear() && found.size <= TOO_NARROW {
-        let message = format!(
-            "The outcome varies less than the model allows: the quantile residuals have a variance of {:.2}, not 1. \
-             Standard errors are then larger than they need be. In a Poisson or binomial model, `overdispersion: true` estimates the scale.",
+    let family = match case.fitted.spec.family {
+        FamilyName::Poisson => "Poisson",
+        FamilyName::NegativeBinomial => "negative binomial",
+        _ => "binomial",
+    };
+    let seen = |decimals: usize| {
+        format!(
+            "The outcome varies {:.decimals$} times as much as this {family} model implies (Pearson χ² = {statistic:.0} on {df:.0} df).",
             found.size
+        )
+    };
+    let is_robust = case.has_robust_errors();
+    let remark = if found.exceeds(TOO_WIDE) {
+        let meaning = match is_robust {
+            true => "The robust standard errors allow for that.".into(),
+            false => format!(
+                "Standard errors are then too small, by a factor of up to {:.1}, and p-values with them.",
+                found.size.sqrt()
+            ),
+        };
+        let message = format!("{} {meaning}", seen(1));
+        Some((Code::Overdispersion, warning_if(!is_robust), message))
+    } else if found.is_clear() && found.size <= TOO_NARROW && !is_robust {
+        let message = format!(
+            "{} Standard errors are then larger than they need be.",
+            seen(2)
         );
         Some((Code::Underdispersion, Severity::Note, message))
     } else {
@@ -49,15 +62,9 @@ pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     ledger.enter(CheckName::Dispersion, &found, remark);
 }
 
-pub(super) fn zeros(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let (fit, matrices, residuals) = (
-        &case.fitted.fit,
-        &case.fitted.design.matrices,
-        &case.residuals,
-    );
-    if fit.dispersion.is_some() {
-        return;
-    }
+/// The excess of zeros in one draw. Its details are the observed and the expected share of them.
+fn excess_zeros(fitted: &Fitted, residuals: &Residuals) -> Departure<[f64; 2]> {
+    let (fit, matrices) = (&fitted.fit, &fitted.design.matrices);
     let family = matrices.family.build();
     let (mut observed, mut expected, mut variance) = (0.0, 0.0, 0.0);
     for &row in &residuals.rows {
@@ -73,25 +80,29 @@ pub(super) fn zeros(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         variance += chance * (1.0 - chance);
     }
     let n = residuals.rows.len() as f64;
-    let found = Departure {
+    Departure {
         about: String::new(),
         size: (observed - expected) / (n - expected),
         // The half and the one keep a zero or two from counting where almost none are expected.
         p_value: normal_cdf((expected + 0.5 - observed) / (variance + 1.0).sqrt()),
-        detail: (),
+        detail: [observed / n, expected / n],
+    }
+}
+
+pub(super) fn zeros(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    if case.fitted.fit.dispersion.is_some() {
+        return;
+    }
+    let Some(found) = case
+        .draws
+        .test(|draw| Some(excess_zeros(case.fitted, draw)))
+    else {
+        return;
     };
-    let remedy = match (matrices.family.name, matrices.family.zero_inflated) {
-        (FamilyName::Poisson, false) if ledger.has(Code::Overdispersion) => {
-            "Try `family: negative_binomial` first, which expects more zeros; if they remain, add `zero_inflation: ~ 1`."
-        }
-        (_, false) => "Add `zero_inflation: ~ 1`.",
-        (_, true) => "Add predictors to `zero_inflation`.",
-    };
+    let [observed, expected] = found.detail.map(|share| 100.0 * share);
     let message = format!(
-        "{:.0}% of the counts are zero, where the model expects {:.0}%. Its rates then mix whether there is any count \
-         with how large it is, and its standard errors are too small. {remedy}",
-        100.0 * observed / n,
-        100.0 * expected / n
+        "{observed:.0}% of the counts are zero, where the model expects {expected:.0}%. Its rates then mix whether \
+         there is any count with how large it is, and its standard errors are too small."
     );
     let remark = (Code::ExcessZeros, Severity::Warning, message);
     ledger.enter(

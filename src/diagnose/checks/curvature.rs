@@ -23,12 +23,11 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
             return None;
         };
         let bend::Bend { size, p_value, .. } = bend::test(case, columns, values)?;
-        let variable = &design.variables[predictor.term.variables[0]];
         Some(Departure {
             about: predictor.term.label.clone(),
             size,
             p_value,
-            detail: variable,
+            detail: (),
         })
     };
     let mut tested: Vec<_> = case
@@ -46,23 +45,13 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
     let Some(found) = Departure::worst(tested.into_iter().map(|(_, found)| found)) else {
         return;
     };
-    let (variable, unit) = (
-        found.detail,
-        match design.matrices.family.link {
-            Link::Identity => "of the unexplained deviation",
-            _ => "on the link scale",
-        },
-    );
-    let remedy = match variable.expr.as_call("s") {
-        Some(_) => "Give the smooth more knots with `k`.".into(),
-        None => format!(
-            "Write `s({0:#})` or a `poly()` of it, or transform it.",
-            variable.operand
-        ),
+    let unit = match design.matrices.family.link {
+        Link::Identity => "of the unexplained deviation",
+        _ => "on the link scale",
     };
     let message = format!(
         "The outcome bends along `{}` in a way that the model misses, typically by {:.2} {unit}. The model then \
-         overstates that effect in some ranges and understates it in others, and predictions with it. {remedy}",
+         overstates that effect in some ranges and understates it in others, and predictions with it.",
         found.about, found.size
     );
     let remark = (Code::Curvature, Severity::Warning, message);
@@ -75,7 +64,7 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
 
 /// The residuals along a predictor; or, along a group-level one, the groups' effects.
 fn along(case: &Case<'_>, predictor: &Predictor<'_>) -> Option<Along> {
-    let (design, residuals) = (&case.fitted.design, &case.residuals);
+    let (design, residuals) = (&case.fitted.design, case.draws.first());
     let Values::Numbers(straight) = predictor.values else {
         return None;
     };

@@ -10,7 +10,7 @@ use crate::diagnose::ledger::{Departure, Ledger, warning_if};
 use crate::diagnose::predictors::Values;
 use crate::diagnose::statistics::Anova;
 use crate::results::Code;
-use crate::spec::{CheckName, StandardErrors};
+use crate::spec::CheckName;
 
 /// The share of the residual variance that lies between the combinations.
 const LARGE: f64 = 0.1;
@@ -23,48 +23,41 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         let crossed = nesting.order[position + 1..]
             .iter()
             .filter(|&&other| !nesting.outer[other].contains(&index));
-        let crossed = crossed.map(|&other| (&groupings[other].name, &groupings[other].codes, true));
+        let crossed = crossed.map(|&other| (&groupings[other].name, &groupings[other].codes));
         let factors = case
             .predictors
             .iter()
             .filter_map(|predictor| match &predictor.values {
-                Values::Levels(codes) => Some((&predictor.term.label, codes, false)),
+                Values::Levels(codes) => Some((&predictor.term.label, codes)),
                 Values::Numbers(_) => None,
             });
-        for (other, codes, is_grouping) in crossed.chain(factors) {
-            let mut cells = HashMap::new();
-            let mut cell = |row: usize| {
-                let next = cells.len();
-                *cells
-                    .entry(u64::from(grouping.codes[row]) << 32 | u64::from(codes[row]))
-                    .or_insert(next)
+        for (other, codes) in crossed.chain(factors) {
+            let mut numbers = HashMap::new();
+            let number = |(&group, &code): (&u32, &u32)| {
+                let next = numbers.len();
+                *numbers.entry((group, code)).or_insert(next)
             };
-            let values = case.residuals.rows.iter().zip(&case.residuals.values);
-            let anova = Anova::of(values.map(|(&row, &value)| (cell(row), value)), 2);
+            let cells = Vec::from_iter(grouping.codes.iter().zip(codes).map(number));
             // With no more combinations than groups, the labels do not recur.
-            departures.extend(anova.filter(|_| cells.len() > nesting.n_groups(index)).map(
-                |anova| Departure {
+            if numbers.len() <= nesting.n_groups(index) {
+                continue;
+            }
+            departures.extend(case.draws.test(|draw| {
+                let values = draw.rows.iter().zip(&draw.values);
+                let anova = Anova::of(values.map(|(&row, &value)| (cells[row], value)), 2)?;
+                Some(Departure {
                     about: format!("{}:{other}", grouping.name),
                     size: anova.between / (anova.between + anova.within),
                     p_value: anova.p_value,
-                    detail: (&grouping.name, other, is_grouping),
-                },
-            ));
+                    detail: (&grouping.name, other),
+                })
+            }));
         }
     }
     let Some(found) = Departure::worst(departures) else {
         return;
     };
-    let (grouping, other, is_grouping) = found.detail;
-    let remedy = match is_grouping {
-        true => format!(
-            "If one lies within the other, write `(1 | {other}/{grouping})` or the reverse; if they do cross, add `(1 | {other}:{grouping})`."
-        ),
-        false => format!(
-            "If each `{other}` has groups of its own, write `(1 | {other}:{grouping})`; if not, let its effect vary, with `({other} | {grouping})`."
-        ),
-    };
-    let is_robust = case.fitted.spec.standard_errors == StandardErrors::Robust;
+    let ((grouping, other), is_robust) = (found.detail, case.has_robust_errors());
     let meaning = if is_robust {
         "The variance components then miss a level."
     } else {
@@ -72,7 +65,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     };
     let message = format!(
         "The labels of `{grouping}` recur under `{other}`, and rows that share both are more alike than the model \
-         allows: {:.0}% of the residual variance lies between those combinations. {meaning} {remedy}",
+         allows: {:.0}% of the residual variance lies between those combinations. {meaning}",
         100.0 * found.size
     );
     let remark = (Code::MissingGrouping, warning_if(!is_robust), message);

@@ -29,7 +29,7 @@ pub(super) fn run(
     if let Some(columns) = columns {
         curvature::check(case, columns, ledger);
     }
-    let (matrices, residuals) = (&case.fitted.design.matrices, &case.residuals);
+    let (matrices, residuals) = (&case.fitted.design.matrices, case.draws.first());
     let family = matrices.family.name;
     let has_trials = matrices
         .sizes

@@ -9,7 +9,7 @@ use crate::inference::normal_quantiles;
 use crate::numeric::Matrix;
 use crate::results::Code;
 use crate::results::diagnostics::GroupQuantiles;
-use crate::spec::{CheckName, FamilyName};
+use crate::spec::CheckName;
 
 /// A misfit that shows in a quantile plot, and one like that of exponential values.
 const VISIBLE: f64 = 0.03;
@@ -27,21 +27,12 @@ fn departure(about: String, values: Vec<f64>) -> Option<Departure<Normality>> {
 }
 
 pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let Some(found) = departure(String::new(), case.residuals.values.clone()) else {
+    let Some(found) = (case.draws).test(|draw| departure(String::new(), draw.values.clone()))
+    else {
         return;
     };
-    let matrices = &case.fitted.design.matrices;
     let (shape, skewness) = (found.detail.shape(), found.detail.skewness);
     let is_doubt = found.size >= GROSS || skewness.abs() >= SKEWED;
-    let remedy = match matrices.family.name {
-        FamilyName::Gamma => "Try a linear model of the outcome's logarithm.",
-        _ if skewness > 0.7 && matrices.outcome.iter().all(|&y| y > 0.0) => {
-            "Model the outcome's `log()`, or use `family: gamma`."
-        }
-        _ => {
-            "Look at any outlying rows; transform the outcome, or choose a `family` that suits it."
-        }
-    };
     let meaning = match is_doubt {
         true => {
             "A few rows carry much of the fit, and the intervals of the variances are too narrow or misplaced."
@@ -51,7 +42,7 @@ pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         }
     };
     let message = format!(
-        "The residuals are {shape} (W′ = {:.2}). {meaning} {remedy}",
+        "The residuals are {shape} (W′ = {:.2}). {meaning}",
         1.0 - found.size
     );
     let remark = (Code::NonNormalResiduals, warning_if(is_doubt), message);
@@ -82,17 +73,20 @@ fn predictors_of_few_groups(case: &Case<'_>, grouping: usize) -> Option<Matrix> 
 /// The clearer of a crooked quantile plot and, among few groups, a division into two kinds.
 fn departure_of_effects(
     about: &str,
-    effects: Vec<f64>,
+    draws: Vec<Vec<f64>>,
     predictors: Option<&Matrix>,
 ) -> Option<Departure<Normality>> {
     let divided = predictors.and_then(|predictors| {
-        let kinds = TwoKinds::of(&effects, predictors)?;
+        let kinds = TwoKinds::of(&draws, predictors)?;
         Some(Departure {
             p_value: kinds.p_value,
             ..departure(about.into(), kinds.sharpened)?
         })
     });
-    Departure::worst(departure(about.into(), effects).into_iter().chain(divided))
+    let each = draws
+        .into_iter()
+        .filter_map(|effects| departure(about.into(), effects));
+    Departure::worst(Departure::median(each.collect()).into_iter().chain(divided))
 }
 
 pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
@@ -107,19 +101,20 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     {
         let grouping = &design.groups[term.grouping].name;
         let predictors = predictors_of_few_groups(case, term.grouping);
-        let groups = case.residuals.effects[term.range.clone()].chunks(term.width);
-        let present = groups
-            .zip(&case.nesting.sizes[term.grouping])
-            .filter(|(_, size)| **size > 0.0);
         for (k, name) in design
             .names_by_equation(&layout.layout)
             .into_iter()
             .enumerate()
             .filter(|(k, _)| term.varies[*k])
         {
-            let values: Vec<f64> = present.clone().map(|(effects, _)| effects[k]).collect();
-            let scatter = normal_quantiles(values.iter().map(|&value| (value, 1.0)));
-            if let Some(found) = departure_of_effects(grouping, values, predictors.as_ref()) {
+            let draws: Vec<Vec<f64>> = case.draws.each(|draw| {
+                let groups = draw.effects[term.range.clone()].chunks(term.width);
+                let sized = groups.zip(&case.nesting.sizes[term.grouping]);
+                let present = sized.filter(|(_, size)| **size > 0.0);
+                present.map(|(effects, _)| effects[k]).collect()
+            });
+            let scatter = normal_quantiles(draws[0].iter().map(|&value| (value, 1.0)));
+            if let Some(found) = departure_of_effects(grouping, draws, predictors.as_ref()) {
                 departures.push(found);
                 let grouping = grouping.clone();
                 ledger.results.details.group_quantiles.push(GroupQuantiles {
@@ -135,8 +130,8 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     };
     let message = format!(
         "The effects of `{}` are {} (W′ = {:.2}). Their variance, its interval and the range of the groups then \
-         describe them poorly, and the groups' own estimates are shrunk by the wrong amounts. Look for a missing \
-         predictor at that level, or for a group that does not belong.",
+         describe them poorly, and the groups' own estimates are shrunk by the wrong amounts. The coefficients \
+         suffer little. A missing predictor at that level can do this, and so can a group that does not belong.",
         found.about,
         found.detail.shape(),
         1.0 - found.size

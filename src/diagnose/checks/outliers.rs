@@ -15,8 +15,19 @@ const MOST_LISTED: usize = 10;
 const GROSS: f64 = 6.0;
 const GROSS_SHARE: f64 = 0.2;
 
+/// Whether a value is one of those that surveys use for no answer, such as 99, 998 or −9.
+fn is_like_a_code(value: f64) -> bool {
+    let gap = |digits: i32| 10_f64.powi(digits) - value.abs();
+    value == -1.0 || value == -9.0 || (2..=9).any(|digits| [1.0, 2.0, 3.0].contains(&gap(digits)))
+}
+
 pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let (fitted, residuals) = (case.fitted, &case.residuals);
+    // The draw whose furthest row is at the median of their distances.
+    let mut draws = case
+        .draws
+        .each(|draw| (largest_magnitude(&draw.values), draw));
+    draws.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (fitted, (furthest, residuals)) = (case.fitted, draws[draws.len() / 2]);
     let (matrices, values) = (&fitted.design.matrices, &residuals.values);
     let (n, squares) = (values.len() as f64, dot(values, values));
     let is_normal = matrices.family.name == FamilyName::Gaussian;
@@ -33,7 +44,6 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
                 spread.max(1.0).sqrt()
             }
     };
-    let furthest = largest_magnitude(values);
     let found = Departure {
         about: String::new(),
         size: furthest,
@@ -72,9 +82,11 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         })
     };
     let listed: Vec<Outlier> = far.iter().take(MOST_LISTED).filter_map(outlier).collect();
-    // In an overdispersed model the far rows are the same fault again.
-    let remark = listed.first().filter(|_| !ledger.has(Code::Overdispersion)).map(|first| {
-        let is_doubt = distance(furthest) >= GROSS && furthest * furthest >= GROSS_SHARE * squares;
+    let is_doubt = distance(furthest) >= GROSS && furthest * furthest >= GROSS_SHARE * squares;
+    // In an overdispersed model the far rows are the same fault again, as they are in a long tail.
+    let is_explained =
+        ledger.has(Code::Overdispersion) || (ledger.has(Code::NonNormalResiduals) && !is_doubt);
+    let remark = listed.first().filter(|_| !is_explained).map(|first| {
         let rows = match far.len() {
             1 => format!("The row on line {} of the data lies", first.line),
             count => format!("{count} rows, of which line {} of the data is the furthest, lie", first.line),
@@ -83,10 +95,12 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             true => format!("That row alone holds {:.0}% of the residual variation, and may sway every estimate.", 100.0 * furthest * furthest / squares),
             false => "No single row dominates the fit.".into(),
         };
-        let message = format!(
-            "{rows} further from the model than chance allows. {meaning} Check for an error of entry, or a code \
-             that belongs under `missing`."
-        );
+        let transform = fitted.design.response.transform.as_ref();
+        let advice = match is_like_a_code(transform.map_or(&matrices.outcome, |own| &own.values)[far[0].0]) {
+            true => "Its outcome looks like a code for a missing value; if it is one, list it under `missing` in `data`.",
+            false => "Check for an error of entry, and keep any value that is right.",
+        };
+        let message = format!("{rows} further from the model than chance allows. {meaning} {advice}");
         (Code::OutlyingRows, warning_if(is_doubt), message)
     });
     ledger.enter(CheckName::Outliers, &found, remark);

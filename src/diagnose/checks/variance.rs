@@ -3,9 +3,10 @@
 use crate::diagnose::Case;
 use crate::diagnose::ledger::{Departure, Ledger, warning_if};
 use crate::diagnose::predictors::{Values, thirds};
+use crate::diagnose::residuals::Residuals;
 use crate::diagnose::statistics::Anova;
 use crate::results::Code;
-use crate::spec::{CheckName, StandardErrors};
+use crate::spec::CheckName;
 
 /// The relative spread of the residuals' deviation between classes. Two equal classes reach it
 /// when one varies half as much again as the other.
@@ -21,67 +22,52 @@ fn classes(values: &[f64], rows: &[usize]) -> Vec<u32> {
     }
 }
 
-pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let residuals = &case.residuals;
-    let test = |about: &str, classes: &[u32]| {
-        // From each class's median, so that neither skewness nor a missed curve passes for spread.
-        let mut members = vec![Vec::new(); *classes.iter().max()? as usize + 1];
-        residuals
-            .rows
-            .iter()
-            .zip(&residuals.values)
-            .for_each(|(&row, &value)| members[classes[row] as usize].push(value));
-        let distances = members
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, values)| !values.is_empty())
-            .flat_map(|(class, values)| {
-                let middle = values.len() / 2;
-                let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
-                values
-                    .iter()
-                    .map(move |value| (class, (value - median).abs()))
-            });
-        Anova::of(distances, FEWEST_IN_A_CLASS).map(|anova| Departure {
-            about: about.into(),
-            size: anova.between.sqrt() / anova.mean,
-            p_value: anova.p_value,
-            detail: anova.extremes.1 / anova.extremes.0,
-        })
-    };
-    let by_predictor = case
-        .predictors
-        .iter()
-        .filter_map(|predictor| match &predictor.values {
-            Values::Numbers(values) => {
-                test(&predictor.term.label, &classes(values, &residuals.rows))
-            }
-            Values::Levels(codes) => test(&predictor.term.label, codes),
+fn test(residuals: &Residuals, about: &str, classes: &[u32]) -> Option<Departure<f64>> {
+    // From each class's median, so that neither skewness nor a missed curve passes for spread.
+    let mut members = vec![Vec::new(); *classes.iter().max()? as usize + 1];
+    for (&row, &value) in residuals.rows.iter().zip(&residuals.values) {
+        members[classes[row] as usize].push(value);
+    }
+    let distances = members
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, values)| !values.is_empty())
+        .flat_map(|(class, values)| {
+            let middle = values.len() / 2;
+            let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+            values
+                .iter()
+                .map(move |value| (class, (value - median).abs()))
         });
-    let by_fit = test(
-        "",
-        &classes(residuals.predictors.as_slice(), &residuals.rows),
-    );
+    Anova::of(distances, FEWEST_IN_A_CLASS).map(|anova| Departure {
+        about: about.into(),
+        size: anova.between.sqrt() / anova.mean,
+        p_value: anova.p_value,
+        detail: anova.extremes.1 / anova.extremes.0,
+    })
+}
+
+pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+    let (draws, rows) = (&case.draws, &case.draws.first().rows);
+    let by_predictor = case.predictors.iter().filter_map(|predictor| {
+        let classes = match &predictor.values {
+            Values::Numbers(values) => &classes(values, rows),
+            Values::Levels(codes) => codes,
+        };
+        draws.test(|draw| test(draw, &predictor.term.label, classes))
+    });
+    let by_fit = draws.test(|draw| test(draw, "", &classes(draw.predictors.as_slice(), rows)));
     let Some(found) = Departure::worst(by_predictor.chain(by_fit)) else {
         return;
     };
-    let (place, remedy) = match found.about.as_str() {
-        "" => (
-            "the fitted value".into(),
-            "Transform the outcome, as with `log()`.",
-        ),
-        term => (
-            format!("`{term}`"),
-            "Give the rows precision `weights`, or transform the outcome.",
-        ),
+    let place = match found.about.as_str() {
+        "" => "the fitted value".into(),
+        term => format!("`{term}`"),
     };
-    let is_robust = case.fitted.spec.standard_errors == StandardErrors::Robust;
+    let is_robust = case.has_robust_errors();
     let meaning = match is_robust {
-        true => "The robust standard errors allow for that.".into(),
-        false => format!(
-            "The coefficients stand, but their standard errors may be too small or too large. {remedy}{}",
-            case.offer_of_robust_errors()
-        ),
+        true => "The robust standard errors allow for that.",
+        false => "The coefficients stand, but their standard errors may be too small or too large.",
     };
     let times = match found.detail {
         ratio @ ..100.0 => format!("{ratio:.1}"),

@@ -1,7 +1,8 @@
 //! Decides whether a group's influence is worth a finding.
 //!
 //! Among twenty groups, one often moves a coefficient by a standard error, and any test near its
-//! threshold turns on one. That is a fact to note. It is a doubt only where the group pulls harder
+//! threshold turns on one, which tells nothing new. A test that turns from well on one side is a
+//! fact to note. It is a doubt only where the group pulls harder
 //! than its share of the information can explain.
 
 use super::one_step::OneStep;
@@ -16,6 +17,17 @@ use crate::spec::CheckName;
 
 /// In standard errors.
 const LARGE: f64 = 1.0;
+/// A test that turns is worth a note if its p-value changes by this factor.
+const DECISIVE: f64 = 10.0;
+/// Among fewer groups, each one moves every estimate, and `few_groups` has said so.
+const FEWEST_GROUPS: usize = 5;
+/// Faults under which groups differ more than the standard errors allow.
+const TOO_CONFIDENT: [Code; 4] = [
+    Code::MissingGrouping,
+    Code::Overdispersion,
+    Code::UnequalVariance,
+    Code::NonNormalResiduals,
+];
 
 /// What leaving out one group does to one coefficient.
 struct Change {
@@ -28,6 +40,13 @@ struct Change {
     p_values: [f64; 2],
     is_reversal: bool,
     is_doubt: bool,
+}
+
+impl Change {
+    fn is_decisive(&self) -> bool {
+        let [with, without] = self.p_values;
+        self.is_reversal && with.max(without) >= DECISIVE * with.min(without)
+    }
 }
 
 pub(super) struct Judge<'a> {
@@ -72,6 +91,9 @@ impl<'a> Judge<'a> {
 
     pub(super) fn weigh(&mut self, grouping: usize, step: &OneStep<'_>, refits: &[(usize, Refit)]) {
         let nesting = &self.case.nesting;
+        if nesting.n_groups(grouping) < FEWEST_GROUPS {
+            return;
+        }
         let n_groups = nesting.n_groups(grouping) as f64;
         let n_chances = n_groups * (self.tested.len() * nesting.order.len()) as f64;
         for (k, name, estimate) in &self.tested {
@@ -130,12 +152,15 @@ impl<'a> Judge<'a> {
     }
 
     fn worst(&self) -> Option<&Change> {
-        let rank = |change: &Change| (change.is_doubt, change.is_reversal);
-        self.changes.iter().max_by(|a, b| {
-            rank(a)
-                .cmp(&rank(b))
-                .then(a.shift.abs().total_cmp(&b.shift.abs()))
-        })
+        let rank = |change: &Change| (change.is_doubt, change.is_decisive());
+        let changes = self.changes.iter();
+        changes
+            .filter(|change| change.is_doubt || change.is_decisive())
+            .max_by(|a, b| {
+                rank(a)
+                    .cmp(&rank(b))
+                    .then(a.shift.abs().total_cmp(&b.shift.abs()))
+            })
     }
 
     /// Whether the finding will be about this group.
@@ -149,7 +174,7 @@ impl<'a> Judge<'a> {
             (
                 Code::InfluentialGroup,
                 warning_if(change.is_doubt),
-                self.message(change),
+                self.message(change, ledger),
             )
         });
         if let Some((distance, grouping)) = &self.largest {
@@ -157,7 +182,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn message(&self, change: &Change) -> String {
+    fn message(&self, change: &Change, ledger: &Ledger<'_>) -> String {
         let fitted = self.case.fitted;
         let groups = &fitted.design.groups[change.grouping];
         // The message goes into `results.json`, which names no group unless it is asked to.
@@ -176,13 +201,13 @@ impl<'a> Judge<'a> {
             true => format!(", and its conclusion changes: p goes from {before} to {after}"),
             false => String::new(),
         };
-        let meaning = match change.is_doubt {
-            true => {
-                "That group is unlike the others, and the estimate leans on it. Check its rows, and show a model that has a `filter` without it."
-            }
-            false => {
-                "No group pulls harder than chance allows, but this test is too near its threshold to carry a firm claim."
-            }
+        let cause = TOO_CONFIDENT
+            .into_iter()
+            .find(|&code| ledger.warns_of(code));
+        let meaning = match (change.is_doubt, cause) {
+            (true, None) => "That group is unlike the others, and the estimate leans on it. Check its rows. If they are right, keep it, and report the estimate without it too.".into(),
+            (true, Some(code)) => format!("The fault behind `{}` can make an ordinary group seem so influential, so mend that before you doubt the group.", code.name()),
+            (false, _) => "No group pulls harder than chance allows, but this conclusion turns on a single one.".into(),
         };
         format!(
             "Without {group}, `{}` moves by {:.1} standard errors{conclusion}. {meaning} The report's table of influence has the details.",

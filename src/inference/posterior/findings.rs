@@ -4,12 +4,12 @@ use crate::fit::bayes::{LARGEST_RHAT, LEAST_EFFECTIVE_SIZE};
 use crate::results::posterior::{PosteriorSummary, Sampled};
 use crate::results::{Code, Finding};
 
-pub(super) fn of(id: &str, summary: &PosteriorSummary) -> Vec<Finding> {
+pub(super) fn of(id: &str, has_groups: bool, summary: &PosteriorSummary) -> Vec<Finding> {
     let warning =
         |code, message: Option<String>| message.map(|message| Finding::warning(code, id, message));
     [
         warning(Code::NotConverged, unmixed(summary)),
-        warning(Code::Divergences, divergent(summary)),
+        warning(Code::Divergences, divergent(summary, has_groups)),
     ]
     .into_iter()
     .flatten()
@@ -51,23 +51,31 @@ fn unmixed(summary: &PosteriorSummary) -> Option<String> {
         (needed as usize).next_multiple_of(1000).min(100_000),
         summary.warmup.max(1000),
     );
+    let remedy = match draws > summary.draws {
+        true => format!("In `sampler`, set `warmup: {warmup}` and `draws: {draws}`."),
+        false => "No more draws are allowed, so the model needs priors that say more.".into(),
+    };
     (!seen.is_empty()).then(|| {
         format!(
-            "The chains have not mixed: {}. Another seed could give other means and intervals. Set `sampler: {{warmup: {warmup}, draws: {draws}}}`; if that does not help, simplify the random terms or tighten their priors.",
+            "The chains have not mixed: {}. Another seed could give other means and intervals. {remedy}",
             seen.join("; and ")
         )
     })
 }
 
-fn divergent(summary: &PosteriorSummary) -> Option<String> {
-    let advice = if summary.target_accept < 0.99 {
-        "Set `sampler: {target_accept: 0.99}`, or give"
-    } else {
-        "Give"
+fn divergent(summary: &PosteriorSummary, has_groups: bool) -> Option<String> {
+    let remedy = match (summary.target_accept < 0.99, has_groups) {
+        (true, _) => "In `sampler`, set `target_accept: 0.99`, which takes smaller steps.",
+        (false, true) => {
+            "The steps are already small. If you know roughly how much the groups differ, say so in the prior `sd`."
+        }
+        (false, false) => {
+            "The steps are already small. If you know roughly how large the effects are, say so in `priors`."
+        }
     };
     (summary.divergences > 0).then(|| {
         format!(
-            "{} of {} trajectories diverged, so the sampler may have missed a part of the posterior, and the intervals may be too narrow. {advice} the deviations between groups a tighter prior, such as `priors: {{sd: half_normal(SCALE)}}`, or drop a random term that the data say little about.",
+            "{} of {} trajectories diverged, so the sampler may have missed a part of the posterior, and the intervals may be too narrow. {remedy}",
             summary.divergences,
             summary.chains * summary.draws
         )

@@ -65,7 +65,8 @@ pub(super) fn summarise(fitted: &Fitted, confidence: f64, model: &mut Model) -> 
         parameters: parameters::sampled(fitted, posterior, confidence),
         ..PosteriorSummary::default()
     };
-    let findings = findings::of(&fitted.id, &summary);
+    let has_groups = !fitted.spec.formula.random.is_empty();
+    let findings = findings::of(&fitted.id, has_groups, &summary);
     model.converged = !findings
         .iter()
         .any(|finding| finding.code == Code::NotConverged);

@@ -13,7 +13,7 @@ const MOST_COLUMNS: usize = 6;
 /// A check's title, and what its size measures.
 pub(super) fn wording(name: CheckName) -> (&'static str, &'static str) {
     match name {
-        CheckName::Dispersion => ("Dispersion", "Variance of the residuals; 1 is right"),
+        CheckName::Dispersion => ("Dispersion", "Pearson χ² over its df; 1 is right"),
         CheckName::Zeros => ("Zeros", "Share of excess zeros"),
         CheckName::EqualVariance => ("Equal variance", "Relative spread of the deviation"),
         CheckName::Curvature => ("Curvature", "Typical size of the missed curve"),

@@ -1,0 +1,66 @@
+//! Chooses among the remedies that work, and puts them into words.
+
+use super::remedy::Remedy;
+use crate::inference::listed;
+use crate::results::Code;
+
+/// What is known of a remedy.
+#[derive(Debug, PartialEq)]
+pub(super) enum Evidence {
+    /// The finding went in a refit. That kept so many of the other warnings, and has these new ones.
+    Refitted { n_kept: usize, new: Vec<Code> },
+    /// The changed model is valid, and needs no refit.
+    Valid,
+    /// The changed model is valid, and too large to be refitted.
+    Untried,
+}
+
+pub(super) struct Offer {
+    pub(super) remedy: Remedy,
+    pub(super) evidence: Evidence,
+}
+
+impl Offer {
+    /// How many warnings its refit brought, and how many it kept.
+    fn warnings(&self) -> Option<(usize, usize)> {
+        match &self.evidence {
+            Evidence::Refitted { n_kept, new } => Some((new.len(), *n_kept)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn sentence(&self, is_alternative: bool) -> String {
+        let change = &self.remedy.text;
+        let opening = match (&self.remedy.condition, is_alternative) {
+            (Some(condition), true) => format!("Or, if {condition}, {change}"),
+            (Some(condition), false) => format!("If {condition}, {change}"),
+            (None, true) => format!("Or {change}"),
+            (None, false) => change[..1].to_uppercase() + &change[1..],
+        };
+        match &self.evidence {
+            Evidence::Valid => format!("{opening}."),
+            Evidence::Untried => format!("{opening} (not tried on so many rows)."),
+            Evidence::Refitted { new, .. } if new.is_empty() => {
+                format!("{opening} (tried: this finding goes).")
+            }
+            Evidence::Refitted { new, .. } => {
+                let names = Vec::from_iter(new.iter().map(|code| code.name()));
+                format!(
+                    "{opening} (tried: this finding goes, but the model gains {}).",
+                    listed(&names)
+                )
+            }
+        }
+    }
+}
+
+/// The offers that leave the fewest warnings come first. One that leaves more is dropped, unless
+/// the better one holds only on a condition.
+pub(super) fn best(mut offers: Vec<Offer>) -> Vec<Offer> {
+    offers.sort_by_key(|offer| offer.warnings().unwrap_or((0, usize::MAX)));
+    let unconditional = offers.iter().find(|offer| offer.remedy.condition.is_none());
+    if let Some(least) = unconditional.map(|offer| offer.warnings().unwrap_or((0, usize::MAX))) {
+        offers.retain(|offer| offer.warnings().is_none_or(|own| own <= least));
+    }
+    offers
+}
