@@ -14,7 +14,7 @@ use crate::fit::{Fit, Request};
 use crate::inference::{self, Fitted};
 use crate::numeric::Seed;
 use crate::results::{DataStep, DataSummary};
-use crate::spec::{Model, Spec};
+use crate::spec::{Method, Model, Spec, StandardErrors};
 use crate::{Error, Result};
 
 /// A spec that is valid against its data.
@@ -103,6 +103,8 @@ impl Planned {
         let request = Request {
             nodes: model.nodes,
             overdispersion: model.overdispersion,
+            corrected: model.method == Method::Auto
+                && model.standard_errors == StandardErrors::Auto,
             coefficient_names: design.coefficient_names(),
             coefficient_terms: coefficient_terms(&design),
             priors: model.priors.clone(),

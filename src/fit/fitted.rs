@@ -107,6 +107,9 @@ pub struct Normal {
     /// One row for each coefficient, and then each family parameter. Rows of aliased coefficients
     /// are zero. In a linear model, the first columns are the coefficients' alone.
     pub factor: Matrix,
+    /// What tests and intervals use in place of `factor`, where a generalized mixed model was
+    /// corrected for few groups. It has the same shape, and goes with the same `z`.
+    pub corrected: Option<Matrix>,
     /// For each random term, one row for each entry of its covariance matrix, column after column.
     /// It is empty where the request wanted no uncertainty.
     pub covariance_factors: Vec<Matrix>,
@@ -114,6 +117,13 @@ pub struct Normal {
     /// `w` the first `rank` entries of `factorᵀ c`, the estimated variance `wᵀw` has the sampling
     /// variance `Σₖ (wᵀ Sₖ w)²`, over these symmetric `rank × rank` matrices `Sₖ`.
     pub sensitivities: Vec<Matrix>,
+}
+
+impl Normal {
+    /// The factor behind reported standard errors: the corrected one, if there is one.
+    pub fn reported(&self) -> &Matrix {
+        self.corrected.as_ref().unwrap_or(&self.factor)
+    }
 }
 
 /// How an optimiser fared.
@@ -144,6 +154,11 @@ impl Fit {
             .iter()
             .filter(|state| **state != State::Aliased)
             .count()
+    }
+
+    /// Whether its standard errors are corrected for few groups.
+    pub fn is_corrected(&self) -> bool {
+        matches!(&self.uncertainty, Uncertainty::Normal(normal) if normal.corrected.is_some())
     }
 
     /// Whether a combination of the coefficients, and then of the family parameters, has an

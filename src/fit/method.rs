@@ -12,6 +12,9 @@ const MOST_AUTOMATIC_DIMENSIONS: usize = 4;
 /// The most dimensions in which quadrature can be asked for.
 const MOST_DIMENSIONS: usize = 6;
 
+/// The most nodes that one row may be evaluated at, over all its dimensions.
+const MOST_NODES_A_ROW: f64 = 1e6;
+
 /// The method to use, and a sentence that says why. A method that does not apply is refused.
 pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
     let (automatic, why) = automatic(request);
@@ -24,7 +27,10 @@ pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
     );
     match obstacle(request, request.method) {
         None if approximate && request.matrices.random.is_empty() => Ok((automatic, why)),
-        None => Ok((request.method, "It was the method asked for.".to_owned())),
+        None => {
+            check_nodes(request)?;
+            Ok((request.method, "It was the method asked for.".to_owned()))
+        }
         Some(obstacle) => Err(Error::new(format!(
             "`method: {}` does not apply: {obstacle}",
             request.method.name()
@@ -115,14 +121,37 @@ fn obstacle(request: &Request, method: Method) -> Option<String> {
     Some(why.to_owned())
 }
 
-/// Why quadrature does not apply, if it does not.
-fn quadrature_obstacle(matrices: &Matrices, most_dimensions: usize) -> Option<String> {
+/// Refuses a grid whose nodes, multiplied over the dimensions, are too many to hold or to sum.
+fn check_nodes(request: &Request) -> Result<()> {
+    let dimensions = dimensions(&request.matrices);
+    let is_within = |nodes: &usize| (*nodes as f64).powi(dimensions as i32) <= MOST_NODES_A_ROW;
+    let asked = request.nodes.filter(|_| request.method == Method::Agq);
+    let Some(nodes) = asked.filter(|nodes| !is_within(nodes)) else {
+        return Ok(());
+    };
+    let most = (1..nodes).rfind(is_within).unwrap_or(1);
+    Err(Error::new(format!(
+        "{nodes} nodes in each of {dimensions} dimensions pass the limit of a million nodes a row"
+    ))
+    .help(format!(
+        "use at most `nodes: {most}`, or remove `nodes`, so that they are added until the estimates stop moving"
+    ))
+    .about("nodes"))
+}
+
+/// The number of random effects that each row has.
+fn dimensions(matrices: &Matrices) -> usize {
     let columns: usize = matrices
         .random
         .iter()
         .map(|term| term.columns.ncols())
         .sum();
-    let dimensions = columns * matrices.family.build().shape().equations;
+    columns * matrices.family.build().shape().equations
+}
+
+/// Why quadrature does not apply, if it does not.
+fn quadrature_obstacle(matrices: &Matrices, most_dimensions: usize) -> Option<String> {
+    let dimensions = dimensions(matrices);
     if matrices
         .random
         .iter()

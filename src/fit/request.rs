@@ -25,6 +25,9 @@ pub struct Request {
     /// Whether the variance components' uncertainty is wanted. Refits that need only the
     /// estimates, the likelihood or predictions are quicker without it.
     pub uncertainty: bool,
+    /// Whether a generalized mixed model's covariance is also wanted with the correction for few
+    /// groups. Quasi-likelihood is restricted already, and needs none.
+    pub corrected: bool,
     /// Where to start, for a refit of nearly the same model or data.
     pub start: Option<Start>,
     /// The name of each coefficient, for priors that name terms.
@@ -56,6 +59,7 @@ impl Request {
             nodes: None,
             overdispersion: false,
             uncertainty: true,
+            corrected: false,
             start: None,
             coefficient_names: Vec::new(),
             coefficient_terms: Vec::new(),
@@ -66,7 +70,7 @@ impl Request {
     }
 
     /// A quick refit to other data: by the parent's method and nodes, from the parent's optimum,
-    /// and without the variance components' uncertainty.
+    /// and without the variance components' uncertainty or the correction for few groups.
     #[must_use]
     pub fn refit(&self, parent: &Fit, matrices: Arc<Matrices>) -> Self {
         Self {
@@ -74,6 +78,7 @@ impl Request {
             method: parent.method,
             nodes: parent.nodes,
             uncertainty: false,
+            corrected: false,
             start: Some(Start {
                 coefficients: parent.coefficients.clone(),
                 parameters: parent.parameters.clone(),

@@ -142,6 +142,11 @@ impl Fitted {
         };
         let mut estimator = Estimator::new(fit, freedom, confidence);
         estimator.adjustment = adjustment;
+        if self.error_method() == ErrorMethod::Restricted {
+            let corrected = normal.reported();
+            let mut own = estimator.factor.rows_mut(0, corrected.nrows());
+            own.copy_from(corrected);
+        }
         Ok(estimator)
     }
 
@@ -171,6 +176,7 @@ impl Fitted {
             (Uncertainty::Draws(_), ..) => ErrorMethod::Posterior,
             (_, StandardErrors::Robust, _) => ErrorMethod::Cr2,
             (_, _, DfMethod::KenwardRoger) if mixed => ErrorMethod::KenwardRoger,
+            _ if self.fit.is_corrected() => ErrorMethod::Restricted,
             _ => ErrorMethod::Model,
         }
     }

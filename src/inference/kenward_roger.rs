@@ -23,6 +23,9 @@ use crate::numeric::Matrix;
 /// The most group effects that may be linked to each other, since they are treated as dense.
 pub(super) const MOST_LINKED_EFFECTS: usize = 3000;
 
+/// Between these degrees of freedom, a joint test passes from the unscaled F to the scaled one.
+const MOMENTS_MATCH_FROM: [f64; 2] = [2.5, 3.0];
+
 /// One variance or covariance: its term, and its row and column there.
 type Component = (usize, usize, usize);
 
@@ -203,8 +206,20 @@ pub(super) fn joint(sensitivities: &[Matrix], basis: &Matrix) -> (f64, f64) {
     let b = (a1 + 6.0 * a2) / (2.0 * q);
     let g = ((q + 1.0) * a1 - (q + 4.0) * a2) / ((q + 2.0) * a2);
     let [c1, c2, c3] = [g, q - g, q + 2.0 - g].map(|c| c / (3.0 * q + 2.0 * (1.0 - g)));
-    let mean = 1.0 / (1.0 - a2 / q);
-    let variance = 2.0 / q * (1.0 + c1 * b) / ((1.0 - c2 * b).powi(2) * (1.0 - c3 * b));
-    let df = 4.0 + (q + 2.0) / (q * variance / (2.0 * mean * mean) - 1.0);
-    (df, df / (mean * (df - 2.0)))
+    // The reciprocal of F's mean, and its variance over twice its squared mean, times `q`.
+    let shrinkage = 1.0 - a2 / q;
+    let spread = (1.0 + c1 * b) * (shrinkage / (1.0 - c2 * b)).powi(2) / (1.0 - c3 * b);
+    let df = 4.0 + (q + 2.0) / (spread - 1.0);
+    let scale = df * shrinkage / (df - 2.0);
+
+    // With two degrees of freedom F has no mean, and near them the match of moments is 0 / 0: the
+    // multiplier falls to zero and the degrees of freedom take any value. There the test is the
+    // unscaled F with the degrees of freedom to which the match reduces wherever F is exact.
+    let plain = 2.0 * q / a2;
+    let [least, enough] = MOMENTS_MATCH_FROM;
+    if !(plain > least && df > least && scale > 0.0) {
+        return (plain, 1.0);
+    }
+    let trust = ((plain - least) / (enough - least)).min(1.0);
+    (plain + trust * (df - plain), 1.0 + trust * (scale - 1.0))
 }

@@ -141,6 +141,10 @@ pub fn variance_intervals(model: &Model) -> Option<String> {
     Some(format!("Intervals of variance components are {source}."))
 }
 
+/// Names the correction of a generalized mixed model's standard errors.
+pub(super) const FEW_GROUPS_NOTE: &str = "Standard errors are corrected for few groups: they are taken at a \
+     restricted (REML-type) estimate of the variances.";
+
 impl Context<'_> {
     /// `Linear mixed model, fitted by …`
     pub fn estimator_note(&self, model: &Model) -> String {
@@ -156,6 +160,7 @@ impl Context<'_> {
         let methods = &model.inference;
         let errors = match (methods.standard_errors, &methods.clusters) {
             (ErrorMethod::Model, _) => None,
+            (ErrorMethod::Restricted, _) => Some(FEW_GROUPS_NOTE.into()),
             (ErrorMethod::KenwardRoger, _) => Some("Standard errors have the Kenward-Roger adjustment.".into()),
             (ErrorMethod::Posterior, _) => Some(
                 "Estimates are posterior means, with posterior standard deviations and central credible intervals.".into(),

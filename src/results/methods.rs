@@ -98,6 +98,8 @@ pub enum ErrorMethod {
     /// From the model's own information.
     #[default]
     Model,
+    /// From that information at a restricted estimate of the variances: corrected for few groups.
+    Restricted,
     /// With Kenward and Roger's adjustment.
     KenwardRoger,
     /// The bias-reduced sandwich of Bell and McCaffrey.

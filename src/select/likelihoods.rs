@@ -79,6 +79,7 @@ pub(super) fn maximising(field: &Field) -> Result<(Vec<Request>, Method)> {
     let plain = |entrant: &Entrant| Request {
         overdispersion: false,
         uncertainty: false,
+        corrected: false,
         ..entrant.request.clone()
     };
     let requests: Vec<Request> = field.entrants.iter().map(plain).collect();

@@ -140,8 +140,10 @@ pub enum DfMethod {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StandardErrors {
-    /// The model's own covariance.
+    /// The model's own, corrected for few groups in a generalized mixed model under `method: auto`.
     #[default]
+    Auto,
+    /// The model's own covariance, with no correction.
     Model,
     /// A sandwich over the groups, corrected for few of them.
     Robust,

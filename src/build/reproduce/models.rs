@@ -286,6 +286,10 @@ fn differences(fitted: &Fitted) -> Vec<&'static str> {
             "R tests with z, and tierfit with t.",
         ),
         (
+            fitted.fit.is_corrected(),
+            "R's standard errors have no correction for few groups. `standard_errors: model` gives them.",
+        ),
+        (
             model.standard_errors == StandardErrors::Robust,
             "These standard errors are the model's own. The clubSandwich package has robust ones.",
         ),

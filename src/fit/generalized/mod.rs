@@ -11,6 +11,7 @@ mod nodes;
 mod pql;
 mod preview;
 mod quadrature;
+mod restricted;
 mod rows;
 mod single_level;
 mod sixth_order;
@@ -31,6 +32,7 @@ use super::{Fit, Likelihood, Normal, Request, Start, Uncertainty};
 use crate::numeric::Vector;
 use crate::spec::Method;
 use crate::{Error, Result};
+use restricted::Restriction;
 
 /// The gain left at which a rung that only starts the next one ends.
 const ROUGH: f64 = 0.02;
@@ -58,7 +60,7 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
         )
         .ok_or_else(no_likelihood)
     } else {
-        Ok(mixed_fit(&mut marginal, &optimum, request.uncertainty))
+        Ok(mixed_fit(&mut marginal, optimum, request))
     }
 }
 
@@ -175,7 +177,7 @@ fn inherit(problem: &Problem<'_>, parent: &Start) -> Option<Vector> {
     )
 }
 
-fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) -> Fit {
+fn mixed_fit(marginal: &mut Marginal<'_>, mut optimum: Optimum, request: &Request) -> Fit {
     let (problem, space) = (marginal.modes.outcomes.problem, marginal.space().clone());
     let (modes, n_free) = (&mut marginal.modes, space.n_free);
     let mut fit = problem.estimates(&optimum.point.rows(0, n_free).into());
@@ -196,18 +198,25 @@ fn mixed_fit(marginal: &mut Marginal<'_>, optimum: &Optimum, uncertainty: bool) 
     let information = modes.information();
     let held = unbounded::directions(modes, &information);
     unbounded::mark(&mut fit, modes, &held);
+    let restriction = (request.corrected && held.ncols() < n_free)
+        .then(|| Restriction::new(modes, &optimum, &held))
+        .flatten();
     if let Integration::Quadrature(nodes) = marginal.integration() {
         fit.nodes = Some(nodes);
     }
     let mut normal = Normal::default();
-    let root = if uncertainty {
-        let spread = spread(marginal, optimum, &held, |_| Vec::new());
+    let root = if request.uncertainty {
+        let spread = spread(marginal, &optimum, &held, |_| Vec::new());
         fit.search.converged &= spread.is_minimum;
         normal.covariance_factors = problem.covariance_factors(&space, &spread.point);
+        optimum.curvature = spread.hessian;
         spread.point.rows(0, n_free).into()
     } else {
         inverse_root(information, &held).0
     };
+    normal.corrected = restriction
+        .and_then(|restriction| restriction.correct(marginal, optimum, &root))
+        .map(|corrected| &problem.fixed.to_user * corrected);
     normal.factor = &problem.fixed.to_user * root;
     fit.uncertainty = Uncertainty::Normal(normal);
     fit

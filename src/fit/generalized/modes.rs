@@ -4,7 +4,7 @@ use super::rows::{BATCH, Outcomes};
 use crate::family::Derivatives;
 use crate::fit::engine::{Roots, System};
 use crate::numeric::Matrix;
-use crate::numeric::dense::{add_scaled, column, column_mut, dot, largest_magnitude, sum};
+use crate::numeric::dense::{add_scaled, column, dot, largest_magnitude, sum};
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::spec::Link;
 
@@ -212,22 +212,21 @@ impl<'a> Modes<'a> {
         sums.into_iter().sum()
     }
 
+    /// Changes the last free parameter, and with it the rows' weights. The effects stay.
+    pub(super) fn move_dispersion(&mut self, step: f64) {
+        let problem = self.outcomes.problem;
+        self.free[problem.fixed.n_free() - 1] += step;
+        self.settled = false;
+        self.evaluate_rows(true);
+        let (second, square) = (&self.second, problem.shape.arguments().pow(2));
+        let weight = |row: usize, _, _| -second[row * square];
+        problem.layout.products(&mut self.system.products, weight);
+    }
+
     /// The information about the free parameters that is left once the effects have had their share.
     pub(super) fn information(&mut self) -> Matrix {
-        let (outcomes, problem) = (self.outcomes, self.outcomes.problem);
-        let mut coupling = Matrix::zeros(problem.layout.n_effects, problem.fixed.n_free());
-        let widths =
-            (0..problem.shape.predictors).map(|predictor| problem.fixed.basis(predictor).ncols());
-        let columns = widths
-            .chain([problem.shape.parameters])
-            .enumerate()
-            .flat_map(|(predictor, width)| (0..width).map(move |k| (predictor, k)));
-        for (free, (predictor, k)) in columns.enumerate() {
-            problem.layout.sum_by_group(
-                column_mut(&mut coupling, free),
-                outcomes.response(&self.second, predictor, k),
-            );
-        }
+        let outcomes = self.outcomes;
+        let coupling = outcomes.coupling(&self.second);
         let absorbed = self.system.absorb(&self.roots, &coupling).1;
         self.coupling = Some(coupling);
         outcomes.information(&self.second) - absorbed

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::family::{Batch, Derivatives, Outcome};
 use crate::fit::engine::Problem;
-use crate::numeric::dense::{add_scaled, column, cross, dot, lower_triangle};
+use crate::numeric::dense::{add_scaled, column, column_mut, cross, dot, lower_triangle};
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use crate::numeric::{Matrix, Vector};
 
@@ -229,7 +229,7 @@ impl<'a> Outcomes<'a> {
     /// What a unit of one free parameter does to a row's derivatives by its arguments, given their
     /// second derivatives: `weight(row, argument)`, for the `k`-th column of a predictor or, after
     /// the last predictor, for the `k`-th family parameter.
-    pub(super) fn response<'s>(
+    fn response<'s>(
         &'s self,
         second: &'s [f64],
         predictor: usize,
@@ -249,6 +249,25 @@ impl<'a> Outcomes<'a> {
                     .sum(),
             }
         }
+    }
+
+    /// `ZᵀWX`: how much each free parameter lowers the effects' scores, given these second derivatives.
+    pub(super) fn coupling(&self, second: &[f64]) -> Matrix {
+        let problem = self.problem;
+        let mut coupling = Matrix::zeros(problem.layout.n_effects, problem.fixed.n_free());
+        let widths =
+            (0..problem.shape.predictors).map(|predictor| problem.fixed.basis(predictor).ncols());
+        let columns = widths
+            .chain([problem.shape.parameters])
+            .enumerate()
+            .flat_map(|(predictor, width)| (0..width).map(move |k| (predictor, k)));
+        for (free, (predictor, k)) in columns.enumerate() {
+            problem.layout.sum_by_group(
+                column_mut(&mut coupling, free),
+                self.response(second, predictor, k),
+            );
+        }
+        coupling
     }
 
     /// The information about the free parameters that these second derivatives give.

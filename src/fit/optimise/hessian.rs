@@ -15,6 +15,8 @@ pub struct Spread {
     pub point: Matrix,
     /// One row for each quantity that was observed beside the gradient.
     pub observed: Matrix,
+    /// The Hessian, in the space's coordinates.
+    pub hessian: Matrix,
     /// Whether no direction curves downwards, which would make the point a saddle.
     pub is_minimum: bool,
 }
@@ -31,6 +33,7 @@ pub fn spread<O: Objective>(
     let frame = Frame::new(objective.space(), &optimum.point, &optimum.at.gradient);
     let live = frame.live();
     let (mut hessian, slopes) = differences(objective, optimum, &frame, observe);
+    let measured = frame.hessian_in_space(&hessian);
     for (k, entry) in frame.coordinates().filter(|(_, entry)| entry.null[0]) {
         hessian[(k, k)] += frame.bend(entry);
     }
@@ -47,6 +50,7 @@ pub fn spread<O: Objective>(
     Spread {
         point,
         observed: slopes.select_columns(&live) * whitening,
+        hessian: measured,
         is_minimum,
     }
 }

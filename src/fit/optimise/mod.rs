@@ -15,7 +15,7 @@ pub use frame::{Frame, is_singular};
 pub(super) use hessian::inverse_root;
 pub use hessian::{Spread, spread};
 pub use restarts::{Thoroughness, best_of_starts};
-pub use search::{TOLERANCE, minimise, resume};
+pub use search::{TOLERANCE, minimise, newton_point, resume};
 pub use space::Space;
 
 use super::Search;

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, project};
 use super::hessian::measure;
-use super::{Evaluation, Objective, Optimum};
+use super::{Evaluation, Objective, Optimum, Space};
 use crate::fit::Search;
 use crate::numeric::{Matrix, Vector};
 
@@ -87,6 +87,20 @@ pub fn resume(objective: &mut impl Objective, mut now: Optimum, tolerance: f64) 
             objective.evaluate(&now.point)?;
             (since_renewal, measured) = (0, true);
         }
+    }
+}
+
+/// Where one whole Newton step leads, and the gain that it promises.
+pub fn newton_point(space: &Space, from: &Optimum) -> (Vector, f64) {
+    let frame = Frame::new(space, &from.point, &from.at.gradient);
+    let step = frame.newton_step(&from.curvature);
+    let gain = -0.5 * step.dot(&frame.gradient);
+    match gain.is_finite() {
+        true => (
+            project(space, &from.point + frame.step_in_space(&step)),
+            gain,
+        ),
+        false => (from.point.clone(), f64::INFINITY),
     }
 }
 

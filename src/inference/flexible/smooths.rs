@@ -20,7 +20,7 @@ const CURVE_POINTS: usize = 200;
 /// A factor of the covariance of the coefficients and the family's parameters.
 fn factor(fitted: &Fitted, confidence: f64) -> Result<Matrix> {
     if let Uncertainty::Normal(normal) = &fitted.fit.uncertainty {
-        return Ok(normal.factor.clone());
+        return Ok(normal.reported().clone());
     }
     let estimator = fitted.estimator(confidence)?;
     let all = 0..fitted.fit.coefficients.len() + fitted.fit.parameters.len();

@@ -12,11 +12,11 @@ use crate::numeric::Matrix;
 use crate::numeric::dense::{column, column_mut, map_eigenvalues};
 use crate::spec::FamilyName;
 
-/// [`crate::fit::Normal::factor`], with rows added for each smooth's effects in turn. It is absent
+/// [`crate::fit::Normal::reported`], with rows added for each smooth's effects in turn. It is absent
 /// where the model has no smooth.
 pub(crate) fn joint_factor(request: &Request, fit: &Fit) -> Option<Matrix> {
     match &fit.uncertainty {
-        Uncertainty::Normal(normal) => extended(request, fit, &normal.factor),
+        Uncertainty::Normal(normal) => extended(request, fit, normal.reported()),
         _ => None,
     }
 }

@@ -124,17 +124,25 @@ struct Batch<'a> {
 }
 
 impl Search<'_> {
+    /// Whether an entrant's fits are corrected for few groups. Only an average uses their errors.
+    fn is_corrected(&self, entrant: usize) -> bool {
+        self.judge.predictions.is_some() && self.field.entrants[entrant].request.corrected
+    }
+
     fn request(&self, model: usize, part: &Part) -> Request {
-        let whole = &self.judge.requests[self.field.entrant_of(model)];
-        let matrices = part.of(&whole.matrices);
+        let entrant = self.field.entrant_of(model);
+        let whole = &self.judge.requests[entrant];
+        let (matrices, corrected) = (part.of(&whole.matrices), self.is_corrected(entrant));
         match &self.parent {
             // A subset can have larger variances than the full model, and need more nodes.
             Some(parent) => Request {
                 nodes: whole.nodes,
+                corrected,
                 ..whole.refit(parent, matrices)
             },
             None => Request {
                 matrices,
+                corrected,
                 ..whole.clone()
             },
         }
@@ -174,6 +182,7 @@ impl Search<'_> {
         Digest::of(&(
             bases,
             &judge.requests,
+            Vec::from_iter((0..field.entrants.len()).map(|entrant| self.is_corrected(entrant))),
             &judge.jacobians,
             formulas,
             terms,

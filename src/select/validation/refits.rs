@@ -150,6 +150,7 @@ impl<'a> Source<'a> {
             None => Request {
                 matrices: training.clone(),
                 uncertainty: false,
+                corrected: false,
                 ..whole.clone()
             },
         };
