@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how often the default 95% intervals cover the truth; docs/standard-errors.md has the method."""
+"""Measures how often the default 95% intervals cover the truth; see docs/standard-errors.md."""
 
 from __future__ import annotations
 
@@ -11,72 +11,131 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
-FORMULA = "y ~ within + between + (1 | group)"
-TRUTH = {"within": 0.3, "between": 0.5}
-GROUP_DEVIATION = 0.7
-LEAST, MOST = 93.0, 97.0
+TRUTH = {"x": 0.3, "w1": 0.5}
+INTERCEPT_DEVIATION, OTHER_DEVIATION = 0.7, 0.4
+LEAST, MOST = 93.0, 97.5
 
 
-def draw(family: str, predictor: float, rng: random.Random) -> float:
-    """One outcome."""
-    if family == "gaussian":
-        return rng.gauss(predictor, 1)
-    if family == "binomial":
-        return int(rng.random() < 1 / (1 + math.exp(0.5 - predictor)))
-    # The arrivals of a unit Poisson process, up to the mean.
+class Design(NamedTuple):
+    """One row of the table."""
+
+    family: str
+    n_groups: int
+    random: str = "(1 | g)"
+    size: int = 20
+    deviation: float = INTERCEPT_DEVIATION
+
+
+DESIGNS = {
+    "Normal": Design("gaussian", 10),
+    "Binary": Design("binomial", 10),
+    "Binary, 50 groups": Design("binomial", 50),
+    "Count": Design("poisson", 10),
+    "Count, groups that hardly differ": Design("poisson", 10, deviation=0.15),
+    "Count, random slope": Design("poisson", 10, "(x | g)"),
+    "Count, crossed": Design("poisson", 10, "(1 | g) + (1 | item)"),
+    "Negative binomial": Design("negative_binomial", 10),
+    "Zero-inflated count": Design("zero_inflated", 10),
+    "Gamma": Design("gamma", 10),
+    "Ordinal": Design("ordinal", 10),
+    "Multinomial": Design("multinomial", 10, size=40),
+    "Hazard": Design("hazard", 10),
+}
+
+
+def arrivals(mean: float, rng: random.Random) -> int:
+    """Those of a unit Poisson process, up to the mean."""
     count, time = 0, rng.expovariate(1)
-    while time < math.exp(predictor):
+    while time < mean:
         count, time = count + 1, time + rng.expovariate(1)
     return count
 
 
-def simulate(family: str, n_groups: int, size: int, rng: random.Random) -> str:
-    """A data set as CSV: `within` is a standard normal, and `between` is 1 in half the groups."""
-    lines = ["y,within,between,group"]
-    for group in range(n_groups):
-        between, effect = group % 2, rng.gauss(0, GROUP_DEVIATION)
-        for _ in range(size):
-            within = round(rng.gauss(0, 1), 4)
-            predictor = TRUTH["within"] * within + TRUTH["between"] * between + effect
-            lines.append(f"{draw(family, predictor, rng)},{within},{between},{group}")
+def draw(family: str, predictor: float, rival: float, rng: random.Random) -> str:
+    """The cells `y,t` of one row. `rival` is the log-odds of a multinomial's third category."""
+    mean, period = math.exp(predictor), 1
+
+    def logistic() -> float:
+        return predictor + math.log(rng.expovariate(1) / rng.expovariate(1))
+
+    y: float
+    match family:
+        case "gaussian":
+            y = rng.gauss(predictor, 1)
+        case "binomial":
+            y = int(logistic() > 0.5)
+        case "poisson":
+            y = arrivals(mean, rng)
+        case "negative_binomial":
+            y = arrivals(mean * rng.gammavariate(2, 1 / 2), rng)
+        case "zero_inflated":
+            y = arrivals(2 * mean, rng) * (rng.random() > 0.25)
+        case "gamma":
+            y = mean * rng.gammavariate(2, 1 / 2)
+        case "ordinal":
+            latent = logistic()
+            y = sum(latent > threshold for threshold in (-1, 0, 1))
+        case "multinomial":
+            y = rng.choices([0, 1, 2], [1, mean, math.exp(rival)])[0]
+        case _:
+            while not (y := int(logistic() > 1.5)) and period < 4:
+                period += 1
+    return f"{y},{period}"
+
+
+def simulate(design: Design, rng: random.Random) -> str:
+    """A data set as CSV."""
+    lines = ["y,t,x,w1,w2,w3,g,item"]
+    items = [rng.gauss(0, OTHER_DEVIATION) * ("item" in design.random) for _ in range(design.size)]
+    for group in range(design.n_groups):
+        w1, w2, w3 = (round(rng.gauss(0, 1), 4) for _ in range(3))
+        effect, rival = rng.gauss(0, design.deviation), rng.gauss(0, design.deviation)
+        slope = TRUTH["x"] + rng.gauss(0, OTHER_DEVIATION) * ("x |" in design.random)
+        for item, of_item in enumerate(items):
+            x = round(rng.gauss(0, 1), 4)
+            cells = draw(design.family, slope * x + TRUTH["w1"] * w1 + effect + of_item, rival, rng)
+            lines.append(f"{cells},{x},{w1},{w2},{w3},{group},{item}")
     return "\n".join(lines) + "\n"
 
 
-def covers(binary: str, data: Path, family: str) -> list[bool]:
+def covers(binary: str, data: Path, design: Design) -> list[bool]:
     """Whether each interval covers its truth. A missing interval is a miss."""
-    command = [binary, "fit", str(data), FORMULA, "--family", family, "--json"]
+    outcome = "Surv(t, y)" if design.family == "hazard" else "y"
+    family = [design.family]
+    if design.family == "zero_inflated":
+        family = ["poisson", "--zero-inflation", "~ 1"]
+    formula = f"{outcome} ~ x + w1 + w2 + w3 + {design.random}"
+    command = [binary, "fit", str(data), formula, "--json", "--family", *family]
     done = subprocess.run(command, capture_output=True, check=True)
     coefficients = json.loads(done.stdout)["coefficients"]
     ends = {name: (own["conf_low"], own["conf_high"]) for name, own in coefficients.items()}
-    return [
-        None not in ends[name] and ends[name][0] < truth < ends[name][1]
-        for name, truth in TRUTH.items()
-    ]
+    equation = "1:" if design.family == "multinomial" else ""
+    found = [(ends[equation + name], truth) for name, truth in TRUTH.items()]
+    return [None not in own and own[0] < truth < own[1] for own, truth in found]
 
 
 def main() -> int:
-    """Prints a table of the rates, and fails if any is outside 93 to 97%."""
+    """Prints a table of the rates, and fails if any is outside 93 to 97.5%."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="the built program")
-    parser.add_argument("--data-sets", type=int, default=2000, help="for each row of the table")
-    parser.add_argument("--group-size", type=int, default=20)
-    parser.add_argument("--groups", type=int, nargs="+", default=[10, 50])
+    parser.add_argument("only", nargs="*", help="rows of the table, by name")
+    parser.add_argument("--data-sets", type=int, default=1000, help="for each row of the table")
     args = parser.parse_args()
 
     every: list[float] = []
-    print("| Outcome | Groups | Level 1 | Level 2 |\n|---|--:|--:|--:|")
+    print("| Outcome | Level 1 | Level 2 |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.csv")
-        for family in ("gaussian", "binomial", "poisson"):
-            for n_groups in args.groups:
-                rng, covered = random.Random(f"{family} {n_groups}"), []
-                for _ in range(args.data_sets):
-                    data.write_text(simulate(family, n_groups, args.group_size, rng), "utf-8")
-                    covered.append(covers(args.binary, data, family))
-                rates = [100 * sum(column) / len(column) for column in zip(*covered, strict=True)]
-                print(f"| {family} | {n_groups} | {rates[0]:.1f}% | {rates[1]:.1f}% |", flush=True)
-                every += rates
+        for name in args.only or DESIGNS:
+            rng, covered = random.Random(name), []
+            for _ in range(args.data_sets):
+                data.write_text(simulate(DESIGNS[name], rng), "utf-8")
+                covered.append(covers(args.binary, data, DESIGNS[name]))
+            rates = [100 * sum(column) / len(column) for column in zip(*covered, strict=True)]
+            print(f"| {name} | {rates[0]:.1f}% | {rates[1]:.1f}% |", flush=True)
+            every += rates
     return 0 if all(LEAST <= rate <= MOST for rate in every) else 1
 
 

@@ -7,7 +7,7 @@ use super::plan::under_model;
 use super::{Plan, Planned, Timings, accept, provenance, steps};
 use crate::Result;
 use crate::fit::Executor;
-use crate::inference::{self, Fitted, Options};
+use crate::inference::{self, Fitted, KnownGroupings, Options};
 use crate::results::{FORMAT_VERSION, Results};
 
 /// A spec's fitted models, and the results so far.
@@ -103,10 +103,14 @@ impl<'a> Analysis<'a> {
             .par_iter()
             .map(|model| inference::summarise(model, &options, executor))
             .collect();
+        let mut known = None;
         for (model, summary) in new.into_iter().zip(summaries) {
             let summary = summary.map_err(under_model(&model.id))?;
             self.results.models.insert(model.id.clone(), summary.model);
             self.results.findings.extend(summary.findings);
+            let known =
+                known.get_or_insert_with(|| KnownGroupings::of(&self.plan.spec, &self.plan.table));
+            self.results.findings.extend(known.copies(model));
         }
         for (selection, id) in &self.winners {
             if let Some(model) = self.results.models.get_mut(id) {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Exact;
 use super::bayes::Posterior;
 use super::tree::Tree;
 use crate::design::{Grouping, Matrices};
@@ -37,6 +38,8 @@ pub struct Fit {
     pub likelihood: Option<Likelihood>,
     /// How well the estimates are known.
     pub uncertainty: Uncertainty,
+    /// How it fits its rows without error, if it does. It then has no uncertainty to give.
+    pub exact: Option<Exact>,
     /// How the optimiser fared.
     pub search: Search,
     /// The model itself, where it is a tree and has no coefficients.

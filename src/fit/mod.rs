@@ -2,6 +2,7 @@
 
 pub mod bayes;
 pub mod engine;
+mod exact;
 mod executor;
 mod fitted;
 pub mod generalized;
@@ -12,6 +13,7 @@ mod profile;
 mod request;
 pub mod tree;
 
+pub use exact::Exact;
 pub use executor::*;
 pub use fitted::*;
 pub use generalized::cluster_scores;

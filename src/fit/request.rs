@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::engine::{Problem, identify};
-use super::{Executor, Fit, Job, bayes, generalized, linear, method, tree};
+use super::{Executor, Fit, Job, bayes, exact, generalized, linear, method, tree};
 use crate::Result;
 use crate::design::Matrices;
 use crate::numeric::{Matrix, Seed, parallel};
@@ -130,7 +130,15 @@ impl Job for Request {
             _ if self.matrices.family.name == FamilyName::Gaussian => {
                 linear::fit(&self.problem()?, self, method)
             }
-            _ => generalized::fit(&self.problem()?, self, method),
+            _ => {
+                let problem = self.problem()?;
+                if self.start.is_none() {
+                    exact::check_gamma(&self.matrices)?;
+                }
+                let mut fit = generalized::fit(&problem, self, method)?;
+                exact::check_generalized(&mut fit, &self.matrices)?;
+                Ok(fit)
+            }
         })?;
         Ok(Fit {
             method,

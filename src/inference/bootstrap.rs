@@ -87,6 +87,12 @@ pub(super) fn replicates(
     seed: Seed,
     executor: &Executor,
 ) -> Result<Matrix> {
+    if fitted.fit.exact.is_some() {
+        let error =
+            Error::new("the model fits its rows without error, so a bootstrap has nothing to draw");
+        return Err(error
+            .help("use intervals of another kind, and see the finding that the model then has"));
+    }
     let seed = seed.with(&("bootstrap", fitted.spec.formula.to_string()));
     let job = |numbers| Replicates {
         request: &fitted.request,

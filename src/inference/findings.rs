@@ -2,7 +2,7 @@
 
 use super::Fitted;
 use super::nesting::{Nesting, terms_of};
-use crate::fit::{State, Uncertainty};
+use crate::fit::{Exact, State, Uncertainty};
 use crate::results::{Code, Coefficient, Finding, Flag, Grouping, Model, Severity};
 
 const FEW_GROUPS: usize = 5;
@@ -23,11 +23,12 @@ pub(super) fn of_fit(fitted: &Fitted, nesting: &Nesting, model: &Model) -> Vec<F
         add(Code::NotConverged, not_converged(fitted));
         add(Code::AliasedTerm, aliased(fitted));
         add(Code::Separation, separation(fitted, model));
+        add(Code::PerfectFit, perfect_fit(fitted));
         add(Code::EmptyCategory, empty_categories(fitted));
     }
     for (index, (name, grouping)) in nesting.as_written().into_iter().zip(&model.random) {
-        if terms_of(&fitted.design.matrices, index).any(|term| fitted.fit.random[term].on_boundary)
-        {
+        let mut terms = terms_of(&fitted.design.matrices, index);
+        if fitted.fit.exact.is_none() && terms.any(|term| fitted.fit.random[term].on_boundary) {
             add(Code::SingularFit, Some(singular(name, grouping)));
         }
         add(Code::FewGroups, few_groups(name, grouping, model));
@@ -130,7 +131,23 @@ fn aliased(fitted: &Fitted) -> Option<(Severity, String)> {
     Some((Severity::Warning, message))
 }
 
+fn perfect_fit(fitted: &Fitted) -> Option<(Severity, String)> {
+    let message = "The predictors give the outcome exactly, in every row. With no error to measure them against, the \
+                   estimates have no standard errors, intervals or p-values. Look for a predictor that the outcome \
+                   was computed from, or that was computed from the outcome.";
+    (fitted.fit.exact == Some(Exact::NoResidual)).then(|| (Severity::Warning, message.to_owned()))
+}
+
 fn separation(fitted: &Fitted, model: &Model) -> Option<(Severity, String)> {
+    if let Some(Exact::WithinGroups(grouping)) = fitted.fit.exact {
+        let name = &fitted.design.matrices.groupings[grouping].name;
+        let message = format!(
+            "Each group of `{name}` has the same outcome in all its rows, so the variance between them is infinite, \
+             and the coefficients with it. No standard error or p-value is given. Keep one row a group, and remove \
+             the random term of `{name}`."
+        );
+        return Some((Severity::Warning, message));
+    }
     let names = named_with(fitted, State::Infinite);
     let Some(names) = names else {
         return unbounded_theta(model);

@@ -120,7 +120,7 @@ impl Fitted {
         confidence: f64,
     ) -> Result<Estimator<'_>> {
         let (fit, matrices) = (&*self.fit, &self.design.matrices);
-        let Uncertainty::Normal(normal) = &fit.uncertainty else {
+        let (Uncertainty::Normal(normal), None) = (&fit.uncertainty, fit.exact) else {
             return Ok(Estimator::new(fit, Freedom::None, confidence));
         };
         let (freedom, adjustment) = match self.error_method() {
@@ -174,6 +174,7 @@ impl Fitted {
             self.spec.df,
         ) {
             (Uncertainty::Draws(_), ..) => ErrorMethod::Posterior,
+            _ if self.fit.exact.is_some() => ErrorMethod::Model,
             (_, StandardErrors::Robust, _) => ErrorMethod::Cr2,
             (_, _, DfMethod::KenwardRoger) if mixed => ErrorMethod::KenwardRoger,
             _ if self.fit.is_corrected() => ErrorMethod::Restricted,

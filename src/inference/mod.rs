@@ -13,6 +13,7 @@ mod between_within;
 mod blocks;
 mod bootstrap;
 mod categorical;
+mod copies;
 mod criteria;
 mod description;
 pub mod descriptives;
@@ -46,6 +47,7 @@ mod working;
 
 pub(crate) use axis::{Axis, Setting};
 pub use bootstrap::simulate;
+pub use copies::KnownGroupings;
 pub use criteria::likelihood_basis;
 pub(crate) use description::Meanings;
 pub use estimator::Estimator;

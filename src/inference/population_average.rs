@@ -26,7 +26,7 @@ pub(super) fn estimator<'a>(
     fit: &'a Fit,
     confidence: f64,
 ) -> Option<Estimator<'a>> {
-    let Uncertainty::Normal(normal) = &fit.uncertainty else {
+    let (Uncertainty::Normal(normal), None) = (&fit.uncertainty, fit.exact) else {
         return None;
     };
     let family = matrices.family;

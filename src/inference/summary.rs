@@ -10,7 +10,7 @@ use super::{
     groups, hazard, plots, population_average, posterior, terms,
 };
 use crate::Result;
-use crate::fit::{Executor, State};
+use crate::fit::{Exact, Executor, State};
 use crate::results::{Baseline, Coefficient, Covariance, Finding, Meaning, Model};
 use crate::spec::{FamilyName, Link};
 
@@ -32,7 +32,7 @@ pub fn quick_summary(fitted: &Fitted, confidence: f64) -> Result<Summary> {
     if let Some(likelihood) = fitted
         .fit
         .likelihood
-        .filter(|likelihood| !likelihood.restricted)
+        .filter(|likelihood| !likelihood.restricted && model.log_lik.is_some())
     {
         criteria::add(likelihood.log_lik, &mut model);
     }
@@ -56,7 +56,9 @@ pub fn summarise(fitted: &Fitted, options: &Options, executor: &Executor) -> Res
         return Ok(Summary { model, findings });
     }
 
-    if let Some(log_lik) = criteria::maximised(fitted, executor)? {
+    if let Some(log_lik) =
+        criteria::maximised(fitted, executor)?.filter(|_| model.log_lik.is_some())
+    {
         criteria::add(log_lik, &mut model);
     }
     model.likelihood_basis = Some(criteria::likelihood_basis(design));
@@ -79,6 +81,10 @@ pub fn summarise(fitted: &Fitted, options: &Options, executor: &Executor) -> Res
         }
     }
 
+    if fitted.fit.exact.is_some() && !nesting.order.is_empty() {
+        // All that follows rests on the variances, which such a fit does not have.
+        return Ok(Summary { model, findings });
+    }
     let variances = Variances::new(fitted, &nesting, options.confidence);
     let refits = variances.refine(options, executor, &mut model)?;
     groups::add(fitted, &nesting, options.confidence, &mut model);
@@ -111,6 +117,10 @@ fn essentials(
     let mut model = describe(fitted);
     if fitted.fit.tree.is_some() {
         return model;
+    }
+    if fitted.fit.exact == Some(Exact::NoResidual) {
+        // The density of an outcome that has no variance is infinite.
+        model.log_lik = None;
     }
     model.inference = fitted.methods(nesting, estimator);
     let table = |columns: Vec<(String, Meaning)>, first: usize, ratios: bool| -> IndexMap<_, _> {

@@ -10,7 +10,7 @@ use super::nesting::{Nesting, terms_of};
 use super::{Estimator, Fitted, Options, Quantity, explained};
 use crate::Result;
 use crate::design::Structure;
-use crate::fit::{Executor, Fit, Profile};
+use crate::fit::{Exact, Executor, Fit, Profile};
 use crate::numeric::distributions::chi_squared_quantile;
 use crate::results::{
     Correlation, Deviation, Estimate, Flag, GroupSizes, Grouping, IntervalMethod, Model, finite,
@@ -148,6 +148,27 @@ impl<'a> Variances<'a> {
             model.random.insert(groupings[index].name.clone(), grouping);
         }
         self.estimate(&self.estimator, model);
+        if let Some(exact) = self.fitted.fit.exact {
+            self.withhold(exact, model);
+        }
+    }
+
+    /// An exact fit's variances are wherever its search stopped.
+    fn withhold(&self, exact: Exact, model: &mut Model) {
+        slots(model).for_each(|slot| *slot = Estimate::flagged(Flag::NotEstimable));
+        square_deviations(model);
+        let is_linear = model.family == FamilyName::Gaussian;
+        if let Some(slot) = family_slot(model) {
+            *slot = Some(match exact {
+                Exact::NoResidual if is_linear => Estimate {
+                    flag: Some(Flag::Boundary),
+                    ..Estimate::point(0.0)
+                },
+                Exact::NoResidual => Estimate::flagged(Flag::PlusInfinity),
+                _ => Estimate::flagged(Flag::NotEstimable),
+            });
+        }
+        model.inference.variance_intervals = None;
     }
 
     /// Writes every component's estimate and interval, as this estimator gives them.

@@ -171,7 +171,7 @@ impl<'a> Working<'a> {
     ) -> (Matrix, Vector) {
         let mut jacobian = Matrix::zeros(width, self.arguments);
         let mut root = jacobian.clone();
-        for (argument, out) in jacobian.as_mut_slice().chunks_mut(width).enumerate() {
+        for (argument, out) in jacobian.as_mut_slice().chunks_mut(width.max(1)).enumerate() {
             columns(row, argument, out);
         }
         self.observe(row, &jacobian, &mut root);
@@ -291,7 +291,7 @@ impl<'a> Working<'a> {
         for &row in rows {
             let count = self.matrices.frequency(row);
             jacobian.fill(0.0);
-            for (argument, out) in jacobian.as_mut_slice().chunks_mut(size).enumerate() {
+            for (argument, out) in jacobian.as_mut_slice().chunks_mut(size.max(1)).enumerate() {
                 let (own, effects) = out.split_at_mut(width);
                 columns(row, argument, own);
                 let (own_score, effects_score) = sums.score.as_mut_slice().split_at_mut(width);

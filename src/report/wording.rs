@@ -142,7 +142,7 @@ pub fn variance_intervals(model: &Model) -> Option<String> {
 }
 
 /// Names the correction of a generalized mixed model's standard errors.
-pub(super) const FEW_GROUPS_NOTE: &str = "Standard errors are corrected for few groups: they are taken at a \
+const FEW_GROUPS_NOTE: &str = "Standard errors are corrected for few groups: they are taken at a \
      restricted (REML-type) estimate of the variances.";
 
 impl Context<'_> {

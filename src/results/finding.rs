@@ -103,6 +103,8 @@ codes! {
     DifferentRows = "different_rows",
     /// An estimate is infinite.
     Separation = "separation",
+    /// The predictors give the outcome without error.
+    PerfectFit = "perfect_fit",
     /// The outcome varies more than its family allows.
     Overdispersion = "overdispersion",
     /// The outcome varies less than its family allows.

@@ -34,6 +34,9 @@ pub struct Selection {
     /// Whether the outcomes were transformed in different ways, and so put back on one scale.
     #[serde(skip_serializing_if = "is_default")]
     pub rescaled: bool,
+    /// Whether the standard errors that were averaged are corrected for few groups.
+    #[serde(skip_serializing_if = "is_default")]
+    pub corrected: bool,
     /// The models whose transformed outcome has no mean, where predictions are scored or averaged.
     /// Their fitted values are transformed back as they stand, which gives a normal model's median.
     #[serde(skip_serializing_if = "is_default")]

@@ -5,5 +5,6 @@ mod integration;
 mod laws;
 mod linear;
 mod numeric;
+mod restricted;
 mod simulate;
 mod unbounded;

@@ -62,6 +62,46 @@ fn wald_intervals_of_a_balanced_design_follow_from_its_mean_squares() {
     );
 }
 
+/// In a balanced design, the test between groups is the F of the groups' means.
+#[test]
+fn joint_tests_are_exact_down_to_one_denominator_degree_of_freedom() {
+    for (last, df) in [(330, 1.0), (331, 2.0), (332, 3.0), (333, 4.0)] {
+        let results = run(&format!(
+            "
+data:
+  path: data/sleepstudy.csv
+  steps:
+    - filter: Subject <= {last}
+    - derive: {{arm: 'factor(Subject %% 3)', average: 'mean(Reaction, Subject)'}}
+models:
+  means: {{formula: average ~ arm, filter: Days == 0}}
+  satterthwaite: {{formula: Reaction ~ arm + Days + (1 | Subject), variance_intervals: wald}}
+  kenward_roger: {{extends: satterthwaite, df: kenward_roger}}"
+        ));
+        let exact = results.models["means"].terms["arm"].test.statistic.unwrap();
+        for id in ["satterthwaite", "kenward_roger"] {
+            assert_f(results.models[id].terms["arm"].test, 2, [exact, df], 1e-3);
+        }
+    }
+}
+
+/// Matching F's moments would multiply it by nearly zero here.
+#[test]
+fn kenward_roger_is_steady_near_two_denominator_degrees_of_freedom() {
+    let results = run("
+data:
+  path: data/sleepstudy.csv
+  steps:
+    - filter: Subject <= 331 & Days < 5 + Subject %% 5
+    - derive: {arm: 'factor(Subject %% 3)'}
+models:
+  satterthwaite: {formula: Reaction ~ arm + Days + (1 | Subject), variance_intervals: wald}
+  kenward_roger: {extends: satterthwaite, df: kenward_roger}");
+    let [plain, adjusted] = [0, 1].map(|model| results.models[model].terms["arm"].test);
+    assert_near(adjusted.statistic, plain.statistic, 0.05);
+    assert_near(adjusted.df_denominator, 2.0, 0.05);
+}
+
 #[test]
 fn kenward_roger_matches_pbkrtest() {
     let model = &run(&format!(

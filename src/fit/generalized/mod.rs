@@ -51,7 +51,7 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
             &optimum,
             request.overdispersion,
         ))
-    } else if method == Method::Pql {
+    } else if method == Method::Pql && !is_separated(&marginal) {
         pql::fit(
             &mut marginal,
             &optimum,
@@ -62,6 +62,13 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
     } else {
         Ok(mixed_fit(&mut marginal, optimum, request))
     }
+}
+
+/// Whether every direction is infinite, which leaves quasi-likelihood no row with any weight.
+fn is_separated(marginal: &Marginal<'_>) -> bool {
+    let modes = &marginal.modes;
+    let information = modes.outcomes.information(&modes.second);
+    unbounded::directions(modes, &information).ncols() == information.ncols()
 }
 
 /// The method's objective, at its optimum. For quasi-likelihood, that is Laplace's.

@@ -212,17 +212,6 @@ impl<'a> Modes<'a> {
         sums.into_iter().sum()
     }
 
-    /// Changes the last free parameter, and with it the rows' weights. The effects stay.
-    pub(super) fn move_dispersion(&mut self, step: f64) {
-        let problem = self.outcomes.problem;
-        self.free[problem.fixed.n_free() - 1] += step;
-        self.settled = false;
-        self.evaluate_rows(true);
-        let (second, square) = (&self.second, problem.shape.arguments().pow(2));
-        let weight = |row: usize, _, _| -second[row * square];
-        problem.layout.products(&mut self.system.products, weight);
-    }
-
     /// The information about the free parameters that is left once the effects have had their share.
     pub(super) fn information(&mut self) -> Matrix {
         let outcomes = self.outcomes;

@@ -9,8 +9,10 @@
 //! ```
 //!
 //! where `l` is the fit's own log-likelihood and `I` is the information about the coefficients. The
-//! rows' weights `W` are held at the fit, as in Breslow and Clayton (1993). With a normal outcome
-//! this is REML. The fit's covariance `V` then becomes `T V Tᵀ`, where `T` takes the inverse of `I`
+//! rows' weights `W` are held at the fit, as in Breslow and Clayton (1993), but for a common factor
+//! that follows θ or the gamma's shape. With a normal outcome this is REML.
+//!
+//! The fit's covariance `V` then becomes `T V Tᵀ`, where `T` takes the inverse of `I`
 //! at the fit to its inverse at the restricted estimate, so it keeps what the full Hessian knows.
 
 use super::marginal::Marginal;
@@ -112,6 +114,24 @@ fn n_locations(problem: &Problem<'_>) -> usize {
     }
 }
 
+/// The derivative of the logarithm of the rows' total weight by the last free parameter.
+fn elasticity(modes: &mut Modes<'_>) -> f64 {
+    let (last, square) = (
+        modes.free.len() - 1,
+        modes.outcomes.problem.shape.arguments().pow(2),
+    );
+    let fitted = modes.free[last];
+    let [moved, own] = [fitted + STEP, fitted].map(|value| {
+        modes.free[last] = value;
+        modes.evaluate_rows(true);
+        let curvatures = modes.second.iter().step_by(square);
+        curvatures
+            .map(|curvature| (-curvature).max(0.0))
+            .sum::<f64>()
+    });
+    (moved / own).ln() / STEP
+}
+
 /// The term `½ log det I`, which restricts a likelihood.
 pub(super) struct Restriction<'a> {
     information: Information<'a>,
@@ -119,8 +139,8 @@ pub(super) struct Restriction<'a> {
     fitted: Matrix,
     /// The fit's point.
     origin: Vector,
-    /// The term's derivative by the logarithm of θ or of the gamma's shape, which scale the weights.
-    by_dispersion: f64,
+    /// The weights grow as this power of θ or of the gamma's shape. It is 0 in other families.
+    elasticity: f64,
     held: Matrix,
 }
 
@@ -134,20 +154,19 @@ impl<'a> Restriction<'a> {
         }
         let mut information = Information::new(modes, held);
         let fitted = information.at(&modes.roots)?.0;
-        let mut by_dispersion = 0.0;
-        if problem.shape.parameters == 1 && n_locations(problem) < problem.fixed.n_free() {
-            let mut moved = modes.clone();
-            moved.move_dispersion(STEP);
-            let changed = Information::new(&moved, held).at(&modes.roots)?.0;
-            let half_log_det =
-                |matrix: Matrix| Some(log_diagonal(&cholesky(matrix)?, fitted.nrows()));
-            by_dispersion = (half_log_det(changed)? - half_log_det(fitted.clone())?) / STEP;
-        }
+        let has_dispersion = matches!(
+            problem.matrices.family.name,
+            FamilyName::Gamma | FamilyName::NegativeBinomial
+        );
         Some(Self {
             information,
             fitted,
             origin: optimum.point.clone(),
-            by_dispersion,
+            elasticity: if has_dispersion {
+                elasticity(modes)
+            } else {
+                0.0
+            },
             held: held.clone(),
         })
     }
@@ -163,16 +182,25 @@ impl<'a> Restriction<'a> {
         let mut point = point.clone();
         smooths.iter().for_each(|&k| point[k] = self.origin[k]);
 
+        // With the weights multiplied by `s`, the information is `s I(s Σ)`.
+        let (last, n_entries) = (space.n_free - 1, point.len() - space.n_free);
+        let log_scale = self.elasticity * (point[last] - self.origin[last]);
+        point
+            .rows_mut(space.n_free, n_entries)
+            .scale_mut(log_scale.exp());
         let roots = problem.roots(space, &point);
         let floor = &self.fitted * LEAST_SHARE;
         let (value, slopes) = self.information.half_log_det(&roots, &floor)?;
         let mut gradient = Vector::zeros(point.len());
         roots.write_gradient(&problem.blocks, space, &slopes, &mut gradient);
+        let count = self.fitted.nrows();
+        let half_rank = 0.5 * (count as f64 - self.held.rows(0, count).norm_squared());
+        let by_log_scale = half_rank + gradient.dot(&point);
+        gradient *= log_scale.exp();
+        gradient[last] = self.elasticity * by_log_scale;
         smooths.iter().for_each(|&k| gradient[k] = 0.0);
-        let last = space.n_free - 1;
-        gradient[last] = self.by_dispersion;
         Evaluation {
-            value: at.value + value + self.by_dispersion * (point[last] - self.origin[last]),
+            value: at.value + value + half_rank * log_scale,
             gradient: &at.gradient + gradient,
         }
         .if_finite()

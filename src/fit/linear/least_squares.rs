@@ -4,10 +4,14 @@
 use std::f64::consts::TAU;
 
 use crate::fit::engine::Problem;
-use crate::fit::{Fit, Normal, Search, Uncertainty};
+use crate::fit::{Exact, Fit, Normal, Search, Uncertainty};
 use crate::numeric::dense::{add_scaled, column, dot};
 use crate::numeric::{Matrix, Vector};
 use crate::{Error, Result};
+
+/// Residuals under this share of the size of the numbers that they are the difference of are rounding.
+/// It allows for a file written with 15 digits.
+const ROUNDING: f64 = 1e-14;
 
 /// The projection of an outcome on the fixed columns.
 #[derive(Debug)]
@@ -18,6 +22,8 @@ pub struct LeastSquares {
     pub residuals: Vec<f64>,
     /// Their weighted sum of squares.
     pub squares: f64,
+    /// Whether they are only rounding.
+    pub is_exact: bool,
     total_weight: f64,
 }
 
@@ -60,12 +66,19 @@ impl LeastSquares {
                 .help("express it in larger units")
                 .about("formula"));
         }
-        // An exact fit has no residual but rounding, and none at all only by luck.
-        let rounding = f64::EPSILON.powi(2) * coefficients.norm_squared() * total_weight / 16.0;
+        // Terms can cancel, and leave the rounding of numbers far larger than the outcome.
+        let (fixed, size) = (&problem.fixed, coefficients.norm());
+        let own = fixed.to_user.columns(0, basis.ncols()) * &coefficients;
+        let terms = own.iter().zip(fixed.from_user.column_iter());
+        let terms: f64 = terms.map(|(own, column)| own.abs() * column.norm()).sum();
+        let is_exact = (squares / total_weight).sqrt() <= ROUNDING * terms.max(size);
+        // Every exact fit of one outcome gets the same likelihood, so that the smallest ranks first.
+        let rounding = (f64::EPSILON * size).powi(2) * total_weight;
         Ok(Self {
             coefficients,
             residuals,
-            squares: squares.max(rounding).max(f64::MIN_POSITIVE),
+            squares: if is_exact { rounding } else { squares }.max(f64::MIN_POSITIVE),
+            is_exact,
             total_weight,
         })
     }
@@ -91,6 +104,9 @@ impl LeastSquares {
             converged: true,
             ..Search::default()
         };
+        if self.is_exact {
+            fit.mark_exact(Exact::NoResidual);
+        }
         let (df, log_det) = if restricted {
             (n - p as f64, p as f64 * self.total_weight.ln())
         } else {

@@ -1,12 +1,13 @@
 //! From a linear mixed model's objective to its optimum, and from there to its fit.
 
 use super::{Deviance, Scale};
+use crate::Result;
+use crate::fit::exact::no_residual;
 use crate::fit::optimise::{
     Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, minimise, spread,
 };
 use crate::fit::{Fit, Normal, Start, Uncertainty};
 use crate::numeric::{Matrix, Vector};
-use crate::{Error, Result};
 
 /// Group variances this many times the residual variance leave the latter no digits.
 const LARGEST_RATIO: f64 = 1e12;
@@ -122,10 +123,4 @@ impl Deviance<'_> {
         fit.uncertainty = Uncertainty::Normal(normal);
         fit
     }
-}
-
-fn no_residual() -> Error {
-    Error::new("the groups and the predictors explain the outcome exactly, so the residual variance cannot be identified")
-        .help("if the outcome is the same throughout each group, keep one row a group and remove the random term")
-        .about("formula")
 }

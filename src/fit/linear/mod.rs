@@ -12,16 +12,19 @@ pub use least_squares::LeastSquares;
 pub use products::CrossProducts;
 
 use super::engine::Problem;
+use super::exact::no_residual;
 use super::{Fit, Likelihood, Request};
-use crate::Result;
 use crate::numeric::Vector;
 use crate::spec::Method;
+use crate::{Error, Result};
 
 pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> Result<Fit> {
     let restricted = method == Method::Reml;
     let pooled = LeastSquares::new(problem, &problem.matrices.outcome)?;
     let (mut fit, log_lik) = if problem.blocks.is_empty() {
         pooled.fit(problem, restricted)
+    } else if pooled.is_exact {
+        return Err(no_residual());
     } else {
         let products = CrossProducts::new(problem, &pooled.residuals, problem.weights.as_deref());
         drop(pooled.residuals);
@@ -43,6 +46,9 @@ pub(super) fn fit(problem: &Problem<'_>, request: &Request, method: Method) -> R
 /// The REML estimates as one point: the coefficients, `log σ`, and covariances that are not relative.
 pub(super) fn restricted_point(problem: &Problem<'_>) -> Result<Vector> {
     let pooled = LeastSquares::new(problem, &problem.matrices.outcome)?;
+    if pooled.is_exact {
+        return Err(no_posterior());
+    }
     if problem.blocks.is_empty() {
         return Ok(pooled.coefficients.push(pooled.sigma(problem).ln()));
     }
@@ -52,6 +58,14 @@ pub(super) fn restricted_point(problem: &Problem<'_>) -> Result<Vector> {
     let mut point = (pooled.coefficients + deviance.coefficients()).push(deviance.log_sigma());
     point.extend(covariances.iter().copied());
     Ok(point)
+}
+
+fn no_posterior() -> Error {
+    Error::new(
+        "the predictors explain the outcome exactly, so the residual variance has no posterior",
+    )
+    .help("look for a predictor that the outcome was computed from")
+    .about("formula")
 }
 
 /// The part of the log-likelihood that comes from the precision weights, and from conditioning.

@@ -35,8 +35,12 @@ impl View<'_> {
 
     fn over_all(&self) -> String {
         let n_ranked = count(self.selection.n_models - self.selection.n_failed);
+        let correction = match self.selection.corrected {
+            true => " Each model's own are corrected for few groups.",
+            false => "",
+        };
         format!(
-            "Each is averaged over all {n_ranked} models by their weights. Standard errors are unconditional: they include the spread between the models. Intervals use the normal distribution."
+            "Each is averaged over all {n_ranked} models by their weights. Standard errors are unconditional: they include the spread between the models.{correction} Intervals use the normal distribution."
         )
     }
 

@@ -80,9 +80,10 @@ impl Coefficients {
         let mut moments = vec![(0.0, 0.0); self.meanings.len()];
         for (own, position) in self.of_model(field, model, part).enumerate() {
             moments[position] = match (&fit.uncertainty, fit.states[own]) {
-                (Uncertainty::Normal(normal), State::Finite) => {
-                    (fit.coefficients[own], normal.factor.row(own).norm_squared())
-                }
+                (Uncertainty::Normal(normal), State::Finite) => (
+                    fit.coefficients[own],
+                    normal.reported().row(own).norm_squared(),
+                ),
                 _ => (f64::NAN, f64::NAN),
             };
         }

@@ -121,6 +121,7 @@ impl Judge {
             .sum();
         let weight = |criterion: f64| (0.5 * (least - criterion)).exp() / total;
         let selection = &mut record.selection;
+        selection.corrected = found.corrected;
         (selection.method, selection.rescaled, selection.dispersion) = (
             Some(self.method),
             self.jacobians.is_some(),

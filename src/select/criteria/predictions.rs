@@ -211,7 +211,7 @@ impl Predictions {
             );
         };
         let with_smooths = request.and_then(|request| joint_factor(request, fit));
-        let factor = with_smooths.as_ref().unwrap_or(&normal.factor);
+        let factor = with_smooths.as_ref().unwrap_or(normal.reported());
         let n_predictors = family.shape().predictors;
         let mean_at = |arguments: &[f64]| {
             let mut mean = vec![0.0; outputs.len()];

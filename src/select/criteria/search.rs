@@ -101,6 +101,8 @@ pub(super) struct Found {
     pub(super) leaders: Vec<(usize, Vec<f64>)>,
     /// The coefficients and then the predictions, where they are averaged.
     pub(super) mixture: Mixture,
+    /// Whether any of their variances is corrected for few groups.
+    pub(super) corrected: bool,
 }
 
 /// What all the batches share.
@@ -207,6 +209,7 @@ impl Job for Batch<'_> {
             models: Vec::new(),
             leaders: Vec::new(),
             mixture: Mixture::empty(),
+            corrected: false,
         };
         let mut regression = self.search.triangle.as_ref().map(Regression::new);
         let mut leaders: Vec<(f64, usize, Vec<f64>)> = Vec::new();
@@ -234,6 +237,7 @@ impl Job for Batch<'_> {
                     }
                 };
             found.models.push(Ok(scored));
+            found.corrected |= fit.is_corrected();
             let mut moments = judge.coefficients.moments(field, model, &part, &fit);
             let rank = ranking_key(scored.criterion);
             let place = leaders.partition_point(|leader| leader.0 <= rank);
@@ -303,12 +307,14 @@ pub(super) fn run(
         models: Vec::with_capacity(field.len()),
         leaders: Vec::new(),
         mixture: Mixture::empty(),
+        corrected: false,
     };
     for found in executor.run_all(&batches) {
         let found = found?;
         all.models.extend(found.models);
         all.leaders.extend(found.leaders);
         all.mixture.merge(found.mixture);
+        all.corrected |= found.corrected;
     }
     Ok(all)
 }

@@ -1,0 +1,119 @@
+//! Fits that reproduce every row, and so leave no error against which to test anything.
+//!
+//! Such a likelihood has no maximum. A search stops where rounding or its tolerance makes it, and
+//! the curvature there would give standard errors that mean nothing.
+
+use serde::{Deserialize, Serialize};
+
+use super::engine::Problem;
+use super::{BlindSpot, Fit, Normal, State, Uncertainty, linear};
+use crate::design::{Matrices, RandomTerm, Structure};
+use crate::numeric::Matrix;
+use crate::spec::{FamilyName, Link};
+use crate::{Error, Result};
+
+/// A gamma's squared coefficient of variation, or a quasi-likelihood scale, under this is rounding.
+const LEAST_DISPERSION: f64 = 1e-12;
+
+/// How a model fits its rows without error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exact {
+    /// The coefficients are finite, and leave no residual.
+    NoResidual,
+    /// The predictors separate the outcome completely, so every coefficient is infinite.
+    Separated,
+    /// The category never varies within a group of this one of [`Matrices::groupings`]. The variance
+    /// between them is infinite, and the coefficients grow with its root.
+    WithinGroups(usize),
+}
+
+impl Fit {
+    /// Marks the fit as exact, and takes away its uncertainty.
+    pub(super) fn mark_exact(&mut self, how: Exact) {
+        self.exact = Some(how);
+        self.search.converged = true;
+        self.uncertainty = Uncertainty::Normal(Normal {
+            factor: Matrix::zeros(self.states.len(), 0),
+            ..Normal::default()
+        });
+    }
+}
+
+/// Marks a generalized fit that is exact. One whose groups leave no residual is refused.
+pub(super) fn check_generalized(fit: &mut Fit, matrices: &Matrices) -> Result<()> {
+    let infinite = |spot: &&BlindSpot| spot.state == State::Infinite;
+    let n_infinite = fit.blind_spots.iter().filter(infinite).count();
+    let dispersion = match matrices.family.name {
+        FamilyName::Gamma => {
+            let precision = (0..matrices.n_rows()).map(|row| matrices.size(row));
+            Some((-fit.parameters[0]).exp() / precision.fold(f64::INFINITY, f64::min))
+        }
+        _ => fit.dispersion,
+    };
+    if n_infinite > 0 && n_infinite >= fit.rank() + fit.parameters.len() {
+        fit.mark_exact(Exact::Separated);
+        fit.dispersion = None;
+    } else if let Some(grouping) = grouping_of_one_category(matrices) {
+        for k in 0..fit.states.len() {
+            if fit.states[k] == State::Finite {
+                let mut direction = vec![0.0; fit.states.len()];
+                (direction[k], fit.states[k]) = (1.0, State::Infinite);
+                fit.blind_spots.push(BlindSpot {
+                    state: State::Infinite,
+                    direction,
+                });
+            }
+        }
+        fit.mark_exact(Exact::WithinGroups(grouping));
+    } else if dispersion.is_some_and(|dispersion| dispersion < LEAST_DISPERSION) {
+        if !matrices.random.is_empty() {
+            return Err(no_residual());
+        }
+        fit.mark_exact(Exact::NoResidual);
+    }
+    Ok(())
+}
+
+/// Refuses a gamma mixed model that leaves no residual. Its shape runs off faster than a search can
+/// follow, but it is exact just when the linear model of the outcome's logarithm is.
+pub(super) fn check_gamma(matrices: &Matrices) -> Result<()> {
+    if matrices.family.name != FamilyName::Gamma || matrices.random.is_empty() {
+        return Ok(());
+    }
+    let mut logged = matrices.with_outcome(matrices.outcome.iter().map(|y| y.ln()).collect());
+    (logged.family.name, logged.family.link) = (FamilyName::Gaussian, Link::Identity);
+    linear::restricted_point(&Problem::new(&logged)?).map_err(|_| no_residual())?;
+    Ok(())
+}
+
+/// A grouping with a random intercept, each of whose groups has all its trials in one category.
+fn grouping_of_one_category(matrices: &Matrices) -> Option<usize> {
+    let category = |row: usize| match (matrices.family.name, matrices.outcome[row]) {
+        (FamilyName::Ordinal | FamilyName::Multinomial, value) => Some(value),
+        (FamilyName::Binomial | FamilyName::Hazard, events) => {
+            Some(events / matrices.size(row)).filter(|share| share.fract() == 0.0)
+        }
+        _ => None,
+    };
+    let is_constant = |term: &&RandomTerm| {
+        let grouping = &matrices.groupings[term.grouping];
+        let mut seen = vec![None; grouping.n_levels];
+        grouping.codes.iter().enumerate().all(|(row, &code)| {
+            category(row).is_some_and(|own| *seen[code as usize].get_or_insert(own) == own)
+        })
+    };
+    let has_intercept = |term: &&RandomTerm| {
+        term.structure != Structure::Shared
+            && (term.columns.column(0).iter().all(|value| *value == 1.0)
+                || term.columns.row_iter().all(|row| row.sum() == 1.0))
+    };
+    let terms = matrices.random.iter();
+    Some(terms.filter(is_constant).find(has_intercept)?.grouping)
+}
+
+/// The refusal of a mixed model that leaves no residual.
+pub(super) fn no_residual() -> Error {
+    Error::new("the groups and the predictors explain the outcome exactly, so the residual variance cannot be identified")
+        .help("if the outcome is the same throughout each group, keep one row a group and remove the random term; otherwise look for a predictor that the outcome was computed from")
+        .about("formula")
+}
