@@ -56,9 +56,8 @@ impl<'a> Linearised<'a> {
             return Err("it has hardly more rows than coefficients");
         }
         let largest = largest_magnitude(&matrices.outcome);
-        if matrices.family.name == FamilyName::Gaussian
-            && fit.parameters[0].exp() <= 1e-12 * largest
-        {
+        let is_linear = matrices.family.name == FamilyName::Gaussian;
+        if fit.exact.is_some() || (is_linear && fit.parameters[0].exp() <= 1e-12 * largest) {
             return Err("it fits its rows exactly");
         }
 
