@@ -88,9 +88,18 @@ impl Cache {
     }
 
     fn make_folder(&self) -> io::Result<()> {
-        if self.folder.is_dir() {
-            return Ok(());
+        if !self.folder.is_dir() {
+            self.create_folder()?;
         }
+        // Fits hold every group's effects, which must not reach a repository unasked. The folder
+        // may hold other things too, such as the output, so only the entries are ignored.
+        if let Ok(mut ignored) = File::create_new(self.folder.join(".gitignore")) {
+            write!(ignored, "/*.{EXTENSION}\n/.gitignore\n")?;
+        }
+        Ok(())
+    }
+
+    fn create_folder(&self) -> io::Result<()> {
         // An administrator could write to a read-only folder, and should not do so by accident.
         let parent = Path::new(".").join(&self.folder);
         if parent
@@ -100,9 +109,7 @@ impl Cache {
         {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
-        fs::create_dir_all(&self.folder)?;
-        // Fits hold every group's effects, which must not reach a repository unasked.
-        fs::write(self.folder.join(".gitignore"), "*\n")
+        fs::create_dir_all(&self.folder)
     }
 }
 

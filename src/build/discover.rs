@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::paths::Project;
 use crate::spec::Spec;
 use crate::{Error, Result};
 
@@ -62,6 +63,8 @@ fn specs_at(path: &Path) -> Result<Vec<PathBuf>> {
     for entry in fs::read_dir(path).map_err(unreadable)? {
         let file = entry.map_err(unreadable)?.path();
         if is_spec_name(&file) && !file.is_dir() {
+            // A message quotes a spec's lines, so a link must not pass off some other file as one.
+            Project::around(path)?.require_file(&file)?;
             specs.push(file);
         }
     }

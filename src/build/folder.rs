@@ -1,9 +1,10 @@
-//! Replaces output folders whole, and never deletes a file that a build did not write.
+//! Replaces output folders whole, and never loses a file that the user wrote or edited.
 //!
 //! 1. Lock the output root, so that two builds take turns.
-//! 2. Write every new folder under a hidden name. A failure so far has changed nothing.
+//! 2. Write every new folder under a hidden name, and link the user's files and edits into it. A
+//!    failure so far has changed nothing.
 //! 3. Exchange each with the old folder.
-//! 4. Retire the old one: delete our files, and move the user's across.
+//! 4. Retire the old one: delete our files, and move across any of the user's that came since.
 //!
 //! The next build finishes whatever a killed one left under the hidden names.
 
@@ -13,7 +14,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::RESULTS_FILE;
-use super::manifest::{MANIFEST, Manifest};
+use super::keep::{self, Edit, is_folder, is_there};
+use super::manifest::{MANIFEST, Manifest, read_file};
 use crate::{Error, Result};
 
 /// The contents of files, by their paths within a folder, with `/` between the parts.
@@ -43,43 +45,61 @@ impl Output {
     }
 
     /// Gives each named folder its files.
-    pub(super) fn replace(&self, folders: &[(&str, &Files)]) -> Result<()> {
+    pub(super) fn replace(&self, folders: &[(&str, &Files)]) -> Result<Vec<Edit>> {
         let places: Vec<Places> = folders
             .iter()
             .map(|(name, _)| Places::new(&self.root, name))
             .collect();
         let exchange_all = || {
-            let mut changed = Vec::new();
+            let (mut changed, mut edits) = (Vec::new(), Vec::new());
             for (place, (_, files)) in places.iter().zip(folders) {
                 place.tidy().map_err(|error| place.failure(&error))?;
                 if let Some(manifest) = list_if_changed(&place.target, files) {
-                    place.refuse_overwriting(files)?;
+                    let ours = place.ours(files);
+                    place.refuse_overwriting(files, &ours)?;
                     let staged = place.stage(files, &manifest);
-                    staged.map_err(|error| place.failure(&error))?;
+                    let kept =
+                        staged.and_then(|()| keep::carry(&place.target, &place.new, &ours, files));
+                    edits.extend(kept.map_err(|error| place.failure(&error))?);
                     changed.push(place);
                 }
             }
-            changed
-                .iter()
-                .try_for_each(|place| place.exchange().map_err(|error| place.failure(&error)))
+            for place in changed {
+                place.exchange().map_err(|error| place.failure(&error))?;
+            }
+            Ok(edits)
         };
         let mut outcome = exchange_all();
         for place in &places {
-            outcome = outcome.and(place.tidy().map_err(|error| place.failure(&error)));
+            let tidied = place.tidy().map_err(|error| place.failure(&error));
+            outcome = outcome.and_then(|edits| tidied.map(|()| edits));
         }
         outcome
     }
 
     /// Writes files into the root itself, one at a time. A user's file of the same name stays.
-    pub(super) fn write_beside(&self, mut files: Files) -> Result<()> {
-        let ours = Manifest::read(&self.root).unwrap_or_default();
+    pub(super) fn write_beside(&self, mut files: Files) -> Result<Vec<Edit>> {
+        let ours = Manifest::read(&self.root).unwrap_or_else(|| {
+            let stored = |name: &str| read_file(&self.root.join(name)).unwrap_or_default();
+            Manifest::of(
+                files
+                    .iter()
+                    .filter(|(name, bytes)| resembles(&stored(name), bytes)),
+            )
+        });
         files.retain(|name, _| ours.lists(name) || !is_there(&self.root.join(name)));
-        if files.is_empty() {
-            return Ok(());
-        }
         let Some(manifest) = list_if_changed(&self.root, &files) else {
-            return Ok(());
+            return Ok(Vec::new());
         };
+        let mut edits = Vec::new();
+        for name in files.keys() {
+            let path = self.root.join(name);
+            if is_there(&path) && keep::is_edited(&path, name, &ours, &files) {
+                let kept_as = keep::link_beside(&path, &path);
+                let kept_as = kept_as.map_err(|error| Error::file("keep", &path, &error))?;
+                edits.push(Edit { path, kept_as });
+            }
+        }
         let manifest = (MANIFEST.to_owned(), manifest.into_bytes());
         let draft = self.root.join(".tierfit-draft");
         for (name, bytes) in [manifest].into_iter().chain(files) {
@@ -89,8 +109,16 @@ impl Output {
                 .and_then(|()| fs::rename(&draft, &path))
                 .map_err(|error| Error::file("write", &path, &error))?;
         }
-        Ok(())
+        Ok(edits)
     }
+}
+
+/// Whether a stored page has all our lines above the list of analyses, and so is an earlier one of ours.
+fn resembles(stored: &[u8], ours: &[u8]) -> bool {
+    let [stored, ours] = [stored, ours].map(String::from_utf8_lossy);
+    let lines = ours.lines().filter(|line| !line.is_empty());
+    let mut fixed = lines.take_while(|line| !line.contains("/report.html"));
+    stored.contains("/report.html") && fixed.all(|line| stored.contains(line))
 }
 
 /// An output folder, and the hidden names that its replacement passes through.
@@ -113,7 +141,19 @@ impl Places {
         Error::file("write", &self.target, error)
     }
 
-    fn refuse_overwriting(&self, files: &Files) -> Result<()> {
+    /// The files in the folder that a build wrote.
+    fn ours(&self, files: &Files) -> Manifest {
+        Manifest::read(&self.target).unwrap_or_else(|| {
+            // Copying a folder can lose its hidden list. Our results then vouch for their neighbours,
+            // of which any that differs from its successor may have been edited.
+            match super::read_results(&self.target.join(RESULTS_FILE)) {
+                Ok(_) => Manifest::of(files),
+                Err(_) => Manifest::default(),
+            }
+        })
+    }
+
+    fn refuse_overwriting(&self, files: &Files, ours: &Manifest) -> Result<()> {
         let refuse = |path: &Path| {
             Err(Error::new(format!(
                 "`{}` is in the way, and tierfit did not write it",
@@ -124,13 +164,6 @@ impl Places {
         if is_there(&self.target) && !is_folder(&self.target) {
             return refuse(&self.target);
         }
-        let ours = Manifest::read(&self.target).unwrap_or_else(|| {
-            // Copying a folder can lose its hidden list. Our results then vouch for their neighbours.
-            match super::read_results(&self.target.join(RESULTS_FILE)) {
-                Ok(_) => Manifest::of(files),
-                Err(_) => Manifest::default(),
-            }
-        });
         for name in files.keys() {
             let path = self.target.join(name);
             if is_there(&path) && (!ours.lists(name) || is_folder(&path)) {
@@ -215,6 +248,12 @@ fn retire(from: &Path, to: &Path, prefix: &str, ours: &Manifest) -> io::Result<(
         } else if !is_there(&destination) {
             fs::create_dir_all(to)?;
             fs::rename(path, destination)?;
+        } else if keep::are_same(&path, &destination) {
+            fs::remove_file(path)?;
+        } else {
+            fs::rename(&path, keep::place_beside(&destination, &path))?;
+            // Renaming one link to another of the same file leaves both.
+            _ = fs::remove_file(path);
         }
     }
     Ok(())
@@ -222,20 +261,12 @@ fn retire(from: &Path, to: &Path, prefix: &str, ours: &Manifest) -> io::Result<(
 
 /// The list of these files, unless the folder already has just what would be written.
 fn list_if_changed(folder: &Path, files: &Files) -> Option<String> {
-    let has =
-        |name: &str, bytes: &[u8]| fs::read(folder.join(name)).is_ok_and(|stored| stored == bytes);
+    let has = |name: &str, bytes: &[u8]| {
+        read_file(&folder.join(name)).is_some_and(|stored| stored == bytes)
+    };
     let (has_files, manifest) = rayon::join(
         || files.iter().all(|(name, bytes)| has(name, bytes)),
         || Manifest::of(files).text(),
     );
     (!has_files || !has(MANIFEST, manifest.as_bytes())).then_some(manifest)
-}
-
-// These two never follow a link, which could lead out of the output folder.
-fn is_there(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
-}
-
-fn is_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|about| about.is_dir())
 }

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use super::Files;
 use crate::numeric::Digest;
 
 /// The list's own name.
@@ -18,10 +17,10 @@ pub(super) const MANIFEST: &str = ".tierfit-files";
 pub(super) struct Manifest(BTreeMap<String, String>);
 
 impl Manifest {
-    pub(super) fn of(files: &Files) -> Self {
+    pub(super) fn of<'a>(files: impl IntoIterator<Item = (&'a String, &'a Vec<u8>)>) -> Self {
         Self(
             files
-                .iter()
+                .into_iter()
                 .map(|(path, bytes)| (path.clone(), hash(bytes)))
                 .collect(),
         )
@@ -29,7 +28,7 @@ impl Manifest {
 
     /// The list in this folder, if it has one.
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        let text = fs::read_to_string(folder.join(MANIFEST)).ok()?;
+        let text = String::from_utf8(read_file(&folder.join(MANIFEST))?).ok()?;
         let entries = text.lines().filter_map(|line| line.split_once("  "));
         Some(Self(
             entries
@@ -66,6 +65,17 @@ impl Manifest {
             .get(path)
             .is_some_and(|listed| *listed != hash(bytes))
     }
+}
+
+/// A file of the output. A link is none, since it could lead anywhere.
+pub(super) fn read_file(path: &Path) -> Option<Vec<u8>> {
+    let is_file = path.symlink_metadata().ok()?.is_file();
+    is_file.then(|| fs::read(path).ok())?
+}
+
+/// Whether two files are the same, but for their line endings.
+pub(super) fn are_alike(one: &[u8], other: &[u8]) -> bool {
+    one == other || hash(one) == hash(other)
 }
 
 /// Carriage returns are left out, because git adds them when it checks text out on Windows.

@@ -15,12 +15,14 @@ mod cache;
 pub mod compare;
 mod discover;
 mod folder;
+mod keep;
 mod labelled_files;
 mod manifest;
 mod plan;
 mod provenance;
 mod reproduce;
 mod shard;
+mod stale;
 mod steps;
 mod stored;
 mod timings;
@@ -35,6 +37,7 @@ pub use analysis::Analysis;
 use cache::Cache;
 pub use discover::{find_specs, input_files};
 pub use folder::Files;
+pub use keep::Edit;
 pub use plan::{Plan, Planned};
 pub use stored::Stored;
 use stored::read_results;
@@ -149,7 +152,8 @@ impl Builder {
     }
 
     /// Replaces each analysis's folder within `out`, and then the index of all that are there.
-    pub fn write(&self, analyses: &[Built], out: &Path) -> crate::Result<()> {
+    /// Gives the files that had been edited.
+    pub fn write(&self, analyses: &[Built], out: &Path) -> crate::Result<Vec<Edit>> {
         self.timings.stage("writing", || {
             let output = folder::Output::lock(out)?;
             let names: Vec<String> = analyses.iter().map(|built| built.spec.name()).collect();
@@ -159,8 +163,9 @@ impl Builder {
                 .map(|(name, built)| (name.as_str(), &built.files))
                 .collect();
             let index = index(analyses, out)?;
-            output.replace(&folders)?;
-            output.write_beside(index)
+            let mut edits = output.replace(&folders)?;
+            edits.extend(output.write_beside(index)?);
+            Ok(edits)
         })
     }
 

@@ -4,14 +4,16 @@ use std::path::Path;
 
 use super::Plan;
 use crate::numeric::Digest;
+use crate::report::Templates;
 use crate::results::Provenance;
+use crate::spec::Spec;
 
 /// All but the hash of the templates, which the report's step adds.
 pub(super) fn of(plan: &Plan) -> Provenance {
     let mut provenance = Provenance {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         seed: plan.spec.seed,
-        spec: Digest::of_bytes(plan.spec.source.text().as_bytes()).to_string(),
+        spec: spec_hash(&plan.spec),
         ..Provenance::default()
     };
     for (position, file) in plan.files.iter().enumerate() {
@@ -29,6 +31,14 @@ pub(super) fn of(plan: &Plan) -> Provenance {
         provenance.data.insert(name, hash);
     }
     provenance
+}
+
+pub(super) fn spec_hash(spec: &Spec) -> String {
+    Digest::of_bytes(spec.source.text().as_bytes()).to_string()
+}
+
+pub(super) fn add_templates(provenance: &mut Provenance, templates: &Templates) {
+    (provenance.templates, provenance.own_templates) = (templates.hash(), templates.own_hash());
 }
 
 /// A data file's path for the output. An absolute one tells of the author's machine, and is cut to

@@ -8,6 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::RESULTS_FILE;
+use super::manifest::MANIFEST;
 use crate::results::Results;
 use crate::{Error, Result};
 
@@ -146,6 +147,19 @@ pub(super) fn all_results(root: &Path) -> Vec<(String, Results)> {
         ))
     };
     results_files(root).iter().filter_map(read).collect()
+}
+
+/// The folders in an output root that a build wrote, whatever is left of them.
+pub(super) fn analysis_folders(root: &Path) -> Vec<String> {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let is_ours = |folder: &Path| {
+        folder.join(MANIFEST).is_file() || read_results(&folder.join(RESULTS_FILE)).is_ok()
+    };
+    let ours = entries.filter(|entry| is_ours(&entry.path()));
+    let names = ours.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let mut names = Vec::from_iter(names.filter(|name| !name.starts_with('.')));
+    names.sort();
+    names
 }
 
 /// The `results.json` of each analysis in an output root.

@@ -9,7 +9,7 @@ use super::messages::{annotate, remark, show};
 use super::options::{Caching, Specs, Work};
 use super::{Failure, Outcome};
 use crate::Error;
-use crate::build::{Builder, Built, Denial};
+use crate::build::{Builder, Built, Denial, Edit};
 use crate::fit::Shard;
 use crate::report::number::counted;
 use crate::results::Severity;
@@ -84,11 +84,16 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 /// Builds, and says what was found and written.
 pub(super) fn build(builder: &Builder, specs: &Specs, out: &Path, deny: &[Denial]) -> Outcome {
     let analyses = builder.build(&specs.paths)?;
-    builder.write(&analyses, out)?;
+    let edits = builder.write(&analyses, out)?;
     let denied: usize = analyses
         .iter()
         .map(|built| show_findings(built, deny))
         .sum();
+    for Edit { path, kept_as } in &edits {
+        let (path, kept_as) = (path.display(), kept_as.display());
+        let message = format!("`{path}` was not as a build left it, so it is kept as `{kept_as}`");
+        show(Level::WARNING, None, &message, None, &[]);
+    }
     for built in &analyses {
         let report = out.join(built.spec.name()).join("report.html");
         remark(&format!("Built {} ({})", report.display(), contents(built)));

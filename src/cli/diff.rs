@@ -1,6 +1,6 @@
 //! `tierfit diff`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -28,6 +28,9 @@ pub(super) struct Arguments {
     /// The output folder, within a revision and as the default of NEW
     #[arg(long, short, value_name = "DIR", default_value = "output")]
     out: PathBuf,
+    /// The specs, or folders of them, that the output folder should be up to date with
+    #[arg(long, value_name = "SPEC or DIR", default_value = "analyses")]
+    specs: Vec<PathBuf>,
     /// Print Markdown, for a pull request
     #[arg(long)]
     markdown: bool,
@@ -52,7 +55,15 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             .help("name the committed output folder with `--out`")
             .into());
     }
+    let is_one = old.is_single || new.is_single;
     old.pair_with(&mut new)?;
+    let mut stale = BTreeMap::new();
+    if let Some(current) = current_output(arguments) {
+        stale = current.staleness(&arguments.specs);
+        if is_one && !current.is_single && current.analyses.len() > 1 {
+            stale.retain(|name, _| new.analyses.contains_key(name));
+        }
+    }
     let format = if arguments.markdown {
         Format::Markdown
     } else {
@@ -73,7 +84,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             (Some(old), Some(new)) => {
                 let comparison = Comparison::new(old, new);
                 if comparison.is_empty() {
-                    unchanged.push(format!("`{name}`"));
+                    if stale.is_empty() || !(is_one || stale.contains_key(name)) {
+                        unchanged.push(format!("`{name}`"));
+                    }
                     continue;
                 }
                 (
@@ -85,10 +98,31 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         accounts.push((is_minor, format.heading(1, name) + &account));
     }
     accounts.sort_by_key(|(is_minor, _)| *is_minor);
-    let mut text: String = accounts.into_iter().map(|(_, account)| account).collect();
+    let mut text = String::new();
+    for (name, reason) in &stale {
+        let advice = "Run `tierfit build` to see what that changes.";
+        text += &format.sentence(&format!(
+            "The output of `{name}` is stale. {reason} {advice}"
+        ));
+        text += "\n\n";
+    }
+    text.extend(accounts.into_iter().map(|(_, account)| account));
     if !unchanged.is_empty() {
         text += &format.sentence(&format!("Nothing changed in {}.", unchanged.join(", ")));
     }
     answer(&format!("{}\n", text.trim_end()))?;
     Ok(())
+}
+
+/// The new side, if it is the output folder or lies in it, and so should be up to date.
+fn current_output(arguments: &Arguments) -> Option<Stored> {
+    let new = arguments
+        .new
+        .as_ref()
+        .map_or(arguments.out.clone(), PathBuf::from);
+    let is_in_output = new
+        .canonicalize()
+        .ok()?
+        .starts_with(arguments.out.canonicalize().ok()?);
+    is_in_output.then(|| Stored::open(&new.to_string_lossy(), &arguments.out).ok())?
 }

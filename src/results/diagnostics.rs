@@ -98,7 +98,7 @@ pub struct GroupQuantiles {
 pub struct Outlier {
     /// In the data file.
     pub line: usize,
-    /// Its outcome, as the model has it.
+    /// Its outcome, as the model has it. NaN where it is withheld, as is the next.
     pub observed: f64,
     /// What the model expects, given its groups.
     pub expected: f64,
@@ -122,7 +122,7 @@ pub struct Influence {
 /// The model without one group.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct LeftOut {
-    /// The group's label.
+    /// The group's label. Empty where it is withheld.
     pub level: String,
     /// Cook's distance.
     pub distance: f64,

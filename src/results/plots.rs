@@ -40,7 +40,7 @@ pub struct Caterpillar {
     pub term: String,
     /// The groups shown. `x` is the rank among all the groups, from 1.
     pub effects: Vec<Point>,
-    /// The level of each group shown.
+    /// The level of each group shown, unless they are withheld.
     pub levels: Vec<String>,
     /// The number of groups before thinning.
     pub total: usize,

@@ -17,4 +17,7 @@ pub struct Provenance {
     pub data: IndexMap<String, String>,
     /// The hash of the templates.
     pub templates: String,
+    /// The hash of the project's own prose and templates alone, if it has any.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub own_templates: String,
 }

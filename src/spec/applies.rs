@@ -147,10 +147,5 @@ fn settle_method(model: &mut Model, own: &[&str]) -> Result<()> {
         model.family == FamilyName::Gaussian && model.method != Method::Tree,
         "linear models"
     );
-    only!(
-        group_effects,
-        !model.group_effects || !model.formula.random.is_empty(),
-        "a model with groups, such as `(1 | school)`"
-    );
     Ok(())
 }

@@ -41,7 +41,7 @@ pub struct Model {
     pub overdispersion: bool,
     /// The one-sided formula of the log-odds of an excess zero.
     pub zero_inflation: Option<Formula>,
-    /// Whether each group's effects and influence go into the results.
+    /// Whether the output names groups, with their effects and influence, and shows outlying rows' values.
     pub group_effects: bool,
     /// The degrees of freedom of a linear model's tests.
     pub df: DfMethod,

@@ -49,7 +49,7 @@ pub struct ModelKeys {
     pub overdispersion: Option<bool>,
     /// A one-sided formula for the log-odds of an excess zero, such as `~ 1`.
     pub zero_inflation: Option<String>,
-    /// Whether to write each group's effects and influence into `results.json`.
+    /// Whether the output names groups, with their effects and influence, and shows outlying rows' values.
     pub group_effects: Option<bool>,
     /// The degrees of freedom of a linear model's tests.
     pub df: Option<DfMethod>,

@@ -3,8 +3,10 @@
 mod building;
 mod caching;
 mod labelled_files;
+mod leaks;
 mod manual;
 mod reviewing;
+mod stale_output;
 mod starting;
 
 use std::collections::BTreeMap;

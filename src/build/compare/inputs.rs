@@ -17,8 +17,11 @@ pub enum InputChange {
     Seed(String, String),
     /// A data file, and what became of it.
     Data(String, &'static str),
-    /// The templates, within one release.
+    /// The project's prose or templates; or the built-in ones, within one release.
     Templates,
+    /// The project's prose or templates, perhaps: their hash was stored only together with that of
+    /// the built-in ones, which the release has changed.
+    PerhapsTemplates,
 }
 
 impl InputChange {
@@ -28,7 +31,7 @@ impl InputChange {
     }
 }
 
-pub(super) fn changes(old: &Value, new: &Value) -> Vec<InputChange> {
+pub(in crate::build) fn changes(old: &Value, new: &Value) -> Vec<InputChange> {
     let mut changes = Vec::new();
     for path in keys_of_both(&old["data"], &new["data"]) {
         let what = match (old["data"].get(path), new["data"].get(path)) {
@@ -49,10 +52,17 @@ pub(super) fn changes(old: &Value, new: &Value) -> Vec<InputChange> {
         ));
     }
     let version = |provenance: &Value| provenance["version"].as_str().unwrap_or("").to_owned();
-    if version(old) != version(new) {
+    let is_release = version(old) != version(new);
+    if is_release {
         changes.push(InputChange::Release(version(old), version(new)));
-    } else if old["templates"] != new["templates"] {
-        changes.push(InputChange::Templates);
+    }
+    if old["templates"] != new["templates"] {
+        let (before, after) = (&old["own_templates"], &new["own_templates"]);
+        if is_release && before.is_null() && !after.is_null() {
+            changes.push(InputChange::PerhapsTemplates);
+        } else if !is_release || before != after {
+            changes.push(InputChange::Templates);
+        }
     }
     changes
 }
@@ -64,7 +74,11 @@ impl fmt::Display for InputChange {
             Self::Spec => write!(out, "The spec changed."),
             Self::Seed(old, new) => write!(out, "The seed went from {old} to {new}."),
             Self::Data(path, what) => write!(out, "The data file `{path}` {what}."),
-            Self::Templates => write!(out, "The templates changed."),
+            Self::Templates => write!(out, "The prose or the templates changed."),
+            Self::PerhapsTemplates => write!(
+                out,
+                "The prose or the templates may have changed: the earlier release recorded no hash of them alone."
+            ),
         }
     }
 }

@@ -4,7 +4,8 @@
 //! field is compared without being listed here.
 
 mod conclusions;
-mod inputs;
+mod draws;
+pub(super) mod inputs;
 mod text;
 mod tolerance;
 mod values;
@@ -34,7 +35,7 @@ impl Comparison {
         let inputs = inputs::changes(&old["provenance"], &new["provenance"]);
         // With other inputs, a shift within Monte Carlo error may be real, and is shown.
         let redrawn = match inputs.iter().all(InputChange::is_release) {
-            true => tolerance::redrawn_posteriors(old, new),
+            true => draws::redrawn_posteriors(old, new),
             false => Vec::new(),
         };
         let mut changes = values::changes(old, new, &redrawn);

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{is_estimate, keys_of_both, members, tolerance};
+use super::{draws, is_estimate, keys_of_both, members, tolerance};
 
 /// A value that differs. A missing one is null.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +21,14 @@ impl Change {
     /// Whether it could be only that a later release writes more.
     pub(super) fn is_new_field(&self) -> bool {
         match self.fields.is_empty() {
-            true => self.old.is_null() && self.path[0] != "findings",
+            true => {
+                // A model, an effect or a coefficient that was not there is no mere field.
+                let is_entry =
+                    self.path.len() == 2 && self.new.is_object() && self.path[0] != "data";
+                let is_coefficient = self.path.get(2).is_some_and(|key| key == "coefficients")
+                    && self.path.len() <= 4;
+                self.old.is_null() && self.path[0] != "findings" && !is_entry && !is_coefficient
+            }
             false => self
                 .fields
                 .iter()
@@ -32,7 +39,10 @@ impl Change {
 
 pub(super) fn changes(old: &Value, new: &Value, redrawn: &[String]) -> Vec<Change> {
     let mut walk = Walk {
-        redrawn,
+        redrawn: redrawn
+            .iter()
+            .map(|id| (id.as_str(), &new["models"][id]))
+            .collect(),
         path: Vec::new(),
         changes: Vec::new(),
     };
@@ -72,42 +82,42 @@ fn by_subject(findings: &Value) -> Value {
 }
 
 struct Walk<'a> {
-    redrawn: &'a [String],
+    /// The id and the new results of each posterior whose draws differ.
+    redrawn: Vec<(&'a str, &'a Value)>,
     path: Vec<String>,
     changes: Vec<Change>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Context<'a> {
     /// The size against which a number near zero is judged.
     scale: Option<f64>,
-    /// Whether the numbers here come from draws that differ.
-    is_redrawn: bool,
+    /// The effective sample size, where the numbers here come from draws that differ.
+    draws: Option<f64>,
+    /// Whether those draws could make another model the best of this selection.
+    is_near_tie: bool,
+    /// The new object that these numbers are in.
+    holder: Option<&'a Value>,
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, key: &str, old: &Value, new: &Value, mut context: Context) {
+    fn visit<'v>(&mut self, key: &str, old: &Value, new: &'v Value, mut context: Context<'v>) {
         self.path.push(key.to_owned());
         if self.path.len() == 2 {
-            let names = |id: &String| {
-                if self.path[0] == "models" && id == key {
-                    true
-                } else {
-                    mentions(new, id)
-                }
-            };
-            let is_other_model = self.path[0] == "models" && new["method"] != "bayes";
-            context.is_redrawn = !is_other_model && self.redrawn.iter().any(names);
+            context.draws = self.draws_behind(key, new);
+            context.is_near_tie =
+                (context.draws).is_some_and(|draws| draws::is_near_tie(old, new, draws));
         }
         match (old, new) {
-            _ if old == new => {}
+            _ if old == new || (context.draws.is_some() && draws::is_of_the_run(key)) => {}
             _ if is_estimate(old) && is_estimate(new) => self.visit_estimate(old, new, context),
             (Value::Object(_), Value::Object(_))
-                if key == "covariance" && !context.is_redrawn && old["names"] == new["names"] =>
+                if key == "covariance" && old["names"] == new["names"] =>
             {
-                self.visit_covariance(&old["lower"], &new["lower"]);
+                self.visit_covariance(&old["lower"], &new["lower"], context.draws);
             }
             (Value::Object(_), Value::Object(_)) => {
+                context.holder = Some(new);
                 keys_of_both(old, new)
                     .for_each(|key| self.visit(key, &old[key], &new[key], context));
             }
@@ -122,9 +132,21 @@ impl Walk<'_> {
         self.path.pop();
     }
 
-    fn visit_estimate(&mut self, old: &Value, new: &Value, mut context: Context) {
+    /// The effective sample size of a model, a selection or an effect that rests on other draws.
+    fn draws_behind(&self, key: &str, entry: &Value) -> Option<f64> {
+        let is_behind = |id: &str| match self.path[0] == "models" {
+            true => id == key || (entry["method"] == "bayes" && mentions(entry, id)),
+            false => mentions(entry, id),
+        };
+        let behind = self.redrawn.iter().filter(|(id, _)| is_behind(id));
+        let mut models = behind.map(|(_, model)| *model).peekable();
+        models.peek()?;
+        Some(draws::fewest_draws(models))
+    }
+
+    fn visit_estimate<'v>(&mut self, old: &Value, new: &'v Value, mut context: Context<'v>) {
         context.scale = new["std_error"].as_f64();
-        context.is_redrawn &= tolerance::agree_as_draws(old, new);
+        context.holder = Some(new);
         let (parts, plain): (Vec<_>, Vec<_>) =
             keys_of_both(old, new).partition(|key| new[key].is_object() || new[key].is_array());
         let moved = plain
@@ -140,19 +162,26 @@ impl Walk<'_> {
     }
 
     /// A covariance is judged against its two deviations, whatever their units.
-    fn visit_covariance(&mut self, old: &Value, new: &Value) {
+    fn visit_covariance(&mut self, old: &Value, new: &Value, draws: Option<f64>) {
         let deviation = |at: usize| new[at][at].as_f64().map(f64::sqrt);
         let entry_agrees = |row: usize, column: usize| {
             let scale = deviation(row).zip(deviation(column)).map(|(a, b)| a * b);
-            agree(
-                "lower",
-                &old[row][column],
-                &new[row][column],
-                Context {
-                    scale,
-                    is_redrawn: false,
-                },
-            )
+            let (old, new) = (&old[row][column], &new[row][column]);
+            match (old.as_f64().zip(new.as_f64()), scale.zip(draws)) {
+                // A variance has twice the relative error of a deviation.
+                (Some((old, new)), Some((scale, draws))) => {
+                    (old - new).abs() <= 4.0 * scale * draws::allowance(draws)
+                }
+                _ => agree(
+                    "lower",
+                    old,
+                    new,
+                    Context {
+                        scale,
+                        ..Context::default()
+                    },
+                ),
+            }
         };
         let size = new.as_array().map_or(0, Vec::len);
         if !(0..size).all(|row| (0..=row).all(|column| entry_agrees(row, column))) {
@@ -170,17 +199,20 @@ impl Walk<'_> {
     }
 }
 
-fn agree(key: &str, old: &Value, new: &Value, context: Context) -> bool {
+fn agree(key: &str, old: &Value, new: &Value, context: Context<'_>) -> bool {
     match (old, new) {
-        _ if old == new => true,
-        // Which rows stand out, and which of two tied models leads, differs with the draws.
-        _ if context.is_redrawn => !matches!(
-            key,
-            "n_obs" | "n_params" | "n_levels" | "formula" | "method"
-        ),
+        _ if old == new || (context.draws.is_some() && draws::is_of_the_run(key)) => true,
+        _ if context.is_near_tie && matches!(key, "best" | "best_model") => true,
+        // The best model alone has no standard error of its distance from the best.
+        (Value::Null, _) | (_, Value::Null) if context.is_near_tie && key == "delta_std_error" => {
+            true
+        }
         (Value::Number(old), Value::Number(new)) if old.is_f64() || new.is_f64() => {
             let both = old.as_f64().zip(new.as_f64());
-            both.is_some_and(|(old, new)| tolerance::agree(key, old, new, context.scale))
+            both.is_some_and(|(old, new)| match context.draws.zip(context.holder) {
+                Some((draws, holder)) => draws::agree(key, old, new, holder, draws),
+                None => tolerance::agree(key, old, new, context.scale),
+            })
         }
         // Sentences may be reworded, and the numbers in them are compared where they stand alone.
         (Value::String(old), Value::String(new)) => {

@@ -1,11 +1,12 @@
 //! Computes what the `report` key asks for, and renders the results.
 
 mod names;
+mod privacy;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::build::{Analysis, Files, Plan};
+use crate::build::{Analysis, Files, Plan, provenance};
 use crate::data::Needs;
 use crate::fit::Executor;
 use crate::formula::Expr;
@@ -51,7 +52,12 @@ pub(in crate::build) fn run(analysis: &mut Analysis, _executor: &Executor) -> Re
 pub(in crate::build) fn render(analysis: &mut Analysis) -> Result<Files> {
     let spec = &analysis.plan.spec;
     let templates = Templates::read(spec)?;
-    analysis.results.provenance.templates = templates.hash();
+    provenance::add_templates(&mut analysis.results.provenance, &templates);
+    for (id, model) in &mut analysis.results.models {
+        if !(analysis.fitted.get(id)).is_some_and(|fitted| fitted.spec.group_effects) {
+            privacy::withhold(model);
+        }
+    }
     Ok(report::render(spec, &analysis.results, &templates)?
         .into_iter()
         .collect())

@@ -115,23 +115,28 @@ impl View<'_> {
     }
 
     pub(super) fn outliers(&self) -> Table {
-        let mut table = self.table(
-            "outliers",
-            "Outlying rows",
-            ["Line", "Observed", "Expected", "Residual"],
-        );
-        for row in &self.diagnostics.details.outliers {
-            table.row([
-                Cell::text(row.line.to_string()),
-                Cell::number(row.observed),
-                Cell::number(row.expected),
-                Cell::fixed(row.residual, 1),
-            ]);
+        let rows = &self.diagnostics.details.outliers;
+        let has_values = rows.iter().all(|row| !row.observed.is_nan());
+        let columns = match has_values {
+            true => &["Line", "Observed", "Expected", "Residual"][..],
+            false => &["Line", "Residual"],
+        };
+        let mut table = self.table("outliers", "Outlying rows", columns.iter().copied());
+        for row in rows {
+            let mut cells = vec![Cell::text(row.line.to_string())];
+            if has_values {
+                cells.extend([row.observed, row.expected].map(Cell::number));
+            }
+            cells.push(Cell::fixed(row.residual, 1));
+            table.row(cells);
         }
         table.note(format!(
             "Lines are those of {}. A residual is in standard deviations.",
             self.context.results.data.path
         ));
+        if !has_values {
+            table.note("The rows’ values are shown only if the model has group_effects: true.");
+        }
         table
     }
 
@@ -189,7 +194,7 @@ impl View<'_> {
         for grouping in groupings {
             let label = context.grouping(self.model, &grouping.grouping);
             table.group(&label);
-            for group in &grouping.groups {
+            for (group, place) in grouping.groups.iter().zip(1..) {
                 let reversal = |(name, p): &(String, f64)| {
                     format!(
                         "{} ({})",
@@ -199,7 +204,10 @@ impl View<'_> {
                 };
                 let reversals = Vec::from_iter(group.reversals.iter().map(reversal)).join("; ");
                 let mut row = vec![
-                    Cell::text(context.level(&grouping.grouping, &group.level)),
+                    Cell::text(match group.level.is_empty() {
+                        true => format!("Unnamed group {place}"),
+                        false => context.level(&grouping.grouping, &group.level),
+                    }),
                     Cell::fixed(group.distance, 3),
                 ];
                 row.extend(changes(group));
@@ -219,6 +227,9 @@ impl View<'_> {
                     counted(total, "group")
                 ),
             });
+        }
+        if first.level.is_empty() {
+            table.note("The groups are named only if the model has group_effects: true.");
         }
         table
     }

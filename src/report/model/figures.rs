@@ -185,7 +185,7 @@ impl View<'_> {
                 wording::link_scale(model).to_lowercase()
             ),
         };
-        let panel = if plot.total <= MOST_NAMED_GROUPS {
+        let panel = if plot.total <= MOST_NAMED_GROUPS && !plot.levels.is_empty() {
             let names = plot
                 .levels
                 .iter()

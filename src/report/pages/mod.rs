@@ -4,6 +4,7 @@ mod exhibits;
 mod functions;
 mod html;
 mod index;
+mod limits;
 mod strict;
 mod templates;
 
@@ -77,8 +78,7 @@ fn render(
     let name = format!("{stem}.md");
     let render = |pass| {
         page.begin(pass);
-        tera.render(&name, names)
-            .map_err(|error| templates.explain(&error))
+        templates.render(&tera, &name, names)
     };
     render(Pass::Numbering)?;
     let markdown = tidied(&render(Pass::Markdown)?);
@@ -89,9 +89,7 @@ fn render(
     names.insert("contents", &contents);
     names.insert_value("body", tera::Value::safe_string(&body));
     tera.set_escape_fn(|text, out| out.write_all(escape::html(text).as_bytes()));
-    let html = tera
-        .render("page.html", &names)
-        .map_err(|error| templates.explain(&error))?;
+    let html = templates.render(&tera, "page.html", &names)?;
     Ok(vec![
         (name, markdown.into_bytes()),
         (format!("{stem}.html"), html.into_bytes()),

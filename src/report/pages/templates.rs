@@ -7,8 +7,9 @@ use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 use tera::{ErrorKind, Tera};
 
-use super::strict;
+use super::{limits, strict};
 use crate::error::Place;
+use crate::paths::Project;
 use crate::report::escape;
 use crate::spec::Spec;
 use crate::{Error, Result};
@@ -50,14 +51,15 @@ impl Templates {
     pub fn read(spec: &Spec) -> Result<Self> {
         let mut templates = Self::default();
         let locate = |error: Error, key| spec.locate(error.about(key).about("report"));
+        let project = || Project::around(spec.folder());
         if let Some(folder) = &spec.report.templates {
             templates
-                .read_folder(&spec.folder().join(folder))
+                .read_folder(&spec.folder().join(folder), &project()?)
                 .map_err(|error| locate(error, "templates"))?;
         }
         if let Some(file) = &spec.report.prose {
             templates
-                .read_file(PROSE, &spec.folder().join(file))
+                .read_file(PROSE, &spec.folder().join(file), &project()?)
                 .map_err(|error| locate(error, "prose"))?;
         }
         if !templates.own.is_empty() {
@@ -68,16 +70,15 @@ impl Templates {
 
     /// The SHA-256 of every template in force, in hexadecimal.
     pub fn hash(&self) -> String {
-        let mut hasher = Sha256::new();
-        for (name, text) in self.texts() {
-            // A checkout on Windows may have changed the built-in templates' line endings.
-            hasher.update(format!("{name}\0{}\0", text.replace("\r\n", "\n")));
+        hash_of(self.texts())
+    }
+
+    /// The same for the project's own alone, which no release changes. Empty if it has none.
+    pub fn own_hash(&self) -> String {
+        match self.are_built_in() {
+            true => String::new(),
+            false => hash_of(self.texts().skip(BUILT_IN.len())),
         }
-        hasher
-            .finalize()
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
     }
 
     /// Whether the project has its own template of this name.
@@ -104,6 +105,22 @@ impl Templates {
         tera.add_raw_templates(texts)
             .map_err(|error| self.explain(&error))?;
         Ok(tera)
+    }
+
+    /// Renders one template. A project's own can loop, so with any of those there are limits.
+    pub(super) fn render(&self, tera: &Tera, name: &str, names: &tera::Context) -> Result<String> {
+        let rendered = match self.are_built_in() {
+            true => tera.render(name, names),
+            false => limits::render(tera, name, names, limits::STATED).map_err(|error| {
+                let files = self
+                    .own
+                    .values()
+                    .map(|(file, _)| format!("`{}`", file.display()));
+                let files = Vec::from_iter(files).join(", ");
+                error.help(format!("look for loops within loops in {files}"))
+            })?,
+        };
+        rendered.map_err(|error| self.explain(&error))
     }
 
     /// Tera's fault, at its line of the project's file.
@@ -161,7 +178,8 @@ impl Templates {
         )
     }
 
-    fn read_folder(&mut self, folder: &Path) -> Result<()> {
+    fn read_folder(&mut self, folder: &Path, project: &Project) -> Result<()> {
+        project.require_inside(folder)?;
         let entries =
             std::fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
         let mut files: Vec<PathBuf> = (entries
@@ -176,7 +194,7 @@ impl Templates {
                 .iter()
                 .any(|end| name.ends_with(end));
             if is_template && !name.starts_with('.') && name != PROSE {
-                self.read_file(&name, &file)?;
+                self.read_file(&name, &file, project)?;
             }
         }
         if !BUILT_IN.iter().any(|(name, _)| self.replaces(name)) {
@@ -190,12 +208,13 @@ impl Templates {
         Ok(())
     }
 
-    fn read_file(&mut self, name: &str, file: &Path) -> Result<()> {
+    fn read_file(&mut self, name: &str, file: &Path, project: &Project) -> Result<()> {
+        project.require_file(file)?;
         let unreadable = |error| Error::file("read", file, &error);
         let about = std::fs::metadata(file).map_err(unreadable)?;
-        if !about.is_file() || about.len() > MOST_BYTES {
+        if about.len() > MOST_BYTES {
             return Err(Error::new(format!(
-                "`{}` is not a file of at most 4 MB",
+                "`{}` is over the limit of 4 MB",
                 file.display()
             )));
         }
@@ -218,6 +237,16 @@ impl Templates {
             Err(self.located(error, name, at..at + 1))
         })
     }
+}
+
+fn hash_of<'a>(texts: impl Iterator<Item = (String, &'a str)>) -> String {
+    let mut hasher = Sha256::new();
+    for (name, text) in texts {
+        // A checkout on Windows may have changed the built-in templates' line endings.
+        hasher.update(format!("{name}\0{}\0", text.replace("\r\n", "\n")));
+    }
+    let bytes = hasher.finalize();
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Tera lists every name that it knows after an unknown one. The nearest is of more use.
