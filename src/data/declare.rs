@@ -45,11 +45,11 @@ impl<'a> Declarations<'a> {
             };
             let variable = &mut table.variables[position];
             let written = variable.as_written();
-            variable.column = match levels.is_empty() {
+            variable.define_as_factor();
+            variable.set(match levels.is_empty() {
                 true => written.into(),
                 false => declared(&written, levels).into(),
-            };
-            (variable.spelling, variable.fault) = (None, None);
+            });
             false
         });
     }

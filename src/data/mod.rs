@@ -3,11 +3,13 @@
 //! 1. [`Needs`] collects the columns that a spec uses. No others are parsed.
 //! 2. `read` turns a file into cells, and `cells` decides what each column holds.
 //! 3. `steps` lengthens, joins, filters and derives, with `evaluate` for the expressions.
+//!    `derivation` remembers how each derived column was made.
 //! 4. [`load`] runs them all, and logs what each step kept.
 
 mod cells;
 mod column;
 mod declare;
+mod derivation;
 mod evaluate;
 mod factor;
 mod far_codes;
@@ -20,7 +22,7 @@ mod steps;
 mod table;
 
 pub use column::{Column, date_text, number_text};
-pub use evaluate::{Substitute, is_summary, matched};
+pub use evaluate::{LearntCalls, Slopes, Substitute, crossed, is_summary, matched};
 pub use factor::Factor;
 pub use load::{Loaded, StepLog, load};
 pub use needs::Needs;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::column::gather;
+use super::derivation::Derivation;
 use super::far_codes::FarCode;
 use super::names::folded;
 use super::origin::Origin;
@@ -41,6 +42,9 @@ pub(super) struct Variable {
     pub(super) label: Option<String>,
     /// The columns that it was derived from, directly or not.
     pub(super) sources: Vec<String>,
+    pub(super) derivation: Option<Derivation>,
+    /// Whether it is only kept for the sake of a derivation.
+    pub(super) is_internal: bool,
 }
 
 impl Variable {
@@ -53,7 +57,14 @@ impl Variable {
             far_codes: Vec::new(),
             label: None,
             sources: Vec::new(),
+            derivation: None,
+            is_internal: false,
         }
+    }
+
+    /// Replaces the values, and forgets how the old ones were written.
+    pub(super) fn set(&mut self, column: Column) {
+        (self.column, self.spelling, self.fault) = (column, None, None);
     }
 
     /// The cells as categories, in which `1` and `01` differ.
@@ -66,6 +77,7 @@ impl Variable {
         Self {
             column: self.column.select(rows),
             spelling: self.spelling.as_ref().map(|text| text.select(rows)),
+            derivation: self.derivation.as_ref().map(|it| it.select(rows)),
             ..self.clone()
         }
     }
@@ -94,7 +106,10 @@ impl Table {
         assert_eq!(variable.column.len(), self.n_rows, "{}", variable.name);
         let mut present = self.variables.iter_mut();
         match present.find(|old| old.name == variable.name) {
-            Some(old) => *old = variable,
+            Some(old) => {
+                let leaving = std::mem::replace(old, variable);
+                self.keep_if_needed(leaving);
+            }
             None => self.variables.push(variable),
         }
     }
@@ -106,7 +121,8 @@ impl Table {
 
     /// The names of the columns that it holds, as the files spell them.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.variables.iter().map(|variable| variable.name.as_str())
+        let named = self.variables.iter().filter(|it| !it.is_internal);
+        named.map(|variable| variable.name.as_str())
     }
 
     /// A column, unless it is absent or its cells are in doubt, as with a typo among numbers.
@@ -180,7 +196,8 @@ impl Table {
         let mut table = self.clone();
         let is_named = |variable: &mut Variable| names.contains(&folded(&variable.name));
         let left_out = table.variables.extract_if(.., |each| !is_named(each));
-        Arc::make_mut(&mut table.unread).extend(left_out.map(|variable| variable.name));
+        let named = left_out.filter(|variable| !variable.is_internal);
+        Arc::make_mut(&mut table.unread).extend(named.map(|variable| variable.name));
         table
     }
 
@@ -190,9 +207,9 @@ impl Table {
 
     pub(super) fn position(&self, name: &str) -> Result<usize> {
         let matching = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            let names = self.names().enumerate();
-            names
-                .filter(|each| matches(each.1))
+            let variables = self.variables.iter().enumerate();
+            variables
+                .filter(|each| matches(&each.1.name))
                 .map(|each| each.0)
                 .collect()
         };

@@ -43,7 +43,13 @@ pub struct Part {
 
 impl Part {
     /// Multiplies the cells of rows from `first_row` on by this part of its variable's values.
-    fn multiply(self, cells: &mut [f64], values: &Values, first_row: usize, contrasts: Contrasts) {
+    pub(super) fn multiply(
+        self,
+        cells: &mut [f64],
+        values: &Values,
+        first_row: usize,
+        contrasts: Contrasts,
+    ) {
         match values {
             Values::Numbers(columns) => {
                 for (cell, value) in cells.iter_mut().zip(&columns[self.index][first_row..]) {

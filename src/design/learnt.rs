@@ -1,9 +1,11 @@
 //! The constants of calls such as `scale(x)` and `mean(x)`, kept so that new rows are coded alike.
 
+use std::sync::Arc;
+
 use super::moments::Moments;
 use super::numbers::Numbers;
 use super::transform::Step;
-use crate::data::{Column, Table, matched};
+use crate::data::{Column, LearntCalls, Slopes, Table, matched};
 use crate::formula::{Expr, ExprKind};
 use crate::{Error, Result};
 
@@ -51,26 +53,52 @@ impl Learnt {
         table: &Table,
         frequencies: Option<&[f64]>,
     ) -> Result<Column> {
-        table.evaluate_with(expr, &mut |call| {
-            let Some(x) = operand(call)? else {
-                return Ok(None);
-            };
-            let known = self.find(call);
-            if let Some(Line::Constant(value)) = known {
-                return Ok(Some(vec![value; table.n_rows()].into()));
+        table.evaluate_with(expr, &mut |call| self.call(call, table, frequencies))
+    }
+
+    /// The derivative of an expression whose calls have all been learnt.
+    pub(super) fn slope(
+        &self,
+        expr: &Expr,
+        table: &Table,
+        slopes: &Slopes,
+    ) -> Result<Option<Arc<Vec<f64>>>> {
+        let mut known = self.clone();
+        let calls = LearntCalls {
+            values: Box::new(move |call| known.call(call, table, None)),
+            line: &|call| match self.find(call)? {
+                Line::Standardised { scale, .. } => Some((operand(call).ok()??, scale.recip())),
+                Line::Constant(_) => None,
+            },
+        };
+        table.slope_of(expr, slopes, calls)
+    }
+
+    /// The value of a call, if it is of a kind that is learnt.
+    fn call(
+        &mut self,
+        call: &Expr,
+        table: &Table,
+        frequencies: Option<&[f64]>,
+    ) -> Result<Option<Column>> {
+        let Some(x) = operand(call)? else {
+            return Ok(None);
+        };
+        let known = self.find(call);
+        if let Some(Line::Constant(value)) = known {
+            return Ok(Some(vec![value; table.n_rows()].into()));
+        }
+        let values = Numbers::allowing_missing(&self.evaluate(x, table, frequencies)?, x)?;
+        let line = known.map_or_else(|| Line::learn(call, x, &values, frequencies), Ok)?;
+        if known.is_none() {
+            self.0.push((call.clone(), line));
+        }
+        Ok(Some(Column::from(match line {
+            Line::Constant(value) => vec![value; values.len()],
+            Line::Standardised { centre, scale } => {
+                values.iter().map(|x| (x - centre) / scale).collect()
             }
-            let values = Numbers::allowing_missing(&self.evaluate(x, table, frequencies)?, x)?;
-            let line = known.map_or_else(|| Line::learn(call, x, &values, frequencies), Ok)?;
-            if known.is_none() {
-                self.0.push((call.clone(), line));
-            }
-            Ok(Some(Column::from(match line {
-                Line::Constant(value) => vec![value; values.len()],
-                Line::Standardised { centre, scale } => {
-                    values.iter().map(|x| (x - centre) / scale).collect()
-                }
-            })))
-        })
+        })))
     }
 
     fn find(&self, call: &Expr) -> Option<Line> {

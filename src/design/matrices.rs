@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::family::FamilyChoice;
 use crate::numeric::Matrix;
+use crate::spec::FamilyName;
 
 /// A model's outcome, predictors and groups, as finite numbers with one entry a row.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -89,6 +90,17 @@ impl Matrices {
     /// A row's trials or precision weight.
     pub fn size(&self, row: usize) -> f64 {
         self.sizes.as_ref().map_or(1.0, |sizes| sizes[row])
+    }
+
+    /// How many rows each would be, were its frequency and its trials written out; 1 where absent.
+    pub fn counts(&self) -> Option<Vec<f64>> {
+        match &self.sizes {
+            Some(trials) if self.family.name == FamilyName::Binomial => {
+                let count = |(row, trials): (usize, &f64)| self.frequency(row) * trials;
+                Some(trials.iter().enumerate().map(count).collect())
+            }
+            _ => self.frequencies.clone(),
+        }
     }
 
     /// The number of observations: the rows, each counted as often as its frequency says.

@@ -5,6 +5,8 @@
 //! 3. [`Recipe`] learns each [`Variable`] from those rows, and lays the terms out as columns.
 
 mod categories;
+mod derivatives;
+mod double_bar;
 mod groups;
 mod layout;
 mod learnt;
@@ -12,6 +14,8 @@ pub mod limits;
 mod lost;
 mod matrices;
 mod moments;
+mod monomials;
+mod nested;
 mod numbers;
 mod periods;
 mod polynomial;
@@ -34,6 +38,8 @@ pub use groups::Groups;
 pub use layout::{ColumnLayout, Contrasts, INTERCEPT, Layout, Part, TermLayout};
 pub use matrices::{Grouping, Matrices, RandomTerm, Structure};
 pub use moments::Moments;
+pub use monomials::{Monomial, Monomials, has_two_values};
+pub use nested::{Cell, Level, NestedFactors, combined, joined};
 pub use periods::Periods;
 pub use recipe::{RandomLayout, Recipe};
 pub use response::Response;
@@ -161,19 +167,39 @@ impl Design {
         }
     }
 
-    /// The matrices of every row, with `scale()`, `poly()`, means and knots learnt from the
-    /// `training` rows alone, each with its frequency. Levels and groups keep their numbers.
+    /// The columns that the variables are computed from, and no others.
+    pub fn predictors(&self) -> Table {
+        let names = self.variables.iter().flat_map(|it| it.expr.columns());
+        self.frame.only(self.frame.with_inputs(names))
+    }
+
+    /// Whether `scale()`, `poly()`, a smooth or the like makes a row's columns depend on other
+    /// rows, in the formula or in a derived column.
+    pub fn learns_from_data(&self) -> bool {
+        self.variables.iter().any(Variable::learns_from_data)
+            || self.predictors().learns_from_data()
+    }
+
+    /// The matrices of every row, with all that learnt from the `training` rows alone, each with
+    /// its frequency. Levels and groups keep their numbers.
     pub fn learnt_on(&self, training: &[usize], frequencies: &[f64]) -> Result<Arc<Matrices>> {
         if !self.learns_from_data() {
             return Ok(self.matrices.clone());
         }
         let own = &self.matrices;
-        let recipe = self.relearn(&self.frame.select(training), Some(frequencies))?;
+        // A step's summary knows nothing of frequency weights, so only a resample repeats a row.
+        let mut copies = vec![0; own.n_rows()];
+        for (&row, &frequency) in training.iter().zip(frequencies) {
+            copies[row] += own.frequencies.as_ref().map_or(frequency as usize, |_| 1);
+        }
+        let frame = self.frame.updated(&self.predictors().learnt_on(&copies)?);
+        let recipe = self.relearn(&frame.select(training), Some(frequencies))?;
         Ok(Arc::new(Matrices {
             outcome: own.outcome.clone(),
             sizes: own.sizes.clone(),
             frequencies: own.frequencies.clone(),
-            ..recipe.code(&self.frame)?
+            groupings: own.groupings.clone(),
+            ..recipe.code(&frame)?
         }))
     }
 }

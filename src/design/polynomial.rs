@@ -47,6 +47,46 @@ impl Polynomial {
         };
         self.steps.iter().map(next).collect()
     }
+
+    /// The derivatives of those columns, by differentiating the recurrence.
+    pub(super) fn slopes(&self, values: &[f64]) -> Vec<Vec<f64>> {
+        let mut recurrence = Recurrence::new(&self.moments, values);
+        let mut slopes = Recurrence::new(&self.moments, values);
+        slopes.latest.fill(0.0);
+        let next = |&(centre, norm): &(f64, f64)| {
+            slopes.advance(centre, norm);
+            for (slope, value) in slopes.latest.iter_mut().zip(&recurrence.latest) {
+                *slope += value / (norm * self.moments.deviation);
+            }
+            recurrence.advance(centre, norm);
+            slopes.latest.clone()
+        };
+        self.steps.iter().map(next).collect()
+    }
+
+    /// The shift and the multiplier that give `z`, and each column's coefficients of its powers.
+    pub(super) fn coefficients(&self) -> ([f64; 2], Vec<Vec<f64>>) {
+        let Moments {
+            count,
+            mean,
+            deviation,
+        } = self.moments;
+        let (mut earlier, mut latest, mut last_norm) = (vec![], vec![count.sqrt().recip()], 0.0);
+        let next = |&(centre, norm): &(f64, f64)| {
+            let at = |own: &[f64], k: usize| own.get(k).copied().unwrap_or(0.0);
+            let coefficient = |k: usize| {
+                let raised = k.checked_sub(1).map_or(0.0, |below| latest[below]);
+                (raised - centre * at(&latest, k) - last_norm * at(&earlier, k)) / norm
+            };
+            let next = (0..=latest.len()).map(coefficient).collect();
+            (earlier, last_norm) = (std::mem::replace(&mut latest, next), norm);
+            latest.clone()
+        };
+        (
+            [-mean / deviation, deviation.recip()],
+            self.steps.iter().map(next).collect(),
+        )
+    }
 }
 
 struct Recurrence {

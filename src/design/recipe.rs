@@ -3,12 +3,13 @@
 use indexmap::IndexMap;
 
 use super::groups::Groups;
-use super::layout::{Constant, Contrasts, Layout};
+use super::layout::{Constant, Contrasts, Layout, Part};
 use super::limits::{MAX_COLUMNS, MAX_RANDOM_COLUMNS, check_cells};
 use super::numbers::keyed_column;
 use super::periods::Periods;
+use super::spline::Spline;
 use super::variable::{Values, Variable};
-use super::{Grouping, Matrices, RandomTerm, Structure, refusals};
+use super::{Grouping, Matrices, RandomTerm, Structure, double_bar, refusals};
 use crate::data::Table;
 use crate::family::FamilyChoice;
 use crate::formula::{Expr, Terms};
@@ -30,8 +31,8 @@ pub struct Recipe {
     /// One for each of [`Matrices::random`]: the formula's random terms, and then its smooths.
     pub random: Vec<RandomLayout>,
     family: FamilyChoice,
-    offsets: Vec<usize>,
-    exposure: Option<String>,
+    pub(super) offsets: Vec<usize>,
+    pub(super) exposure: Option<String>,
     is_tree: bool,
 }
 
@@ -126,8 +127,17 @@ impl Learner<'_> {
 
     /// The random terms and the smooths, with their groups.
     fn random(&mut self, model: &Model, recipe: &mut Recipe) -> Result<Vec<Grouping>> {
-        let mut groupings = Vec::new();
+        let mut terms = Vec::new();
         for term in &model.formula.random {
+            if term.correlated {
+                terms.push(term.clone());
+            } else {
+                let layout = self.layout(&term.effects, MAX_COLUMNS)?;
+                terms.extend(double_bar::expand(term, &layout, &self.variables));
+            }
+        }
+        let mut groupings = Vec::new();
+        for term in &terms {
             let is_same = |groups: &Groups| {
                 groups
                     .term
@@ -225,11 +235,6 @@ impl Recipe {
         Ok((recipe, matrices))
     }
 
-    /// Whether `scale()`, `poly()`, a smooth or the like makes a row's columns depend on other rows.
-    pub fn learns_from_data(&self) -> bool {
-        self.variables.iter().any(Variable::learns_from_data)
-    }
-
     pub(super) fn relearn(&self, frame: &Table, frequencies: Option<&[f64]>) -> Result<Self> {
         let variables: Result<_> = self
             .variables
@@ -274,9 +279,27 @@ impl Recipe {
         ))
     }
 
+    /// The fixed columns in any rows, with other values for each numeric part.
+    pub fn fixed_with(
+        &self,
+        table: &Table,
+        change: impl Fn(Part, &[f64]) -> Vec<f64>,
+    ) -> Result<Matrix> {
+        let mut values = self.values([&self.fixed].into_iter(), table)?;
+        let mut seen = std::collections::HashSet::new();
+        for &part in self.fixed.columns.iter().flat_map(|column| &column.parts) {
+            if let Values::Numbers(columns) = &mut values[part.variable]
+                && seen.insert((part.variable, part.index))
+            {
+                columns[part.index] = change(part, &columns[part.index]).into();
+            }
+        }
+        Ok((self.fixed).fill(&values, table.n_rows(), Contrasts::Treatment))
+    }
+
     /// The values of the variables that these layouts need, and of the offsets that the table has.
     /// All others are 0.
-    fn values<'a>(
+    pub(super) fn values<'a>(
         &self,
         layouts: impl Iterator<Item = &'a Layout>,
         table: &Table,
@@ -303,6 +326,18 @@ impl Recipe {
         self.variables.iter().zip(is_needed).map(values).collect()
     }
 
+    pub(super) fn layouts(&self) -> impl Iterator<Item = &Layout> {
+        let random = self.random.iter().map(|term| &term.layout);
+        let fixed = [&self.fixed].into_iter().chain(&self.zero_inflation);
+        fixed.chain(random)
+    }
+
+    /// The variable and the spline of a random term that is a smooth.
+    pub(super) fn spline_of(&self, term: &RandomLayout) -> Option<(usize, &Spline)> {
+        let mut variables = term.layout.terms.iter().flat_map(|term| &term.variables);
+        variables.find_map(|&k| Some((k, self.variables[k].spline()?)))
+    }
+
     fn assemble(
         &self,
         values: &[Values],
@@ -310,30 +345,16 @@ impl Recipe {
         table: &Table,
     ) -> Result<Matrices> {
         let n_rows = table.n_rows();
-        let layouts = [&self.fixed]
-            .into_iter()
-            .chain(&self.zero_inflation)
-            .chain(self.random.iter().map(|term| &term.layout));
-        check_cells(n_rows, layouts.map(|layout| layout.columns.len()).sum())
-            .map_err(|error| error.about("formula"))?;
+        let n_columns = self.layouts().map(|layout| layout.columns.len()).sum();
+        check_cells(n_rows, n_columns).map_err(|error| error.about("formula"))?;
         let fill = |layout: &Layout| layout.fill(values, n_rows, Contrasts::Treatment);
-        let random = self.random.iter().map(|term| {
-            let smooth = term
-                .layout
-                .terms
-                .iter()
-                .flat_map(|term| &term.variables)
-                .find_map(|&variable| {
-                    Some((self.variables[variable].spline()?, values[variable].first()))
-                });
-            RandomTerm {
-                grouping: term.grouping,
-                columns: smooth.map_or_else(
-                    || fill(&term.layout),
-                    |(spline, centred)| spline.columns(centred),
-                ),
-                structure: term.structure,
-            }
+        let random = self.random.iter().map(|term| RandomTerm {
+            grouping: term.grouping,
+            columns: self.spline_of(term).map_or_else(
+                || fill(&term.layout),
+                |(k, spline)| spline.columns(values[k].first()),
+            ),
+            structure: term.structure,
         });
         let factors = self.fixed.terms.iter().filter(|term| {
             self.is_tree

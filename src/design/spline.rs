@@ -95,16 +95,35 @@ impl Spline {
 
     /// The columns at these centred values.
     pub(super) fn columns(&self, values: &[f64]) -> Matrix {
+        self.combine(values, |_, before, after, gap| {
+            // Outside the knots a share is negative, and losing its cube leaves a straight line.
+            let cubic = |share: f64| (share.max(0.0).powi(3) - share) * gap * gap / 6.0;
+            [before, after, cubic(before), cubic(after)]
+        })
+    }
+
+    /// The derivatives of those columns, where the values have the derivatives `inner`.
+    pub(super) fn slopes(&self, values: &[f64], inner: &[f64]) -> Matrix {
+        self.combine(values, |row, before, after, gap| {
+            let square = |share: f64| (3.0 * share.max(0.0).powi(2) - 1.0) * gap / 6.0;
+            [-gap.recip(), gap.recip(), -square(before), square(after)].map(|it| it * inner[row])
+        })
+    }
+
+    /// Sums the heights and the bends of the knots either side of each value. `weights` gets the
+    /// row, the shares of those two knots, and the gap between them.
+    fn combine(
+        &self,
+        values: &[f64],
+        weights: impl Fn(usize, f64, f64, f64) -> [f64; 4],
+    ) -> Matrix {
         let mut columns = Matrix::zeros(values.len(), self.n_columns());
         let inner = &self.knots[1..self.knots.len() - 1];
         for (row, &x) in values.iter().enumerate() {
             let left = inner.partition_point(|&knot| knot <= x);
             let gap = self.knots[left + 1] - self.knots[left];
-            let after = (x - self.knots[left]) / gap;
-            let before = 1.0 - after;
-            // Outside the knots a share is negative, and losing its cube leaves a straight line.
-            let cubic = |share: f64| (share.max(0.0).powi(3) - share) * gap * gap / 6.0;
-            let (left_bend, right_bend) = (cubic(before), cubic(after));
+            let share = (x - self.knots[left]) / gap;
+            let [before, after, left_bend, right_bend] = weights(row, 1.0 - share, share, gap);
             for j in 0..self.n_columns() {
                 columns[(row, j)] = before * self.heights[(left, j)]
                     + after * self.heights[(left + 1, j)]

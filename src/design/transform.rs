@@ -61,6 +61,15 @@ impl Step {
         }
     }
 
+    /// The value at which undoing it gives infinity.
+    fn pole(self) -> Option<f64> {
+        match self {
+            Self::Power(power) if power < 0.0 => Some(0.0),
+            Self::Odds => Some(-1.0),
+            _ => None,
+        }
+    }
+
     fn is_one_to_one_at(self, y: f64) -> bool {
         match self {
             Self::Line { times, .. } => times != 0.0 && times.is_finite(),
@@ -165,6 +174,36 @@ impl Transform {
             .iter()
             .rev()
             .fold(transformed, |z, step| step.undo(z))
+    }
+
+    /// An estimate and the ends of its interval, on the outcome's own scale. Where the interval spans
+    /// a pole, as that of `1 / y` does if it holds zero, it has no end on that side.
+    pub fn undo_interval(&self, estimate: f64, [low, high]: [f64; 2]) -> [f64; 3] {
+        let mut points = [estimate, low, high];
+        for (k, step) in self.steps.iter().enumerate().rev() {
+            if let Some(pole) = step.pole() {
+                // Only one side of the pole holds outcomes like those observed.
+                let through = |y: f64| self.steps[..=k].iter().fold(y, |y, step| step.apply(y).0);
+                let is_observed = |side: &f64| {
+                    self.values
+                        .iter()
+                        .any(|&y| (through(y) - pole) * side > 0.0)
+                };
+                let own = (points[0] - pole).signum();
+                let side = [own, -own].into_iter().find(is_observed).unwrap_or(own);
+                let is_beyond = points.map(|z| (z - pole) * side <= 0.0);
+                let limit = step.undo(pole + side * 1e-9).signum() * f64::INFINITY;
+                for (z, is_beyond) in points.iter_mut().zip(is_beyond) {
+                    *z = if is_beyond { limit } else { step.undo(*z) };
+                }
+            } else {
+                points = points.map(|z| if z.is_nan() { z } else { step.undo(z) });
+            }
+        }
+        if points[1] > points[2] {
+            points.swap(1, 2);
+        }
+        points
     }
 
     /// The log of the absolute slope at one value of the base. It is infinite at `sqrt(0)`.

@@ -10,7 +10,7 @@ use super::numbers::Numbers;
 use super::periods::Periods;
 use super::polynomial::Polynomial;
 use super::spline::Spline;
-use crate::data::{Column, Factor, Table, matched};
+use crate::data::{Column, Factor, Slopes, Table, matched};
 use crate::formula::{Expr, ExprKind};
 use crate::numeric::{Matrix, parallel};
 use crate::{Error, Result};
@@ -242,7 +242,66 @@ impl Variable {
 
     /// The value of [`Variable::operand`] in any rows.
     pub fn operand_in(&self, table: &Table) -> Result<Column> {
-        self.learnt.clone().evaluate(&self.operand, table, None)
+        self.evaluate(&self.operand, table)
+    }
+
+    /// The value of some part of its expression in any rows.
+    pub fn evaluate(&self, part: &Expr, table: &Table) -> Result<Column> {
+        self.learnt.clone().evaluate(part, table, None)
+    }
+
+    /// Whether it has a derivative by the column that `slopes` are taken by, and does not just jump.
+    pub fn has_slope(&self, table: &Table, slopes: &Slopes) -> bool {
+        self.levels().is_none()
+            && !matches!(self.learnt.slope(&self.operand, table, slopes), Ok(None))
+    }
+
+    /// The derivatives of its values in any rows, unless its form makes them zero.
+    pub(super) fn slopes(&self, table: &Table, slopes: &Slopes) -> Result<Option<Values>> {
+        let inner = match self.kind {
+            Kind::Factor(_) => None,
+            _ => self.learnt.slope(&self.operand, table, slopes)?,
+        };
+        let Some(inner) = inner else {
+            return Ok(None);
+        };
+        let values = || Numbers::of(self.operand_in(table)?, &self.operand, table);
+        let outer: Vec<Vec<f64>> = match &self.kind {
+            Kind::Powers(degree) => {
+                let values = values()?.values;
+                let slopes = |k| {
+                    values
+                        .iter()
+                        .map(|x| f64::from(k) * x.powi(k - 1))
+                        .collect()
+                };
+                (1..=*degree as i32).map(slopes).collect()
+            }
+            Kind::Polynomial(polynomial, _) => polynomial.slopes(&values()?.values),
+            _ => return Ok(Some(Values::Numbers(vec![inner]))),
+        };
+        let chained =
+            |outer: Vec<f64>| Arc::new(outer.iter().zip(&*inner).map(|(a, b)| a * b).collect());
+        Ok(Some(Values::Numbers(
+            outer.into_iter().map(chained).collect(),
+        )))
+    }
+
+    /// Where its columns are not just its operand: the shift and the multiplier of a line in the
+    /// operand, and each column's coefficients as a polynomial in that line.
+    pub(super) fn polynomials(&self) -> Option<([f64; 2], Vec<Vec<f64>>)> {
+        let power = |degree: usize| (0..=degree).map(|k| f64::from(k == degree)).collect();
+        match &self.kind {
+            Kind::Powers(degree) => Some(([0.0, 1.0], (1..=*degree).map(power).collect())),
+            Kind::Polynomial(polynomial, _) => Some(polynomial.coefficients()),
+            Kind::Smooth { centre, .. } => Some(([-centre, 1.0], vec![power(1)])),
+            Kind::Number | Kind::Factor(_) => None,
+        }
+    }
+
+    /// Whether it is a call of `poly()` whose columns are orthogonal.
+    pub fn is_orthogonal_polynomial(&self) -> bool {
+        matches!(self.kind, Kind::Polynomial(..))
     }
 
     /// A smooth's fixed column and its penalised ones, at these values of its operand.
@@ -253,6 +312,14 @@ impl Variable {
         let centred: Vec<f64> = values.iter().map(|x| x - centre).collect();
         let penalised = spline.columns(&centred);
         Some((centred, penalised))
+    }
+
+    /// Its level in any rows. A number's levels are its distinct values there.
+    pub fn codes(&self, table: &Table) -> Result<Vec<u32>> {
+        Ok(Arc::unwrap_or_clone(match self.values(table)? {
+            Values::Levels(codes) => codes,
+            Values::Numbers(columns) => Column::Numeric(columns[0].clone()).to_factor().codes,
+        }))
     }
 
     /// Its values in any rows.

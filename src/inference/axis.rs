@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::{Column, date_text, number_text};
-use crate::design::Moments;
+use crate::design::{Moments, NestedFactors};
 use crate::results::Span;
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ pub(crate) struct Setting {
 }
 
 /// A predictor's column, in the rows that the model used.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Axis {
     /// As the formula spells it.
     pub(crate) name: String,
@@ -230,6 +230,27 @@ impl Axis {
         } else {
             Column::Numeric(numbers)
         }
+    }
+
+    /// Each row's place among its levels, if it has categories or two numbers in every row.
+    pub(super) fn codes(&self) -> Option<Vec<u32>> {
+        let has_levels = self.numbers.is_none() || self.levels.len() == 2;
+        (has_levels && self.column.n_missing() == 0)
+            .then(|| Arc::unwrap_or_clone(self.column.to_factor().codes))
+    }
+
+    /// The one of its levels that a row has.
+    pub(super) fn level_in(&self, row: usize) -> Value {
+        let label = self.column.text(row);
+        let mut levels = self.levels.iter();
+        let level = levels.find(|level| Some(&level.label) == label.as_ref());
+        level.map_or(Value::Row(row), |level| level.value)
+    }
+
+    /// Whether its value in a row tells that of another axis, and the reverse.
+    pub(super) fn is_one_to_one_with(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|axis| axis.column.to_factor().codes);
+        NestedFactors::is_within(&own, &other) && NestedFactors::is_within(&other, &own)
     }
 
     /// A value as a number, where the column holds numbers.

@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use super::estimator::percentiles;
 use super::nesting::{Nesting, terms_of};
 use super::{Estimator, Fitted, Parameters};
 use crate::design::{Matrices, Moments};
@@ -36,7 +35,10 @@ pub(super) fn add(
     model.latent_variance = latent;
 
     // A slope's variance depends on the predictor, so each variance is the mean over the rows.
-    let share = |row: usize| matrices.frequency(row) / model.n_obs as f64;
+    // A row of trials counts as that many rows.
+    let counts = (matrices.counts()).unwrap_or_else(|| vec![1.0; matrices.n_rows()]);
+    let total: f64 = counts.iter().sum();
+    let share = |row: usize| counts[row] / total;
     let mean_square = |columns: &Matrix| {
         let weighted = Matrix::from_fn(columns.nrows(), columns.ncols(), |row, k| {
             share(row) * columns[(row, k)]
@@ -74,7 +76,7 @@ pub(super) fn add(
             let (each, within) = variances(parameters);
             vec![1.0 - within / (each.iter().sum::<f64>() + within)]
         });
-        if let (Some(low), Some(high)) = percentiles(&icc[0].draws, estimator.confidence) {
+        if let (Some(low), Some(high)) = estimator.percentiles(&icc[0].draws) {
             model.icc_interval = Some(Span { low, high });
         }
     }
@@ -83,9 +85,7 @@ pub(super) fn add(
             matrices,
             fit.predictors(matrices, Groups::Typical).as_slice(),
         );
-        let fixed = Moments::of(&predictors, matrices.frequencies.as_deref())
-            .deviation
-            .powi(2);
+        let fixed = Moments::of(&predictors, Some(&counts)).deviation.powi(2);
         model.r_squared_marginal = finite(fixed / (fixed + between + within));
         model.r_squared_conditional = finite((fixed + between) / (fixed + between + within));
     }

@@ -36,6 +36,7 @@ mod population_average;
 pub mod posterior;
 mod proportional_odds;
 mod quantity;
+mod reference;
 mod reliability;
 mod response;
 mod sandwich;

@@ -175,6 +175,7 @@ fn group_lines(fitted: &Fitted, nesting: &Nesting, grid: &Grid<'_>) -> Option<Gr
         .into_iter()
         .flat_map(slopes)
         .chain(others)
+        .filter_map(|(grouping, axis)| Some((grouping, grid.leader(axis)?)))
         .find(varies)?;
 
     let line = |rows: &[usize], most: usize, groups: Groups| {
@@ -248,10 +249,11 @@ fn categories(
     grid: &Grid<'_>,
 ) -> Option<Curves> {
     const ROWS: usize = 100;
-    let smoothed = grid.axes_of(&grid.smooths());
+    let smoothed = grid.lineage(&grid.axes_of(&grid.smooths()));
     let candidates = || {
         grid.fixed_axes()
             .into_iter()
+            .filter_map(|axis| grid.leader(axis))
             .filter(|axis| !smoothed.contains(axis))
     };
     let continuous = candidates().find(|&axis| grid.axes[axis].continuous().is_some());
@@ -281,11 +283,13 @@ fn categories(
         .collect();
     for (x, value) in places {
         let rows = grid.set(&sample, &[(index, value)]).ok()?;
-        for ((_, points), prediction) in
-            series
-                .iter_mut()
-                .zip(response::predictions(estimator, &fitted.fit, &rows, false))
-        {
+        for ((_, points), prediction) in series.iter_mut().zip(response::predictions(
+            estimator,
+            &fitted.fit,
+            &rows,
+            None,
+            false,
+        )) {
             points.extend(Point::at(
                 x,
                 response::estimate(estimator, fitted.spec.link, &prediction).map(|value| value),

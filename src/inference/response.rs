@@ -14,6 +14,9 @@ use crate::spec::{FamilyName, Link};
 
 /// The most points of an integral over the group effects.
 const MOST_NODES: usize = 2000;
+/// How far the linear predictors move in a difference of the inverse link. That is smooth on this
+/// scale, so the difference keeps ten digits.
+const STEP: f64 = 1e-5;
 
 /// The mean outcome of some rows, as a function of the parameters.
 struct MeanResponse<'a> {
@@ -21,17 +24,24 @@ struct MeanResponse<'a> {
     family: Box<dyn Family>,
     /// The distinct rows, with frequencies that sum to 1.
     rows: Matrices,
+    /// Their derivatives by some predictor, where it is the mean derivative that is wanted.
+    slopes: Option<Matrices>,
     /// Points and weights of a standard normal; absent for a typical group.
     nodes: Option<Vec<(Vector, f64)>>,
 }
 
 impl<'a> MeanResponse<'a> {
     /// With `integrate`, the population average; otherwise a typical group's value.
-    fn new(rows: &Matrices, fit: &'a Fit, integrate: bool) -> Self {
+    fn new(rows: &Matrices, slopes: Option<&Matrices>, fit: &'a Fit, integrate: bool) -> Self {
+        let (kept, shares) = distinct(rows, slopes);
         let mut response = Self {
             fit,
             family: rows.family.build(),
-            rows: distinct(rows),
+            rows: Matrices {
+                frequencies: Some(shares),
+                ..rows.select_rows(&kept)
+            },
+            slopes: slopes.map(|slopes| slopes.select_rows(&kept)),
             nodes: None,
         };
         let has_groups = rows
@@ -42,7 +52,7 @@ impl<'a> MeanResponse<'a> {
             let (centre, equations) = (Parameters::of(fit), response.family.shape().equations);
             let mut spread = Matrix::zeros(equations, equations);
             let widest = (0..response.rows.n_rows()).fold(0.0, |widest: f64, row| {
-                spread_of_effects(&response.rows, &centre.covariances, row, &mut spread);
+                spread_of_effects(&response.rows, None, &centre.covariances, row, &mut spread);
                 widest.max(spread.diagonal().max())
             });
             response.nodes = Some(normal_nodes(equations, widest.sqrt()));
@@ -50,7 +60,7 @@ impl<'a> MeanResponse<'a> {
         response
     }
 
-    /// The mean for one trial, or else the probability of each category.
+    /// The mean for one trial, or else the probability of each category; or the derivatives of those.
     fn at(&self, parameters: &Parameters) -> Vec<f64> {
         let mut moved = parameters.smooths.iter();
         let effects = self
@@ -63,33 +73,51 @@ impl<'a> MeanResponse<'a> {
                 _ => Matrix::default(),
             });
         let effects: Vec<Matrix> = effects.collect();
-        let predictors = linear_predictors(
-            &self.rows,
-            &parameters.coefficients,
-            &effects,
-            Groups::Typical,
-        );
+        let (coefficients, covariances) = (&parameters.coefficients, &parameters.covariances);
+        let of_rows = |rows| linear_predictors(rows, coefficients, &effects, Groups::Typical);
+        let predictors = of_rows(&self.rows);
+        let slopes = self.slopes.as_ref().map(|rows| (rows, of_rows(rows)));
         let equations = self.family.shape().equations;
         let mut total = vec![0.0; self.rows.family.n_categories.max(1)];
         let (mut mean, mut shifted) = (total.clone(), Vector::zeros(predictors.nrows()));
-        let mut spread = Matrix::zeros(equations, equations);
+        let (mut spread, mut of_slopes) = (Matrix::zeros(equations, equations), None);
         let (mut last_spread, mut shifts) = (None, Vec::new());
-        for (row, own) in predictors.column_iter().enumerate() {
-            spread_of_effects(&self.rows, &parameters.covariances, row, &mut spread);
+        // Adds a row's mean, `step` of the way along its derivatives.
+        let mut add = |row: usize, step: f64, weight: f64| {
+            let along = slopes.as_ref().map(|(rows, _)| (*rows, step));
+            spread_of_effects(&self.rows, along, covariances, row, &mut spread);
             if last_spread.as_ref() != Some(&spread) {
                 shifts = self.shifts(&spread);
                 last_spread = Some(spread.clone());
             }
-            shifted.copy_from(&own);
+            let own = |k: usize| {
+                predictors[(k, row)] + slopes.as_ref().map_or(0.0, |it| step * it.1[(k, row)])
+            };
+            (0..shifted.len()).for_each(|k| shifted[k] = own(k));
             for node in shifts.chunks(equations + 1) {
-                (0..equations).for_each(|k| shifted[k] = own[k] + node[k + 1]);
+                (0..equations).for_each(|k| shifted[k] = own(k) + node[k + 1]);
                 self.family
                     .mean(shifted.as_slice(), &parameters.family, &mut mean);
-                let weight = node[0] * self.rows.frequency(row);
                 total
                     .iter_mut()
                     .zip(&mean)
-                    .for_each(|(sum, mean)| *sum += weight * mean);
+                    .for_each(|(sum, mean)| *sum += weight * node[0] * mean);
+            }
+        };
+        for row in 0..self.rows.n_rows() {
+            let share = self.rows.frequency(row);
+            let Some((rows, slopes)) = &slopes else {
+                add(row, 0.0, share);
+                continue;
+            };
+            let spread = of_slopes.get_or_insert_with(|| Matrix::zeros(equations, equations));
+            spread_of_effects(rows, None, covariances, row, spread);
+            let speed = slopes.column(row).amax().max(spread.amax().sqrt());
+            for step in [STEP / speed, -STEP / speed]
+                .into_iter()
+                .filter(|_| speed > 0.0)
+            {
+                add(row, step, share * 0.5 / step);
             }
         }
         total
@@ -117,45 +145,47 @@ impl<'a> MeanResponse<'a> {
     }
 }
 
-/// Writes the covariance, over the equations, of what the group effects add to one row.
-fn spread_of_effects(rows: &Matrices, covariances: &[Matrix], row: usize, out: &mut Matrix) {
+/// Writes the covariance, over the equations, of what the group effects add to one row, or to that
+/// row moved a step `along` its derivatives.
+fn spread_of_effects(
+    rows: &Matrices,
+    along: Option<(&Matrices, f64)>,
+    covariances: &[Matrix],
+    row: usize,
+    out: &mut Matrix,
+) {
     out.fill(0.0);
-    let terms = rows.random.iter().zip(covariances);
-    for (term, covariance) in terms.filter(|(term, _)| term.structure != Structure::Shared) {
-        let (values, width) = (term.columns.row(row), term.columns.ncols());
+    let terms = rows.random.iter().zip(covariances).enumerate();
+    for (k, (term, covariance)) in terms.filter(|(_, (it, _))| it.structure != Structure::Shared) {
+        let width = term.columns.ncols();
+        let value = |effect: usize| {
+            let at = (row, effect % width);
+            term.columns[at] + along.map_or(0.0, |(it, step)| step * it.random[k].columns[at])
+        };
         for (b, column) in covariance.column_iter().enumerate() {
             for (a, entry) in column.iter().enumerate() {
-                out[(a / width, b / width)] += entry * values[a % width] * values[b % width];
+                out[(a / width, b / width)] += entry * value(a) * value(b);
             }
         }
     }
 }
 
-/// The rows that differ in what a prediction uses, each with its share of the observations.
-fn distinct(rows: &Matrices) -> Matrices {
-    let random = rows.random.iter().map(|term| &term.columns);
-    let parts: Vec<&Matrix> = [&rows.fixed]
-        .into_iter()
-        .chain(&rows.zero_inflation)
-        .chain(random)
-        .collect();
+/// The rows that differ in what a prediction uses, and each one's share of the observations.
+fn distinct(rows: &Matrices, slopes: Option<&Matrices>) -> (Vec<usize>, Vec<f64>) {
+    let mut parts: Vec<&[f64]> = Vec::new();
+    for own in [rows].into_iter().chain(slopes) {
+        let random = own.random.iter().map(|term| &term.columns);
+        let matrices = [&own.fixed].into_iter().chain(&own.zero_inflation);
+        parts.extend((matrices.chain(random)).flat_map(|it| it.as_slice().chunks(own.n_rows())));
+        parts.extend(own.offset.as_deref());
+    }
     let total = rows.n_obs();
     let mut found: IndexMap<Vec<u64>, (usize, f64)> = IndexMap::new();
     for row in 0..rows.n_rows() {
-        let cells = parts
-            .iter()
-            .flat_map(|part| (0..part.ncols()).map(move |k| part[(row, k)]));
-        let key = cells
-            .chain(rows.offset.as_ref().map(|offset| offset[row]))
-            .map(f64::to_bits)
-            .collect();
+        let key = parts.iter().map(|part| part[row].to_bits()).collect();
         found.entry(key).or_insert((row, 0.0)).1 += rows.frequency(row) / total;
     }
-    let (kept, shares): (Vec<usize>, Vec<f64>) = found.into_values().unzip();
-    Matrices {
-        frequencies: Some(shares),
-        ..rows.select_rows(&kept)
-    }
+    found.into_values().unzip()
 }
 
 /// Points and weights of a standard normal, close enough for effects with this deviation.
@@ -202,30 +232,23 @@ pub fn normal_nodes(dimensions: usize, deviation: f64) -> Vec<(Vector, f64)> {
     nodes
 }
 
-/// The mean outcome of some rows, or the probability of each category, with its uncertainty.
+/// The mean outcome of some rows, or the probability of each category, with its uncertainty. Given
+/// the rows' derivatives by a predictor, it is the mean derivative of those.
 pub(super) fn predictions(
     estimator: &Estimator<'_>,
     fit: &Fit,
     rows: &Matrices,
+    slopes: Option<&Matrices>,
     integrate: bool,
 ) -> Vec<Quantity> {
-    let response = MeanResponse::new(rows, fit, integrate);
+    let response = MeanResponse::new(rows, slopes, fit, integrate);
     let shares = Vector::from_fn(response.rows.n_rows(), |row, _| {
         response.rows.frequency(row)
     });
-    let mut weights = response
-        .rows
-        .fixed
-        .tr_mul(&shares)
-        .as_slice()
-        .repeat(response.family.shape().equations);
-    weights.extend(
-        response
-            .rows
-            .zero_inflation
-            .iter()
-            .flat_map(|columns| Vec::from(columns.tr_mul(&shares).data)),
-    );
+    let own = response.slopes.as_ref().unwrap_or(&response.rows);
+    let mean = |columns: &Matrix| Vec::from(columns.tr_mul(&shares).data);
+    let mut weights = mean(&own.fixed).repeat(response.family.shape().equations);
+    weights.extend(own.zero_inflation.iter().flat_map(mean));
     // Excess zeros that have vanished take nothing from the rest of the model.
     let first_of_zeros = rows.fixed.ncols() * response.family.shape().equations;
     for k in (first_of_zeros..weights.len())
@@ -233,12 +256,12 @@ pub(super) fn predictions(
     {
         weights[k] = 0.0;
     }
-    if rows.family.name == FamilyName::Ordinal {
+    if rows.family.name == FamilyName::Ordinal && slopes.is_none() {
         weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
     }
     if rows.family.link == Link::Identity && estimator.centre.smooths.is_empty() {
         let linear = estimator.linear(&weights);
-        let offset = response.at(&estimator.centre)[0] - linear.value;
+        let offset = fit.predictors(own, Groups::Typical).tr_dot(&shares) - linear.value;
         return vec![linear.map(|value| value + offset, |_| 1.0)];
     }
     let mut quantities = estimator.nonlinear(|parameters| response.at(parameters));

@@ -68,7 +68,7 @@ pub fn summarise(fitted: &Fitted, options: &Options, executor: &Executor) -> Res
         coefficient.constant_within =
             grouping.map(|grouping| matrices.groupings[grouping].name.clone());
     }
-    model.terms = terms::tests(fitted, &estimator);
+    findings.extend(terms::add(fitted, &estimator, &mut model)?);
     model.covariance = Some(covariance(fitted, &estimator));
     model.baseline = baseline(fitted, &model);
     if let Some(average) =

@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 
 use super::bootstrap::{DEFAULT_REPLICATES, replicates};
 use super::description::Meanings;
-use super::estimator::percentiles;
 use super::freedom::Freedom;
 use super::nesting::{Nesting, terms_of};
 use super::{Estimator, Fitted, Options, Quantity, explained};
@@ -217,7 +216,7 @@ impl<'a> Variances<'a> {
             quantity.value.is_nan() || quantity.value.abs() > 1.0 - 1e-7
         };
         if at_edge && self.fitted.fit.random[component.term].on_boundary {
-            let (conf_low, conf_high) = percentiles(&quantity.draws, estimator.confidence);
+            let (conf_low, conf_high) = estimator.percentiles(&quantity.draws);
             Estimate {
                 conf_low,
                 conf_high,

@@ -96,11 +96,20 @@ pub fn f_upper(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
 
 /// `P(Q > q)` for the studentised range of `means` normals, as Tukey's adjustment needs.
 pub fn range_upper(q: f64, means: usize, df: f64) -> f64 {
-    if q.is_nan() || means < 2 || df.is_nan() || df <= 0.0 {
+    if means < 2 {
+        return f64::NAN;
+    }
+    studentised_upper(|w| normal_range_upper(w, means), q, df)
+}
+
+/// `P(W / s > q)`, given the tail of `W`, where `s` is an estimate of its unit with `df` degrees of
+/// freedom.
+pub(super) fn studentised_upper(upper: impl Fn(f64) -> f64, q: f64, df: f64) -> f64 {
+    if q.is_nan() || df.is_nan() || df <= 0.0 {
         return f64::NAN;
     }
     if df > 1e7 {
-        return normal_range_upper(q, means);
+        return upper(q);
     }
     // The trapezoid rule over u = log(s), where df·s² is chi-squared: the integrand is smooth and
     // dies away at both ends, so the rule converges geometrically.
@@ -112,7 +121,7 @@ pub fn range_upper(q: f64, means: usize, df: f64) -> f64 {
         let u = k as f64 * step;
         let weight = (df * (u - 0.5 * (2.0 * u).exp_m1())).exp();
         if weight > 0.0 {
-            tail += weight * normal_range_upper(q * u.exp(), means);
+            tail += weight * upper(q * u.exp());
             total += weight;
         }
     }
@@ -142,7 +151,7 @@ fn normal_range_upper(w: f64, means: usize) -> f64 {
 
 /// The positive `x` at which a falling tail probability equals `target`, by false position
 /// (the Illinois rule) on logarithmic scales, where such tails are nearly straight.
-fn positive_root(tail: impl Fn(f64) -> f64, target: f64, guess: f64) -> f64 {
+pub(super) fn positive_root(tail: impl Fn(f64) -> f64, target: f64, guess: f64) -> f64 {
     let gap = |u: f64| (tail(u.exp()).max(f64::MIN_POSITIVE) / target).ln();
     let mut a = guess.max(1e-8).ln();
     let mut at_a = gap(a);

@@ -3,6 +3,7 @@
 pub mod chains;
 pub mod dense;
 pub mod distributions;
+pub mod multivariate_t;
 pub mod orthogonal;
 pub mod parallel;
 pub mod psis;

@@ -50,7 +50,16 @@ pub fn positive(interval: &Interval) -> [Cell; 2] {
         let yardsticks = [value, width].into_iter().flatten().filter(|y| *y > 0.0);
         Cell::number(value).beside(yardsticks.reduce(f64::min))
     };
-    match (cell(conf_low), cell(conf_high)) {
+    // An interval whose far end is missing is open there.
+    let open = |end: Option<f64>, near: Option<f64>, side: f64| {
+        end.or(near
+            .filter(|near| near * side.signum() >= 0.0)
+            .map(|_| side))
+    };
+    match (
+        cell(open(conf_low, conf_high, f64::NEG_INFINITY)),
+        cell(open(conf_high, conf_low, f64::INFINITY)),
+    ) {
         (Cell::Number(low), Cell::Number(high)) => [cell(estimate), Cell::Interval(low, high)],
         _ => [cell(estimate), Cell::Empty],
     }

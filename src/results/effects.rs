@@ -45,9 +45,15 @@ pub struct Effect {
     /// The variables whose values are averaged over, with equal weights.
     #[serde(skip_serializing_if = "is_default")]
     pub averaged: Vec<String>,
-    /// Predictors that the data's steps derive from a variable that it changes, and that do not follow.
+    /// Predictors that the data's steps derive from a variable that it changes, and that follow it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub derived_again: Vec<String>,
+    /// Those that do not follow it, since they summarise other rows.
     #[serde(skip_serializing_if = "is_default")]
     pub not_derived_again: Vec<String>,
+    /// Whether its standardised coefficients are of a refit, since centring changes the model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refitted: bool,
     /// Where its standard errors and degrees of freedom come from: as in its model's table.
     pub inference: InferenceMethods,
     /// How its intervals are found.
@@ -117,7 +123,10 @@ pub struct Row {
 pub enum Adjustment {
     /// The studentised range, for tests and intervals.
     Tukey,
-    /// Holm's steps for the tests, and Bonferroni's division for the intervals.
+    /// The largest of the family's correlated t statistics, for tests and intervals.
+    MultivariateT,
+    /// Holm's steps for the tests, and Bonferroni's division for the intervals. Only stored results
+    /// have it.
     Holm,
 }
 

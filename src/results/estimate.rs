@@ -170,11 +170,23 @@ pub struct JointTest {
     pub p_value: Option<f64>,
 }
 
+/// What the joint test of a term allows for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TestType {
+    /// The terms that do not contain it.
+    #[serde(rename = "II")]
+    Two,
+    /// All the other terms.
+    #[default]
+    #[serde(rename = "III")]
+    Three,
+}
+
 /// One term of the formula.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Term {
-    /// Its Type III test.
+    /// Its test, of its model's [`TestType`].
     #[serde(flatten)]
     pub test: JointTest,
     /// Its generalized variance inflation factor.

@@ -97,6 +97,8 @@ codes! {
     SingularFit = "singular_fit",
     /// A column repeats others, and has no estimate.
     AliasedTerm = "aliased_term",
+    /// Some combinations of the levels of factors that interact have no rows.
+    EmptyCells = "empty_cells",
     /// Missing values removed rows.
     RowsDropped = "rows_dropped",
     /// Compared models had different rows.

@@ -9,7 +9,7 @@ use super::plots::ModelPlots;
 use super::posterior::{Loo, PosteriorSummary};
 use super::{
     Coefficient, Estimate, Grouping, InferenceMethods, Interval, LikelihoodBasis, OddsTests,
-    Outcome, Pair, Period, RatioScale, RowCounts, Span, Term, is_default,
+    Outcome, Pair, Period, RatioScale, RowCounts, Span, Term, TestType, is_default,
 };
 use crate::spec::{FamilyName, Link, Method};
 
@@ -112,6 +112,9 @@ pub struct Model {
     pub baseline: Option<Baseline>,
     /// The joint test of each term.
     pub terms: IndexMap<String, Term>,
+    /// What those tests allow for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub test_type: TestType,
     /// The groupings, in the formula's order.
     pub random: IndexMap<String, Grouping>,
 

@@ -2,78 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::is_summary;
-use crate::design::{Design, TermLayout};
-use crate::formula::{Expr, ExprKind, Operator, Prefix};
+use crate::Result;
+use crate::design::{Design, Monomials, TermLayout};
+use crate::formula::{Expr, ExprKind};
 
-/// A term as a product of powers. Shifting or rescaling a variable leaves it the same.
+/// A term as a product of powers. Shifting or rescaling a variable leaves it the same, and so does
+/// moving it into a `derive` step.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Powers(BTreeMap<String, u32>);
 
-/// Whether an expression has one value for all the rows.
-fn is_constant(expr: &Expr) -> bool {
-    let is_row_by_row = |call: &Expr| call.as_call("scale").or(call.as_call("center")).is_some();
-    match &expr.kind {
-        ExprKind::Column(_) => false,
-        _ => {
-            (is_summary(expr) && !is_row_by_row(expr))
-                || expr.children().into_iter().all(is_constant)
-        }
-    }
+/// What a factor is, without any brackets or names around it.
+fn bare<'a>(expr: &'a Expr, design: &'a Design) -> &'a Expr {
+    let inner = match (&expr.kind, expr.as_call("I")) {
+        (ExprKind::Column(name), _) => design.frame.definition(name),
+        (ExprKind::Brackets(inner), _) => Some(&**inner),
+        (_, Some([only])) => Some(&only.value),
+        _ => None,
+    };
+    inner.map_or(expr, |inner| bare(inner, design))
 }
 
 impl Powers {
-    pub(super) fn of(design: &Design, term: &TermLayout) -> Self {
-        let mut powers = Self::default();
-        for variable in term
-            .variables
-            .iter()
-            .map(|&variable| &design.variables[variable])
-        {
-            match variable.is_polynomial() {
-                true => powers.multiply(&variable.operand, variable.width() as u32),
-                false => powers.multiply(&variable.expr, 1),
-            }
-        }
-        powers
-    }
-
-    fn multiply(&mut self, expr: &Expr, power: u32) {
-        use Operator::{Add, Divide, Multiply, Power, Subtract};
-        let whole = |exponent: &Expr| {
-            exponent
-                .as_number()
-                .filter(|n| *n >= 1.0 && n.fract() == 0.0)
+    /// Those of each fixed term.
+    pub(super) fn of_terms(design: &Design) -> Result<Vec<Self>> {
+        let monomials = Monomials::of(design)?;
+        let of_term = |term: &TermLayout| {
+            let highest = &design.fixed.columns[term.columns.end - 1].parts;
+            let numbers = monomials.leading(highest).0.into_iter();
+            let numbers = numbers.map(|(base, power)| (&monomials.bases[base].expr, power));
+            let variables = term.variables.iter().map(|&k| &design.variables[k]);
+            let factors = variables.filter(|variable| variable.levels().is_some());
+            let all = numbers.chain(factors.map(|factor| (bare(&factor.expr, design), 1)));
+            Self(
+                all.map(|(expr, power)| (format!("{expr:#}"), power))
+                    .collect(),
+            )
         };
-        match &expr.kind {
-            ExprKind::Brackets(inner) | ExprKind::Prefixed(Prefix::Plus | Prefix::Minus, inner) => {
-                self.multiply(inner, power)
-            }
-            ExprKind::Call(function, arguments)
-                if let ("I" | "scale" | "center", [x, ..]) =
-                    (function.as_str(), &arguments[..]) =>
-            {
-                self.multiply(&x.value, power);
-            }
-            ExprKind::Binary(Power, base, exponent) if let Some(exponent) = whole(exponent) => {
-                self.multiply(base, power.saturating_mul(exponent as u32));
-            }
-            ExprKind::Binary(Add | Subtract | Multiply | Divide, x, constant)
-                if is_constant(constant) =>
-            {
-                self.multiply(x, power)
-            }
-            ExprKind::Binary(Add | Subtract | Multiply, constant, x) if is_constant(constant) => {
-                self.multiply(x, power)
-            }
-            ExprKind::Binary(Multiply, left, right) => [left, right]
-                .into_iter()
-                .for_each(|x| self.multiply(x, power)),
-            _ => {
-                let total = self.0.entry(format!("{expr:#}")).or_default();
-                *total = total.saturating_add(power);
-            }
-        }
+        Ok(design.fixed.terms.iter().map(of_term).collect())
     }
 
     /// The sum of the powers. A term's is higher than that of any beneath it.

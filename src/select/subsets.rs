@@ -49,20 +49,19 @@ fn stand_in_for_intercept(design: &Design) -> Option<usize> {
 /// The factor of `0 + a + x`, if a subset may leave it out. That subset would lose its constant
 /// too, and so the search is made among the subsets of `a + x`, which is the same model.
 pub(super) fn optional_constant(design: &Design, keys: &Selection) -> Result<Option<String>> {
-    let kept = kept_terms(design, keys)?;
+    let kept = kept_terms(design, &Powers::of_terms(design)?, keys)?;
     let optional = stand_in_for_intercept(design).filter(|term| !kept.contains(term));
     Ok(optional.map(|term| design.fixed.terms[term].label.clone()))
 }
 
 /// The terms that every subset has. The cells of `0 + a:b` are among them, as an intercept is.
-fn kept_terms(design: &Design, keys: &Selection) -> Result<Vec<usize>> {
+fn kept_terms(design: &Design, powers: &[Powers], keys: &Selection) -> Result<Vec<usize>> {
     let terms = &design.fixed.terms;
     let named = keys.keep.0.iter().map(|name| find_term(design, name));
     let mut named: Vec<usize> = named
         .collect::<Result<_>>()
         .map_err(|error| error.about("keep"))?;
     named.extend(stand_in_for_intercept(design).filter(|&term| terms[term].variables.len() > 1));
-    let powers: Vec<Powers> = terms.iter().map(|term| Powers::of(design, term)).collect();
     let is_kept = |&term: &usize| {
         let is_needed_by = |&kept: &usize| kept == term || powers[term].is_beneath(&powers[kept]);
         is_constant(design, term) || named.iter().any(is_needed_by)
@@ -73,8 +72,8 @@ fn kept_terms(design: &Design, keys: &Selection) -> Result<Vec<usize>> {
 impl Subsets {
     pub(super) fn new(design: &Design, keys: &Selection) -> Result<Self> {
         let terms = &design.fixed.terms;
-        let powers: Vec<Powers> = terms.iter().map(|term| Powers::of(design, term)).collect();
-        let kept = kept_terms(design, keys)?;
+        let powers = Powers::of_terms(design)?;
+        let kept = kept_terms(design, &powers, keys)?;
         let mut free = Vec::from_iter((0..terms.len()).filter(|term| !kept.contains(term)));
         check_coding(design, &kept)?;
         free.sort_by_key(|&term| powers[term].degree());

@@ -46,3 +46,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_largest_t_matches_its_closed_forms() {
+    use tierfit::numeric::Matrix;
+    use tierfit::numeric::distributions::{normal_cdf, range_upper};
+    use tierfit::numeric::multivariate_t::MaximumT;
+
+    for count in [2, 5, 40] {
+        let independent = MaximumT::new(&Matrix::identity(count, count));
+        for t in [0.5, 2.0, 3.0, 6.0] {
+            let want = -(count as f64 * (-2.0 * normal_cdf(-t)).ln_1p()).exp_m1();
+            assert_near(independent.upper(t, f64::INFINITY), want, 5e-3);
+        }
+    }
+    // All the pairs of four means are the studentised range, though their correlations are singular.
+    let pairs = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3), (1, 0)];
+    let weight =
+        |k: usize, mean: usize| f64::from(pairs[k].0 == mean) - f64::from(pairs[k].1 == mean);
+    let weights = Matrix::from_fn(pairs.len(), 4, weight);
+    let largest = MaximumT::new(&(&weights * weights.transpose() / 2.0));
+    for t in [1.0, 2.5, 4.0, 12.0] {
+        let want = range_upper(t * 2f64.sqrt(), 4, 9.5);
+        assert_near(largest.upper(t, 9.5), want, 1e-3);
+        assert_near(largest.quantile(1.0 - want, 9.5), t, 1e-3);
+    }
+}

@@ -30,10 +30,11 @@ effects:
     let tukey = effects["pairs"].contrasts["0 - 1"].value;
     assert_near(tukey.p_value, 0.240_191_888, 1e-3);
     assert_near(tukey.conf_low, -23.233_822_6, 1e-3);
-    let holm = &effects["first"].contrasts;
-    assert_near(holm["1 - 0"].value.p_value, 0.222_337_352, 1e-3);
-    assert_near(holm["2 - 0"].value.p_value, 0.277_071_578, 1e-3);
-    assert_near(holm["2 - 0"].value.conf_high, 22.312_072_8, 1e-3);
+    // The bivariate t, integrated in R at each contrast's own degrees of freedom.
+    let first = &effects["first"].contrasts;
+    assert_near(first["1 - 0"].value.p_value, 0.191_309_562, 1e-3);
+    assert_near(first["2 - 0"].value.p_value, 0.443_168_922, 1e-3);
+    assert_near(first["2 - 0"].value.conf_high, 22.029_114_02, 1e-3);
 }
 
 #[test]
@@ -237,16 +238,6 @@ effects: {e: {model: m, marginal: wt, by: cyl, contrasts: pairwise}}");
     for row in results.effects["e"].contrasts.values() {
         assert_eq!((row.value.estimate, row.value.p_value), (Some(0.0), None));
     }
-}
-
-#[test]
-fn an_effect_names_the_derived_columns_that_do_not_follow_it() {
-    let results = run("
-data: {path: data/mtcars.csv, steps: [derive: {square: wt^2}]}
-models: {m: {formula: mpg ~ wt + square + hp}}
-effects: {weight: {model: m, slope: wt}, power: {model: m, slope: hp}}");
-    assert_eq!(results.effects["weight"].not_derived_again, ["square"]);
-    assert!(results.effects["power"].not_derived_again.is_empty());
 }
 
 #[test]

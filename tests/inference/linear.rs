@@ -25,11 +25,11 @@ fn satterthwaite_matches_lmertest() {
         [14.721_666_5, 16.452_147_3],
         1e-3,
     );
-    // lmerTest's denominator depends a little on the reference level.
+    // With the days centred. lmerTest's denominator depends a little on the reference level.
     assert_f(
         model.terms["arm"].test,
         2,
-        [0.712_374_118, 14.820_132_5],
+        [0.083_916_955, 15.264_670_7],
         1e-2,
     );
     assert_f(
@@ -253,14 +253,14 @@ models:
 }
 
 #[test]
-fn an_empty_cell_leaves_the_part_of_a_test_that_can_be_estimated() {
+fn an_empty_cell_leaves_the_tests_of_the_analysis_of_variance() {
     let results =
         run("data: data/mtcars.csv\nmodels: {m: {formula: mpg ~ factor(cyl) * factor(gear)}}");
     for (term, (df, p_value)) in
         results.models["m"]
             .terms
             .values()
-            .zip([(1, 0.009_206_06), (1, 0.280_412), (3, 0.555_411)])
+            .zip([(2, 4.568_717e-5), (2, 0.695_990), (3, 0.555_411)])
     {
         assert_eq!(term.test.df, df);
         assert_near(term.test.p_value, p_value, 1e-3);

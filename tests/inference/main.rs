@@ -7,8 +7,11 @@ mod distributions;
 mod effects;
 mod equivalences;
 mod families;
+mod laws;
 mod linear;
 mod refusals;
+mod scales;
+mod terms;
 
 use std::path::Path;
 

@@ -3,6 +3,7 @@
 //! Reference values are from R 4.2 with mgcv 1.8 and rpart 4.1, unless a test derives them.
 
 mod criteria;
+mod derived;
 mod flexible;
 mod meanings;
 mod outcome_scale;

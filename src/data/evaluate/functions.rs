@@ -1,5 +1,6 @@
 //! The functions that an expression may call, and the matching of their arguments.
 
+use std::f64::consts::{LOG2_E, LOG10_E};
 use std::sync::Arc;
 
 use super::compare::{date, positions};
@@ -12,24 +13,41 @@ use crate::{Error, Result};
 
 type OfOneNumber = fn(f64) -> f64;
 
-/// These come from `libm`, so that every machine gets the same bits.
-const OF_ONE_NUMBER: [(&str, OfOneNumber); 15] = [
-    ("exp", libm::exp),
-    ("sqrt", f64::sqrt),
-    ("log2", libm::log2),
-    ("log10", libm::log10),
-    ("log1p", libm::log1p),
-    ("abs", f64::abs),
-    ("floor", f64::floor),
-    ("ceiling", f64::ceil),
-    ("sin", libm::sin),
-    ("cos", libm::cos),
-    ("asin", libm::asin),
-    ("asinh", libm::asinh),
-    ("atanh", libm::atanh),
-    ("qlogis", |p| libm::log(p / (1.0 - p))),
-    ("plogis", |x| 1.0 / (1.0 + libm::exp(-x))),
+/// Each function's name, its value, and its derivative unless it only jumps. They come from `libm`,
+/// so that every machine gets the same bits.
+const OF_ONE_NUMBER: [(&str, OfOneNumber, Option<OfOneNumber>); 15] = [
+    ("exp", libm::exp, Some(libm::exp)),
+    ("sqrt", f64::sqrt, Some(|x| 0.5 / x.sqrt())),
+    ("log2", libm::log2, Some(|x| LOG2_E / x)),
+    ("log10", libm::log10, Some(|x| LOG10_E / x)),
+    ("log1p", libm::log1p, Some(|x| (1.0 + x).recip())),
+    (
+        "abs",
+        f64::abs,
+        Some(|x| f64::from(x > 0.0) - f64::from(x < 0.0)),
+    ),
+    ("floor", f64::floor, None),
+    ("ceiling", f64::ceil, None),
+    ("sin", libm::sin, Some(libm::cos)),
+    ("cos", libm::cos, Some(|x| -libm::sin(x))),
+    ("asin", libm::asin, Some(|x| (1.0 - x * x).sqrt().recip())),
+    ("asinh", libm::asinh, Some(|x| libm::hypot(1.0, x).recip())),
+    ("atanh", libm::atanh, Some(|x| (1.0 - x * x).recip())),
+    (
+        "qlogis",
+        |p| libm::log(p / (1.0 - p)),
+        Some(|p| (p * (1.0 - p)).recip()),
+    ),
+    (
+        "plogis",
+        |x| 1.0 / (1.0 + libm::exp(-x)),
+        Some(|x| 0.5 / (1.0 + libm::cosh(x))),
+    ),
 ];
+
+pub(super) fn derivative_of(function: &str) -> Option<OfOneNumber> {
+    OF_ONE_NUMBER.iter().find(|(name, ..)| *name == function)?.2
+}
 
 const OTHERS: [&str; 18] = [
     "I",
@@ -89,7 +107,7 @@ impl Evaluator<'_, '_> {
         arguments: &[Argument],
     ) -> Result<Column> {
         let only = || matched(function, arguments, ["x"], []).map(|([x], [])| x);
-        if let Some((_, calculate)) = OF_ONE_NUMBER.iter().find(|(name, _)| *name == function) {
+        if let Some((_, calculate, _)) = OF_ONE_NUMBER.iter().find(|(name, ..)| *name == function) {
             return self.map(whole, only()?, calculate);
         }
         match function {
@@ -210,7 +228,7 @@ fn unknown(function: &str) -> Error {
         "ln" => error.help("`log()` is the natural logarithm"),
         "C" | "ordered" => error.help("write `factor(x)`, or list the levels under `factors`"),
         _ => {
-            let simple = OF_ONE_NUMBER.iter().map(|(name, _)| *name);
+            let simple = OF_ONE_NUMBER.iter().map(|(name, ..)| *name);
             let of_formulas = ["poly", "offset", "cbind", "Surv"];
             let all = OTHERS
                 .into_iter()

@@ -4,15 +4,16 @@
 //! its row, since R's NaN would pass for a missing value and lose the row in silence.
 
 mod compare;
+mod derivative;
 mod functions;
 mod recode;
 mod summaries;
 
 use std::sync::Arc;
 
+pub use derivative::{LearntCalls, Slopes};
 pub use functions::matched;
-pub(super) use summaries::crossed;
-pub use summaries::is_summary;
+pub use summaries::{crossed, is_summary};
 
 use super::names::tidy;
 use super::{Column, Factor, Table, number_text};
@@ -178,11 +179,16 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         is_used: impl Fn(usize) -> bool,
         calculate: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let live = (0..self.table.n_rows).map(|row| self.is_live(row) && is_used(row));
-        let outer = self.live.replace(live.collect());
+        let outer = self.narrow(is_used);
         let result = calculate(self);
         self.live = outer;
         result
+    }
+
+    /// Leaves only these rows live, and returns those that were.
+    fn narrow(&mut self, is_used: impl Fn(usize) -> bool) -> Option<Vec<bool>> {
+        let live = (0..self.table.n_rows).map(|row| self.is_live(row) && is_used(row));
+        self.live.replace(live.collect())
     }
 
     fn is_live(&self, row: usize) -> bool {

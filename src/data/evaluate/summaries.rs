@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Evaluator, numbers_of};
-use crate::data::{Column, Factor};
+use crate::data::{Column, Factor, Table};
 use crate::formula::{Argument, Expr, ExprKind};
 use crate::{Error, Result};
 
@@ -77,7 +77,7 @@ fn by_group(
 }
 
 /// Numbers the combinations of two sets of codes in the order met.
-pub(in crate::data) fn crossed(first: &[u32], second: &[u32]) -> Vec<u32> {
+pub fn crossed(first: &[u32], second: &[u32]) -> Vec<u32> {
     let mut seen = HashMap::new();
     let code = |(&a, &b): (&u32, &u32)| {
         let next = seen.len() as u32;
@@ -87,6 +87,29 @@ pub(in crate::data) fn crossed(first: &[u32], second: &[u32]) -> Vec<u32> {
         }
     };
     first.iter().zip(second).map(code).collect()
+}
+
+impl Table {
+    /// Every row's summary, as learnt from rows that count `copies` times each. A group that they
+    /// cannot summarise, such as one that is held out whole, takes the summary of its own rows.
+    pub(in crate::data) fn summary_of_some(&self, call: &Expr, copies: &[usize]) -> Result<Column> {
+        let (mut whole, ExprKind::Call(_, arguments)) = (self.evaluate(call)?, &call.kind) else {
+            unreachable!("a summary is a call");
+        };
+        let repeats = |(row, &count): (usize, &usize)| std::iter::repeat_n(row, count);
+        let rows: Vec<usize> = copies.iter().enumerate().flat_map(repeats).collect();
+        let learnt = numbers_of(&self.select(&rows).evaluate(call)?, call)?;
+        let groups = arguments.iter().filter(|it| it.name.is_none()).skip(1);
+        let groups = Evaluator::new(self, None).group_codes(groups)?;
+        let known = rows.iter().map(|&row| groups[row]).zip(learnt.iter());
+        let known: HashMap<u32, &f64> = known.filter(|(_, value)| !value.is_nan()).collect();
+        if let Column::Numeric(values) | Column::Date(values) = &mut whole {
+            for (value, group) in Arc::make_mut(values).iter_mut().zip(&groups) {
+                *value = known.get(group).map_or(*value, |learnt| **learnt);
+            }
+        }
+        Ok(whole)
+    }
 }
 
 impl Evaluator<'_, '_> {

@@ -48,10 +48,10 @@ pub(in crate::data) fn lengthen(table: &mut Table, keys: &Lengthen) -> Result<St
         )));
     }
     let rows: Vec<usize> = (0..n_rows).map(|row| row / occasions.len()).collect();
-    let narrow = Table {
-        variables: kept,
-        ..table.clone()
-    };
+    let mut narrow = table.clone();
+    let is_kept = |name: &String| kept.iter().any(|other| other.name == *name);
+    let names = table.variables.iter().map(|variable| &variable.name);
+    narrow.remove(names.filter(|name| !is_kept(name)));
     let mut long = narrow.select(&rows);
     let index = index(keys, &occasions)?;
     let (first, last) = (index.text(0), index.text(occasions.len() - 1));

@@ -37,6 +37,7 @@ pub(super) fn derive(table: &mut Table, name: &str, text: &str) -> Result<()> {
     }
     variable.sources = sources.into_iter().collect();
     variable.name = name.into();
+    variable.derivation = Some(table.define(&expr)?);
     table.insert(variable);
     Ok(())
 }

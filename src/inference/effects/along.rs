@@ -16,7 +16,7 @@ const BISECTIONS: usize = 30;
 
 /// Follows the effect along the first continuous variable that it is shown by, if there is one.
 pub(super) fn add(cells: &Cells<'_>, effect: &mut Effect) -> Result<()> {
-    let (question, grid) = (cells.question, &cells.question.grid);
+    let (question, grid) = (cells.question, cells.question.grid());
     let shown = question.shown();
     let Some((axis, observed)) = shown
         .iter()

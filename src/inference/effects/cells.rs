@@ -2,17 +2,15 @@
 
 use super::question::Question;
 use crate::Result;
-use crate::design::{Matrices, Structure};
+use crate::design::Matrices;
 use crate::fit::State;
 use crate::inference::axis::Value;
 use crate::inference::grid::{Sample, setting_of};
+use crate::inference::reference::Averages;
 use crate::inference::{Estimator, Fitted, Quantity, response};
 use crate::results::effects::{EffectKind, Row};
 use crate::results::{Estimate, Meaning, Variable};
-use crate::spec::{Averaging, FamilyName};
-
-/// The step of a derivative, in standard deviations of its variable.
-const STEP: f64 = 1e-4;
+use crate::spec::{Averaging, FamilyName, Link};
 
 /// Gives the quantities at any values of an effect's variables.
 pub(super) struct Cells<'a> {
@@ -37,7 +35,7 @@ impl Output {
         let unnamed = question
             .targets
             .first()
-            .map_or("overall", |&axis| &question.grid.axes[axis].name);
+            .map_or("overall", |&axis| &question.grid().axes[axis].name);
         let own = if own.is_empty() && self.change.is_none() {
             unnamed
         } else {
@@ -83,7 +81,7 @@ impl<'a> Cells<'a> {
             .iter()
             .filter(|_| question.kind == EffectKind::Marginal)
         {
-            let name = &question.grid.axes[target].name;
+            let name = &question.grid().axes[target].name;
             let of = |level: Option<&String>| {
                 let variable = Variable {
                     name: name.clone(),
@@ -131,19 +129,24 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// A cell's settings, after those that the spec states for all.
+    fn settings(&self, cell: &[(usize, Value)]) -> Vec<(usize, Value)> {
+        let values = &self.question.values;
+        let single = (self.question.stated.iter()).filter(|&&axis| values[axis].len() == 1);
+        let single = single.map(|&axis| (axis, values[axis][0].value));
+        single.chain(cell.iter().copied()).collect()
+    }
+
+    /// Whether a cell has a level of a nested factor under a parent that is not its own.
+    pub(super) fn is_impossible(&self, cell: &[(usize, Value)]) -> bool {
+        self.question.reference.is_impossible(cell)
+    }
+
     /// One quantity for each output. Predictions are averaged over the sample.
     pub(super) fn at(&self, cell: &[(usize, Value)], sample: &Sample) -> Result<Vec<Quantity>> {
-        let question = self.question;
-        let single = question
-            .stated
-            .iter()
-            .filter(|&&axis| question.values[axis].len() == 1);
-        let settings: Vec<_> = single
-            .map(|&axis| (axis, question.values[axis][0].value))
-            .chain(cell.iter().copied())
-            .collect();
+        let (question, settings) = (self.question, self.settings(cell));
         match question.kind {
-            EffectKind::Predict => Ok(self.predictions(&question.grid.set(sample, &settings)?)),
+            EffectKind::Predict => self.predictions(&settings, sample, None),
             EffectKind::Marginal => {
                 let each = question
                     .targets
@@ -151,81 +154,87 @@ impl<'a> Cells<'a> {
                     .map(|&target| self.marginal(target, &settings, sample));
                 Ok(each.collect::<Result<Vec<_>>>()?.concat())
             }
-            _ => self.on_grid(&settings),
+            _ => {
+                let by = question.targets.first().copied();
+                Ok(self.on_grid(&question.reference.average(&settings, by)?))
+            }
         }
     }
 
     /// Means or slopes on the link scale, one for each equation.
-    fn on_grid(&self, settings: &[(usize, Value)]) -> Result<Vec<Quantity>> {
-        let (question, fit) = (self.question, &self.fitted.fit);
-        let average = |shift: Option<(usize, f64)>| {
-            let values_of = |axis: usize| {
-                let own = setting_of(settings, axis).map_or_else(
-                    || {
-                        question.values[axis]
-                            .iter()
-                            .map(|each| each.value)
-                            .collect()
-                    },
-                    |value| vec![value],
-                );
-                own.into_iter()
-                    .map(|value| self.shifted(axis, value, shift))
-                    .collect()
-            };
-            let values: Vec<_> = (0..question.values.len()).map(values_of).collect();
-            question.grid.average(&values, &question.named())
-        };
-        let mean = match question.targets.first() {
-            None => average(None)?,
-            Some(&target) => {
-                let step = self.step(target);
-                (average(Some((target, step)))? - average(Some((target, -step)))?) / (2.0 * step)
-            }
-        };
-        let (design, centre) = (&self.fitted.design, &self.estimator.centre);
-        let (columns, rest) = mean.as_slice().split_at(design.fixed.columns.len());
-        let offset = rest[rest.len() - 1];
+    fn on_grid(&self, averages: &Averages) -> Vec<Quantity> {
+        let (question, fit, centre) = (self.question, &self.fitted.fit, &self.estimator.centre);
         let equation = |k: usize| {
-            let place = |own: &[f64]| {
+            let place = |own: &Vec<f64>| {
                 let mut all = vec![0.0; self.outputs.len() * own.len()];
                 all[k * own.len()..][..own.len()].copy_from_slice(own);
                 all
             };
-            let mut weights = place(columns);
+            let mut weights = place(&averages.fixed);
             // An ordinal model's latent scale has its zero at the mean of the thresholds.
             if self.fitted.spec.family == FamilyName::Ordinal && question.targets.is_empty() {
                 weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
             }
             if !centre.smooths.is_empty() {
                 weights.resize(centre.flat().len() - centre.smooths.len(), 0.0);
-                let mut rest = rest;
-                for smooth in design
-                    .random
-                    .iter()
-                    .filter(|term| term.structure == Structure::Shared)
-                {
-                    weights.extend(
-                        rest.split_off(..smooth.layout.columns.len())
-                            .into_iter()
-                            .flat_map(place),
-                    );
-                }
+                weights.extend(averages.smooths.iter().flat_map(place));
             }
             self.estimator
                 .linear(&weights)
-                .map(|value| value + offset, |_| 1.0)
+                .map(|value| value + averages.offset, |_| 1.0)
         };
-        Ok((0..self.outputs.len()).map(equation).collect())
+        (0..self.outputs.len()).map(equation).collect()
     }
 
-    fn predictions(&self, rows: &Matrices) -> Vec<Quantity> {
-        response::predictions(
-            self.estimator,
-            &self.fitted.fit,
-            rows,
-            self.question.averaging == Averaging::Average,
-        )
+    /// The logarithm of a zero-inflated model's mean, with its excess zeros.
+    pub(super) fn with_zeros(&self, cell: &[(usize, Value)]) -> Result<Estimate> {
+        let averages = self
+            .question
+            .reference
+            .average(&self.settings(cell), None)?;
+        let count = &self.on_grid(&averages)[0];
+        let weights = [
+            &vec![0.0; averages.fixed.len()][..],
+            &averages.zero_inflation,
+        ]
+        .concat();
+        let log_odds = self.estimator.linear(&weights);
+        // Excess zeros that have vanished take nothing from the mean.
+        if self.estimator.state(&log_odds) == State::Infinite && log_odds.value < 0.0 {
+            return Ok(self.estimate(count));
+        }
+        let log_share = log_odds.map(|x| -x.exp().ln_1p(), |x| -Link::Logit.mean_of(x));
+        Ok(self.estimate(&Quantity::sum([(1.0, count), (1.0, &log_share)])))
+    }
+
+    /// The sample's mean prediction at some settings, or its mean derivative by an axis.
+    fn predictions(
+        &self,
+        settings: &[(usize, Value)],
+        sample: &Sample,
+        by: Option<usize>,
+    ) -> Result<Vec<Quantity>> {
+        let (grid, mut total) = (self.question.grid(), Vec::new());
+        for (share, settings) in self.question.reference.completed(settings) {
+            let table = grid.table(&sample.rows, |axis, _| setting_of(&settings, axis))?;
+            let rows = Matrices {
+                frequencies: Some(sample.weights.clone()),
+                ..grid.code_table(&table, None)?
+            };
+            let slopes = by.map(|_| grid.code_table(&table, by)).transpose()?;
+            let own = response::predictions(
+                self.estimator,
+                &self.fitted.fit,
+                &rows,
+                slopes.as_ref(),
+                self.question.averaging == Averaging::Average,
+            );
+            total.resize(own.len(), Quantity::default());
+            for (total, own) in total.iter_mut().zip(&own) {
+                *total = Quantity::sum([(1.0, &*total), (share, own)]);
+            }
+        }
+        Ok(total)
     }
 
     /// The mean derivative by a number, or the mean difference of each level from the first.
@@ -235,65 +244,16 @@ impl<'a> Cells<'a> {
         settings: &[(usize, Value)],
         sample: &Sample,
     ) -> Result<Vec<Quantity>> {
-        let grid = &self.question.grid;
-        let difference = |new: &[Quantity], old: &[Quantity], scale: f64| -> Vec<_> {
-            new.iter()
-                .zip(old)
-                .map(|(new, old)| Quantity::sum([(scale, new), (-scale, old)]))
-                .collect()
-        };
-        if self.question.is_discrete(target) {
-            let at = |value| {
-                Ok(self.predictions(&grid.set(sample, &[settings, &[(target, value)]].concat())?))
-            };
-            let each = self.question.values[target]
-                .iter()
-                .map(|level| at(level.value))
-                .collect::<Result<Vec<_>>>()?;
-            return Ok(each
-                .iter()
-                .skip(1)
-                .flat_map(|level| difference(level, &each[0], 1.0))
-                .collect());
+        if !self.question.is_discrete(target) {
+            return self.predictions(settings, sample, Some(target));
         }
-        let step = self.step(target);
-        let moved = |step: f64| {
-            let rows = grid.code(&sample.rows, |axis, position| {
-                let own = (axis == target).then(|| Value::Row(sample.rows[position]));
-                Some(self.shifted(
-                    axis,
-                    setting_of(settings, axis).or(own)?,
-                    Some((target, step)),
-                ))
-            });
-            rows.map(|rows| {
-                self.predictions(&Matrices {
-                    frequencies: Some(sample.weights.clone()),
-                    ..rows
-                })
-            })
-        };
-        Ok(difference(&moved(step)?, &moved(-step)?, 0.5 / step))
-    }
-
-    /// A power of two, so that adding it to a value rounds nothing away.
-    fn step(&self, axis: usize) -> f64 {
-        let deviation = self.question.grid.axes[axis]
-            .numbers
-            .map_or(1.0, |(moments, _)| moments.deviation);
-        (STEP * if deviation > 0.0 { deviation } else { 1.0 })
-            .log2()
-            .floor()
-            .exp2()
-    }
-
-    fn shifted(&self, axis: usize, value: Value, shift: Option<(usize, f64)>) -> Value {
-        match shift {
-            Some((target, step)) if target == axis => {
-                Value::Number(self.question.grid.axes[axis].numeric(value) + step)
-            }
-            _ => value,
-        }
+        let at = |value| self.predictions(&[settings, &[(target, value)]].concat(), sample, None);
+        let levels = self.question.values[target].iter();
+        let each: Vec<_> = levels.map(|level| at(level.value)).collect::<Result<_>>()?;
+        let differences = each[1..]
+            .iter()
+            .flat_map(|level| level.iter().zip(&each[0]));
+        Ok(differences.map(|(new, old)| new.less(old)).collect())
     }
 
     /// A cell's own estimate. That a mean or a prediction is zero is no hypothesis, so it has no test.

@@ -1,16 +1,11 @@
 //! Contrasts between an effect's estimates, with allowance for their number.
 
-use std::f64::consts::SQRT_2;
-
-use rayon::prelude::*;
-
 use super::cells::Cells;
+use super::multiplicity::adjust;
 use super::question::{Cell, Question};
 use crate::inference::Quantity;
-use crate::inference::estimator::percentiles;
-use crate::numeric::distributions::{critical_value, range_quantile, range_upper, t_two_sided};
+use crate::results::Estimate;
 use crate::results::effects::{Adjustment, Row};
-use crate::results::{Estimate, finite};
 use crate::spec::{self, Combination, Contrasts};
 use crate::{Error, Result};
 
@@ -31,6 +26,16 @@ enum Contrast {
     /// One cell less another.
     Difference(usize, usize),
     Named(String, Vec<(f64, usize)>),
+}
+
+impl Contrast {
+    /// Each cell's weight, and its place in the family.
+    fn weights(&self) -> Vec<(f64, usize)> {
+        match self {
+            Self::Difference(a, b) => vec![(1.0, *a), (-1.0, *b)],
+            Self::Named(_, weights) => weights.clone(),
+        }
+    }
 }
 
 pub(super) fn plan(effect: &spec::Effect, question: &Question<'_>) -> Result<Plan> {
@@ -112,7 +117,7 @@ pub(super) fn plan(effect: &spec::Effect, question: &Question<'_>) -> Result<Pla
     let adjustment = if *wanted == Contrasts::Pairwise {
         Adjustment::Tukey
     } else {
-        Adjustment::Holm
+        Adjustment::MultivariateT
     };
     Ok(Plan {
         adjustment: (contrasts.len() > 1).then_some(adjustment),
@@ -131,10 +136,7 @@ impl Plan {
         like: &Row,
     ) -> Vec<(String, Row)> {
         let combine = |contrast: &Contrast| {
-            let weights = match contrast {
-                Contrast::Difference(a, b) => &[(1.0, *a), (-1.0, *b)][..],
-                Contrast::Named(_, weights) => weights,
-            };
+            let weights = contrast.weights();
             let parts = || weights.iter().map(|&(weight, k)| (weight, quantities[k]));
             let spread = |own: &Quantity| own.loadings.norm() + own.draws.norm();
             let (sum, size) = (
@@ -152,17 +154,21 @@ impl Plan {
                 sum
             }
         };
-        let combined: Vec<Quantity> = self.contrasts.iter().map(combine).collect();
+        let exists = |contrast: &&Contrast| {
+            let mut weights = contrast.weights().into_iter();
+            weights.all(|(_, k)| !cells.is_impossible(&family[k].settings))
+        };
+        let contrasts: Vec<&Contrast> = (self.contrasts.iter())
+            .filter(|it| matches!(it, Contrast::Named(..)) || exists(it))
+            .collect();
+        let combined: Vec<Quantity> = contrasts.iter().copied().map(combine).collect();
         let mut estimates: Vec<Estimate> = combined
             .iter()
             .map(|quantity| cells.tested(quantity))
             .collect();
-        self.adjust(
-            cells.estimator.confidence,
-            family.len(),
-            &combined,
-            &mut estimates,
-        );
+        if let Some(adjustment) = self.adjustment {
+            adjust(adjustment, cells.estimator, &combined, &mut estimates);
+        }
 
         let compared = |k: usize| family[k].labels[..self.n_compared].join(", ");
         let levels = |k: usize| {
@@ -203,69 +209,6 @@ impl Plan {
                 Row { value, ..row },
             )
         };
-        self.contrasts.iter().zip(estimates).map(row).collect()
-    }
-
-    /// Only contrasts that have a test belong to the family, so a posterior's are left as they are.
-    fn adjust(
-        &self,
-        confidence: f64,
-        n_cells: usize,
-        quantities: &[Quantity],
-        estimates: &mut [Estimate],
-    ) {
-        let Some(adjustment) = self.adjustment else {
-            return;
-        };
-        let mut tested: Vec<_> = estimates
-            .iter_mut()
-            .zip(quantities)
-            .filter(|(estimate, _)| estimate.p_value.is_some())
-            .collect();
-        tested.sort_by(|a, b| {
-            a.0.p_value
-                .unwrap_or(1.0)
-                .total_cmp(&b.0.p_value.unwrap_or(1.0))
-        });
-        let count = tested.len();
-        // The fewest means that have this many pairs: those that cannot be estimated do not count.
-        let means = (2..=n_cells)
-            .find(|k| k * (k - 1) / 2 >= count)
-            .unwrap_or(n_cells);
-        tested.par_iter_mut().for_each(|(estimate, quantity)| {
-            let (df, std_error) = (
-                estimate.df.unwrap_or(f64::INFINITY),
-                estimate.std_error.unwrap_or(f64::NAN),
-            );
-            let critical = match adjustment {
-                Adjustment::Tukey => {
-                    estimate.p_value = finite(range_upper(
-                        SQRT_2 * (quantity.value / std_error).abs(),
-                        means,
-                        df,
-                    ));
-                    range_quantile(confidence, means, df) / SQRT_2
-                }
-                Adjustment::Holm => critical_value(1.0 - (1.0 - confidence) / count as f64, df),
-            };
-            (estimate.conf_low, estimate.conf_high) = match quantity.draws.is_empty() {
-                true => (
-                    finite(quantity.value - critical * std_error),
-                    finite(quantity.value + critical * std_error),
-                ),
-                false => percentiles(&quantity.draws, 1.0 - t_two_sided(critical, df)),
-            };
-        });
-        let mut highest: f64 = 0.0;
-        for (rank, (estimate, _)) in tested
-            .into_iter()
-            .enumerate()
-            .filter(|_| adjustment == Adjustment::Holm)
-        {
-            highest = highest
-                .max(estimate.p_value.unwrap_or(1.0) * (count - rank) as f64)
-                .min(1.0);
-            estimate.p_value = Some(highest);
-        }
+        contrasts.into_iter().zip(estimates).map(row).collect()
     }
 }

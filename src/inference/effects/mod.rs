@@ -7,12 +7,14 @@
 mod along;
 mod cells;
 mod contrasts;
+mod multiplicity;
 mod question;
 mod scales;
 mod standardised;
 
 use cells::Cells;
 use question::Question;
+use standardised::Standardised;
 
 use super::bootstrap::{DEFAULT_REPLICATES, replicates};
 use super::flexible::joint_factor;
@@ -54,6 +56,11 @@ pub fn estimate(
 ) -> Result<Effect> {
     check(effect, &fitted.spec, &fitted.design)?;
     let question = Question::new(effect, &fitted.spec, &fitted.design)?;
+    let standardised = (question.kind == EffectKind::Standardised)
+        .then(|| Standardised::new(fitted, executor))
+        .transpose()?;
+    let refit = standardised.as_ref().and_then(|it| it.refit.as_ref());
+    let fitted = refit.unwrap_or(fitted);
     let nesting = Nesting::of(&fitted.design.matrices);
     let mut estimator = fitted.estimator_given(&nesting, options.confidence)?;
     let mut result = question.describe(fitted, &nesting);
@@ -82,14 +89,15 @@ pub fn estimate(
             .collect();
         estimator.add_smooths(effects, &joint.rows_range(fitted.fit.states.len()..).into());
     }
-    if question.kind == EffectKind::Standardised {
+    if let Some(standardised) = &standardised {
+        result.refitted = refit.is_some();
         result.estimates =
-            standardised::coefficients(fitted, &estimator, result.ratio_scale.is_some())?;
+            standardised.coefficients(fitted, &estimator, result.ratio_scale.is_some());
         return Ok(result);
     }
 
     let cells = Cells::new(&question, fitted, &estimator);
-    let everyone = question.grid.everyone();
+    let everyone = question.grid().everyone();
     let places = question.cells();
     let quantities = places
         .iter()
@@ -99,10 +107,17 @@ pub fn estimate(
     let n_compared = question.n_compared();
     for (k, output) in cells.outputs.iter().enumerate() {
         for (cell, own) in places.iter().zip(&quantities) {
+            if cells.is_impossible(&cell.settings) {
+                continue;
+            }
             let value = cells.estimate(&own[k]);
+            let whole = match (question.kind, &fitted.design.zero_inflation) {
+                (EffectKind::Means, Some(_)) => cells.with_zeros(&cell.settings)?,
+                _ => value,
+            };
             let row = Row {
                 value,
-                transformed: scales::transformed(&result, fitted, &value, false),
+                transformed: scales::transformed(&result, fitted, &whole, false),
                 levels: cell.labels.iter().cloned().map(Some).collect(),
                 ..output.row.clone()
             };

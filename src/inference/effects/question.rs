@@ -4,6 +4,7 @@ use super::scales;
 use crate::design::Design;
 use crate::inference::axis::{Setting, Value};
 use crate::inference::grid::{Grid, combination};
+use crate::inference::reference::Reference;
 use crate::inference::{Fitted, Nesting};
 use crate::results::effects::{Effect, EffectKind};
 use crate::spec::{self, Averaging, EffectIntervals, Link, Method};
@@ -15,7 +16,7 @@ const MOST_CELLS: usize = 1000;
 /// An effect whose names and values are known to be the model's.
 pub(super) struct Question<'a> {
     pub(super) kind: EffectKind,
-    pub(super) grid: Grid<'a>,
+    pub(super) reference: Reference<'a>,
     /// The axes whose slopes or marginal effects are wanted.
     pub(super) targets: Vec<usize>,
     /// The axes whose values are compared by contrasts.
@@ -36,7 +37,28 @@ pub(super) struct Cell {
     pub(super) labels: Vec<String>,
 }
 
+/// Refuses to change a derived number while another function of the same column stands still.
+fn refuse_tied(grid: &Grid<'_>, named: &[usize]) -> Result<()> {
+    let tied = |&axis: &usize| Some((axis, grid.tied_source(axis, named)?));
+    let Some((axis, source)) = named.iter().find_map(tied) else {
+        return Ok(());
+    };
+    let (name, is_gone) = (&grid.axes[axis].name, grid.is_internal(source));
+    let source = grid.axes[source].name.trim_end_matches('′');
+    let error = Error::new(format!(
+        "`{name}` cannot change by itself: it is derived from `{source}`, and so is another term of the model"
+    ));
+    Err(error.help(match is_gone {
+        true => format!("derive the other terms from `{name}`, after the step that makes it"),
+        false => format!("name `{source}` here, and all that is derived from it follows"),
+    }))
+}
+
 impl<'a> Question<'a> {
+    pub(super) fn grid(&self) -> &Grid<'a> {
+        &self.reference.grid
+    }
+
     pub(super) fn new(
         effect: &spec::Effect,
         model: &spec::Model,
@@ -55,7 +77,7 @@ impl<'a> Question<'a> {
         let has_draws =
             model.method == Method::Bayes || effect.intervals == Some(EffectIntervals::Bootstrap);
         let smoothed = if has_draws {
-            grid.axes_of(&grid.smooths())
+            grid.lineage(&grid.axes_of(&grid.smooths()))
         } else {
             Vec::new()
         };
@@ -133,9 +155,12 @@ impl<'a> Question<'a> {
         } else {
             (Vec::new(), named, by)
         };
+        let named = [&compared[..], &strata, &targets, &stated].concat();
+        refuse_tied(&grid, &named).map_err(|error| error.about(key))?;
+        let bare = |settings: &Vec<Setting>| settings.iter().map(|it| it.value).collect();
         let question = Self {
             kind,
-            grid,
+            reference: Reference::new(grid, named, values.iter().map(bare).collect())?,
             targets,
             compared,
             strata,
@@ -170,7 +195,7 @@ impl<'a> Question<'a> {
                 .contains(&axis)
                 .then(|| self.values[axis][position % self.values[axis].len()].value)
         };
-        self.grid
+        self.grid()
             .code(&vec![0; longest], value)
             .map(|_| ())
             .map_err(|error| error.about("at"))
@@ -231,7 +256,7 @@ impl<'a> Question<'a> {
     /// Whether a variable's marginal effect is a change of level. Two numbers count as two levels.
     pub(super) fn is_discrete(&self, target: usize) -> bool {
         let (axis, is_set) = (
-            &self.grid.axes[target],
+            &self.grid().axes[target],
             self.stated.contains(&target) || self.compared.contains(&target),
         );
         self.kind == EffectKind::Marginal
@@ -240,7 +265,7 @@ impl<'a> Question<'a> {
 
     /// The effect's description, with no estimates yet.
     pub(super) fn describe(&self, fitted: &Fitted, nesting: &Nesting) -> Effect {
-        let name = |axis: usize| self.grid.axes[axis].name.clone();
+        let name = |axis: usize| self.grid().axes[axis].name.clone();
         let groups_matter = !nesting.order.is_empty() && fitted.spec.link != Link::Identity;
         let factors = self.targets.iter().filter(|&&axis| self.is_discrete(axis));
         let mut effect = Effect {
@@ -264,67 +289,94 @@ impl<'a> Question<'a> {
             ..Effect::default()
         };
         scales::name(fitted, self, &mut effect);
-        let (frame, named) = (&fitted.design.frame, self.named());
-        let is_changed = |source: &String| {
-            self.grid
-                .find(source)
-                .is_ok_and(|axis| named.contains(&axis))
-        };
-        let others = (0..self.values.len())
-            .filter(|axis| !named.contains(axis))
-            .map(name);
-        effect.not_derived_again = others
-            .filter(|other| frame.derived_from(other).iter().any(is_changed))
-            .collect();
-        let (shown, mut smoothed) = (self.shown(), self.grid.axes_of(&self.grid.smooths()));
-        smoothed.retain(|axis| !self.named().contains(axis));
-        for axis in self
-            .influential()
-            .into_iter()
-            .filter(|axis| !shown.contains(axis) && !smoothed.contains(axis))
-        {
+        self.describe_others(fitted, &mut effect);
+        effect
+    }
+
+    /// Says what becomes of the predictors that it does not name.
+    fn describe_others(&self, fitted: &Fitted, effect: &mut Effect) {
+        let (grid, named, shown) = (self.grid(), self.named(), self.shown());
+        let name = |axis: usize| grid.axes[axis].name.clone();
+        let is_changed = |source: &String| grid.find(source).is_ok_and(|it| named.contains(&it));
+        for axis in grid.written().into_iter().filter(|it| !named.contains(it)) {
+            let sources = fitted.design.frame.derived_from(&grid.axes[axis].name);
+            if grid.lineage(&[axis]).iter().any(|it| named.contains(it)) {
+                effect.derived_again.push(name(axis));
+            } else if sources.iter().any(is_changed) {
+                effect.not_derived_again.push(name(axis));
+            }
+        }
+        let mut influential = self.influential();
+        for steps in &self.reference.steps {
+            let sources = self.reference.sources(&steps.variables);
+            if influential
+                .extract_if(.., |it| sources.contains(it))
+                .count()
+                == 0
+            {
+                continue;
+            }
+            for &k in &steps.variables {
+                let variable = &fitted.design.variables[k];
+                let own = match grid.axes_of(&[k])[..] {
+                    [only] if grid.axes[only].numbers.is_none() => name(only),
+                    _ => variable.name.clone(),
+                };
+                match steps.are_categories {
+                    true if effect.averaged.contains(&own) => {}
+                    true => effect.averaged.push(own),
+                    false => drop(effect.held.insert(variable.name.clone(), "its mean".into())),
+                }
+            }
+        }
+        let mut smoothed = self.reference.sources(&grid.smooths());
+        smoothed.retain(|axis| !named.contains(axis));
+        influential.retain(|&axis| {
+            !shown.contains(&axis) && !smoothed.contains(&axis) && !grid.is_internal(axis)
+        });
+        for axis in influential {
             match &self.values[axis][..] {
                 [only] => drop(effect.held.insert(name(axis), only.label.clone())),
                 _ => effect.averaged.push(name(axis)),
             }
         }
-        effect
     }
 
     /// The axes whose set values the estimates depend on.
     fn influential(&self) -> Vec<usize> {
-        let grid = &self.grid;
-        let mut axes =
-            match self.kind {
-                EffectKind::Standardised => Vec::new(),
-                EffectKind::Means => [grid.fixed_axes(), grid.offsets.clone()].concat(),
-                EffectKind::Slope => {
-                    let is_plain = |&k: &usize| {
-                        grid.design.variables[k].expr.as_column().is_some()
-                            && grid.axes_of(&[k]) == self.targets
-                    };
-                    let terms =
-                        grid.design.fixed.terms.iter().filter(|term| {
-                            grid.axes_of(&term.variables).contains(&self.targets[0])
-                        });
-                    let moderators: Vec<usize> = terms
-                        .flat_map(|term| term.variables.clone())
-                        .filter(|k| !is_plain(k))
-                        .collect();
-                    grid.axes_of(&moderators)
-                }
-                EffectKind::Predict | EffectKind::Marginal => {
-                    let is_compared = |axis: &usize| {
-                        self.targets.contains(axis) && grid.axes[*axis].numbers.is_none()
-                    };
-                    self.stated
-                        .iter()
-                        .copied()
-                        .filter(|axis| !is_compared(axis))
-                        .chain(grid.exposure)
-                        .collect()
-                }
-            };
+        let (grid, reference) = (self.grid(), &self.reference);
+        let mut axes = match self.kind {
+            EffectKind::Standardised => Vec::new(),
+            EffectKind::Means => {
+                let exposure = Vec::from_iter(grid.exposure);
+                [reference.sources(&grid.predictors()), exposure].concat()
+            }
+            EffectKind::Slope => {
+                let is_plain = |&k: &usize| {
+                    grid.design.variables[k].expr.as_column().is_some()
+                        && grid.axes_of(&[k]) == self.targets
+                };
+                let terms = grid.design.fixed.terms.iter();
+                let moderators: Vec<usize> = terms
+                    .filter(|term| {
+                        reference
+                            .sources(&term.variables)
+                            .contains(&self.targets[0])
+                    })
+                    .flat_map(|term| term.variables.clone())
+                    .filter(|k| !is_plain(k))
+                    .collect();
+                reference.sources(&moderators)
+            }
+            EffectKind::Predict | EffectKind::Marginal => {
+                let is_compared = |axis: &usize| {
+                    self.targets.contains(axis) && grid.axes[*axis].numbers.is_none()
+                };
+                let stated = self.stated.iter().copied();
+                let stated = stated.filter(|axis| !is_compared(axis));
+                stated.chain(grid.exposure).collect()
+            }
+        };
         axes.sort_unstable();
         axes.dedup();
         axes

@@ -4,7 +4,7 @@ use super::question::Question;
 use crate::inference::Fitted;
 use crate::inference::description::ratio_scale;
 use crate::results::effects::{Effect, EffectKind};
-use crate::results::{Estimate, Interval};
+use crate::results::{Estimate, Interval, finite};
 use crate::spec::{FamilyName, Link};
 
 /// Names the effect's scales.
@@ -13,7 +13,9 @@ pub(super) fn name(fitted: &Fitted, question: &Question<'_>, effect: &mut Effect
     let mean = match family.name {
         FamilyName::Binomial | FamilyName::Ordinal | FamilyName::Multinomial => "probability",
         FamilyName::Hazard => "hazard",
-        FamilyName::Poisson | FamilyName::NegativeBinomial if question.grid.exposure.is_some() => {
+        FamilyName::Poisson | FamilyName::NegativeBinomial
+            if question.grid().exposure.is_some() =>
+        {
             "rate"
         }
         FamilyName::Poisson | FamilyName::NegativeBinomial => "count",
@@ -58,12 +60,20 @@ pub(super) fn transformed(
         return effect.ratio_scale.map(|_| value.map(f64::exp));
     }
     effect.response_scale.as_ref()?;
-    let mut back = match (fitted.spec.link, &fitted.design.response.transform) {
-        (Link::Identity, Some(transform)) => value.map(|mean| transform.undo(mean)),
-        (link, _) => value.map(|mean| link.mean_of(mean)),
-    };
-    if back.conf_low > back.conf_high {
-        std::mem::swap(&mut back.conf_low, &mut back.conf_high);
-    }
-    Some(back)
+    Some(
+        match (fitted.spec.link, &fitted.design.response.transform) {
+            (Link::Identity, Some(transform)) => {
+                let ends = [value.conf_low, value.conf_high].map(|end| end.unwrap_or(f64::NAN));
+                let [estimate, conf_low, conf_high] = transform
+                    .undo_interval(value.estimate.unwrap_or(f64::NAN), ends)
+                    .map(finite);
+                Interval {
+                    estimate,
+                    conf_low,
+                    conf_high,
+                }
+            }
+            (link, _) => value.map(|mean| link.mean_of(mean)),
+        },
+    )
 }

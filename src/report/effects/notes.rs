@@ -36,9 +36,15 @@ impl View<'_> {
                 listed(effect.references.iter().map(setting))
             ));
         }
+        if !effect.derived_again.is_empty() {
+            notes.push(format!(
+                "Derived columns follow their sources: {}.",
+                self.variables(&effect.derived_again)
+            ));
+        }
         if !effect.not_derived_again.is_empty() {
             notes.push(format!(
-                "Columns that the data steps derive from these variables do not change with them: {}. One that should, such as a square, belongs in the formula.",
+                "Summaries of other rows do not change with one row's values: {}.",
                 self.variables(&effect.not_derived_again)
             ));
         }
@@ -52,6 +58,12 @@ impl View<'_> {
             }
             EffectKind::Means if effect.response_scale.as_deref() == Some("median") => {
                 "The median is the mean taken back to the untransformed outcome."
+            }
+            EffectKind::Standardised if effect.refitted => {
+                "Centring the variables changes this model, so these are from a new fit."
+            }
+            EffectKind::Means if !model.zero_inflation.is_empty() => {
+                "Means on the outcome's scale include the excess zeros. Their logarithms, and all contrasts, are of the count part alone."
             }
             _ if on_link_scale && !model.zero_inflation.is_empty() => {
                 "Excess zeros are left aside: this is the count part alone."
@@ -81,10 +93,10 @@ impl View<'_> {
                 "An average marginal effect is the derivative of the prediction by a number, or its change from a factor's first level, averaged over the observed rows."
             }
             EffectKind::Standardised if self.model.family == FamilyName::Gaussian => {
-                "Standardised coefficients are those of the model with the outcome and each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; factors keep their coding."
+                "Standardised coefficients are those of the model with the outcome and each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; factors and numbers with two values keep their coding."
             }
             EffectKind::Standardised => {
-                "Standardised coefficients are those of the model with each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; the outcome and the factors are not scaled."
+                "Standardised coefficients are those of the model with each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; the outcome, factors and numbers with two values are not scaled."
             }
         }
     }
@@ -106,6 +118,9 @@ impl View<'_> {
             Adjustment::Tukey => {
                 "The p-values and intervals of pairwise contrasts have Tukey's adjustment."
             }
+            Adjustment::MultivariateT => {
+                "The p-values and intervals of contrasts are adjusted by the multivariate t distribution."
+            }
             Adjustment::Holm => {
                 "The p-values of contrasts have Holm's adjustment, and their intervals Bonferroni's."
             }
@@ -117,7 +132,7 @@ impl View<'_> {
             && self.model.family != FamilyName::Gaussian;
         match self.effect.intervals? {
             IntervalMethod::Bootstrap => Some(format!(
-                "The intervals of effects are instead percentiles of {} parametric bootstrap refits.",
+                "The intervals and p-values of effects are instead from the percentiles of {} parametric bootstrap refits.",
                 crate::report::number::count(self.effect.inference.resamples?)
             )),
             IntervalMethod::Wald if is_nonlinear => {

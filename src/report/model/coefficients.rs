@@ -4,7 +4,7 @@ use super::View;
 use crate::report::estimates::{self, EstimateColumns};
 use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::{self, capitalised};
-use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale};
+use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale, TestType};
 use crate::spec::FamilyName;
 
 /// Whether a coefficient is that of one period of a hazard model, whose first term they are.
@@ -236,18 +236,27 @@ impl View<'_> {
             .iter()
             .filter(|(_, term)| term.test.statistic.is_some());
         let tests = tests.map(|(name, term)| (self.context.term(self.model, name), term.test));
-        let adds_something = terms
-            .values()
-            .any(|t| t.test.df > 1 || t.variables.len() > 1);
+        let differs = |(name, term): (&String, &crate::results::Term)| {
+            let own = self.model.coefficients.get(name).map(|it| it.value.p_value);
+            let gap = own.flatten().zip(term.test.p_value).map(|(a, b)| a - b);
+            term.test.df > 1 || term.variables.len() > 1 || gap.is_some_and(|it| it.abs() > 1e-6)
+        };
+        let adds_something = self.model.test_type == TestType::Two || terms.iter().any(differs);
         let mut table = self.test_table(
             "terms",
             "Joint tests of terms",
             tests.filter(|_| adds_something).collect(),
         );
-        table.note(
-            "Type III Wald tests: each term is tested with all the others in the model, averaged over the \
-             levels of factors that it interacts with, so that no test depends on a reference level.",
-        );
+        table.note(match self.model.test_type {
+            TestType::Three => {
+                "Type III Wald tests: each term is tested with all the others in the model, averaged over \
+                 the levels of other factors, and with other numbers at their means."
+            }
+            TestType::Two => {
+                "Type II tests, since the data cannot estimate every mean that Type III would compare: \
+                 each term has a Wald test after all the terms that do not contain it."
+            }
+        });
         table.notes.extend(self.context.doubts(self.id, self.model));
         table
     }

@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::overlap::overlapping;
+use crate::Result;
 use crate::design::{Design, Structure};
 use crate::fit::{Fit, State, Uncertainty};
 use crate::inference::Meanings;
@@ -91,16 +92,16 @@ impl Coefficients {
     }
 
     /// For each coefficient, why it cannot be averaged, if it cannot.
-    pub(super) fn obstacles(&self, field: &Field) -> Vec<Option<&'static str>> {
+    pub(super) fn obstacles(&self, field: &Field) -> Result<Vec<Option<&'static str>>> {
         if field
             .entrants
             .iter()
             .any(|other| !on_one_scale(field.design(), &other.design))
         {
-            return vec![Some(OTHER_SCALES); self.meanings.len()];
+            return Ok(vec![Some(OTHER_SCALES); self.meanings.len()]);
         }
         let mut obstacles = vec![None; self.meanings.len()];
-        let varies = varying_terms(field);
+        let varies = varying_terms(field)?;
         let overlapping = overlapping(field, &self.positions);
         for ((entrant, positions), varies) in field.entrants.iter().zip(&self.positions).zip(varies)
         {
@@ -119,7 +120,7 @@ impl Coefficients {
                 }
             }
         }
-        obstacles
+        Ok(obstacles)
     }
 }
 
@@ -145,17 +146,9 @@ fn on_one_scale(first: &Design, second: &Design) -> bool {
 }
 
 /// For each entrant, whether each of its terms means different things in different models.
-fn varying_terms(field: &Field) -> Vec<Vec<bool>> {
-    let powers_of = |entrant: &Entrant| -> Vec<Powers> {
-        entrant
-            .design
-            .fixed
-            .terms
-            .iter()
-            .map(|term| Powers::of(&entrant.design, term))
-            .collect()
-    };
-    let powers: Vec<Vec<Powers>> = field.entrants.iter().map(powers_of).collect();
+fn varying_terms(field: &Field) -> Result<Vec<Vec<bool>>> {
+    let powers = field.entrants.iter().map(|it| Powers::of_terms(&it.design));
+    let powers: Vec<Vec<Powers>> = powers.collect::<Result<_>>()?;
     if let Some(subsets) = &field.subsets {
         let (design, powers) = (field.design(), &powers[0]);
         let mut is_optional = vec![false; powers.len()];
@@ -167,7 +160,7 @@ fn varying_terms(field: &Field) -> Vec<Vec<bool>> {
                 && (0..powers.len())
                     .any(|upper| is_optional[upper] && powers[term].is_beneath(&powers[upper]))
         };
-        return vec![(0..powers.len()).map(varies).collect()];
+        return Ok(vec![(0..powers.len()).map(varies).collect()]);
     }
     let all = || field.entrants.iter().zip(&powers);
     let of_entrant = |(entrant, own): (&Entrant, &Vec<Powers>)| -> Vec<bool> {
@@ -184,7 +177,7 @@ fn varying_terms(field: &Field) -> Vec<Vec<bool>> {
         }
         varies
     };
-    all().map(of_entrant).collect()
+    Ok(all().map(of_entrant).collect())
 }
 
 /// Whether two designs hold one column in forms that are zero at different places, as `x`,
@@ -236,10 +229,15 @@ fn means_otherwise(
     };
     let columns = |design: &Design, term: usize| -> IndexSet<String> {
         let variables = design.fixed.terms[term].variables.iter();
-        variables
-            .flat_map(|&each| design.variables[each].expr.columns())
-            .map(String::from)
-            .collect()
+        let names = variables.flat_map(|&each| design.variables[each].expr.columns());
+        // A derived column is another form of those that it comes from.
+        let is_source = |name: &&str| {
+            let inputs = design.frame.definition(name).map(|it| it.columns());
+            let mut inputs = inputs.into_iter().flatten();
+            !design.frame.is_internal(name) && inputs.all(|it| design.frame.is_internal(it))
+        };
+        let sources = design.frame.with_inputs(names).into_iter();
+        sources.filter(is_source).map(String::from).collect()
     };
     let above = |design: &Design, all: &[Powers]| -> IndexSet<Vec<String>> {
         (0..all.len())

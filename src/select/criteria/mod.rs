@@ -173,7 +173,7 @@ impl Judge {
             );
         }
         if let Some(predictions) = &self.predictions {
-            self.average(field, predictions, &found.mixture, confidence, record);
+            self.average(field, predictions, &found.mixture, confidence, record)?;
         }
         Ok(best)
     }
@@ -208,7 +208,7 @@ impl Judge {
         mixture: &Mixture,
         confidence: f64,
         record: &mut Record<'_>,
-    ) {
+    ) -> Result<()> {
         let multiple = normal_quantile(0.5 + 0.5 * confidence);
         let (coefficients, predicted) = mixture.moments.split_at(self.coefficients.meanings.len());
         let mut left_out: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
@@ -217,7 +217,7 @@ impl Judge {
             .meanings
             .iter()
             .zip(coefficients)
-            .zip(self.coefficients.obstacles(field));
+            .zip(self.coefficients.obstacles(field)?);
         for (((name, meaning), &(mean, variance)), obstacle) in entries {
             if let Some(reason) = obstacle.or(mean
                 .is_nan()
@@ -273,6 +273,7 @@ impl Judge {
             not_averaged.extend(new);
             record.find(Code::NotAveraged, Severity::Note, message);
         }
+        Ok(())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use crate::data::Table;
 use crate::design::{Design, Matrices, Structure};
 use crate::family::Family;
 use crate::fit::{Fit, Request, State, Uncertainty};
@@ -55,15 +54,40 @@ impl Centre {
     }
 }
 
-/// The predictors of all the entrants, by the table's spelling of their names.
-fn axes(field: &Field) -> Result<IndexMap<String, Axis>> {
+/// The predictors to set for all the entrants, by the table's spelling of their names. A derived
+/// column follows its sources, unless `at` names it.
+fn axes(field: &Field, at: &IndexMap<String, Words>) -> Result<IndexMap<String, Axis>> {
+    let frame = &field.design().frame;
+    let grids = field
+        .entrants
+        .iter()
+        .map(|it| Grid::new(&it.spec, &it.design));
+    let grids: Vec<Grid<'_>> = grids.collect::<Result<_>>()?;
+    let sources = |grid: &Grid<'_>, named: &[&str]| {
+        let named: Vec<usize> = named.iter().filter_map(|it| grid.find(it).ok()).collect();
+        grid.sources(&grid.written(), &named)
+    };
+    // What one model sets must lead the columns that another derives from it.
+    let mut named: Vec<&str> = at.keys().map(String::as_str).collect();
+    let mut set = Vec::new();
+    for grid in &grids {
+        for axis in sources(grid, &named) {
+            set.push(frame.resolve(&grid.axes[axis].name)?);
+        }
+    }
+    let follows = |name: &str| {
+        let inputs = frame.with_inputs([name]);
+        inputs.iter().any(|it| *it != name && set.contains(it))
+    };
+    named.extend(set.iter().filter(|name| !follows(name)));
+
     let mut axes: IndexMap<String, Axis> = IndexMap::new();
-    for entrant in &field.entrants {
-        for axis in Grid::new(&entrant.spec, &entrant.design)?.axes {
-            let name = entrant.design.frame.resolve(&axis.name)?.to_owned();
+    for grid in &grids {
+        for axis in sources(grid, &named).into_iter().map(|k| &grid.axes[k]) {
+            let name = frame.resolve(&axis.name)?.to_owned();
             // A column that one model takes as categories has to be at one of its own values.
             if axis.numbers.is_none() || !axes.contains_key(&name) {
-                axes.insert(name, axis);
+                axes.insert(name, axis.clone());
             }
         }
     }
@@ -73,7 +97,7 @@ fn axes(field: &Field) -> Result<IndexMap<String, Axis>> {
 impl Predictions {
     /// Without `at`, the first predictor varies. The others are at their means or first levels.
     pub(super) fn new(field: &Field, at: &IndexMap<String, Words>) -> Result<Self> {
-        let (axes, frame) = (axes(field)?, &field.design().frame);
+        let (axes, frame) = (axes(field, at)?, &field.design().frame);
         let is_exposure = |name: &str| {
             field
                 .entrants
@@ -123,30 +147,28 @@ impl Predictions {
             .about("at"));
         }
         let choices: Vec<Vec<usize>> = (0..count).map(|row| combination(&sizes, row)).collect();
-        let table = axes.iter().zip(&settings).enumerate().fold(
-            Table::new(count),
-            |table, (position, ((name, axis), settings))| {
-                table.with(
-                    name,
-                    axis.column_of(
-                        choices
-                            .iter()
-                            .map(|choice| settings[choice[position]].value),
-                    ),
-                )
-            },
-        );
+        let column = |(position, (name, axis)): (usize, (&'_ String, &Axis))| {
+            let values = choices
+                .iter()
+                .map(|it| settings[position][it[position]].value);
+            (name.clone(), axis.column_of(values))
+        };
+        let changes: Vec<_> = axes.iter().enumerate().map(column).collect();
+        let variables = field.entrants.iter().flat_map(|it| &it.design.variables);
+        let predictors: Vec<&str> = variables.flat_map(|it| it.expr.columns()).collect();
+        let set: Vec<&str> = axes.keys().map(String::as_str).collect();
+        let mut table = frame
+            .for_new_rows(&predictors, &set)
+            .select(&vec![0; count]);
+        let changed = table.change(changes);
         let labelled = |position: usize, choice: usize| {
             (
                 axes[position].name.clone(),
                 settings[position][choice].label.clone(),
             )
         };
-        let rows: Result<Vec<Matrices>> = field
-            .entrants
-            .iter()
-            .map(|entrant| entrant.design.code(&table))
-            .collect();
+        let rows = field.entrants.iter().map(|it| it.design.code(&table));
+        let rows: Result<Vec<Matrices>> = changed.and_then(|()| rows.collect());
         let rows = rows.map_err(|error| {
             Error::new(format!(
                 "the models cannot be evaluated at these values: {}",
@@ -174,7 +196,7 @@ impl Predictions {
                 })
                 .collect(),
             held_at: (0..axes.len())
-                .filter(|position| !varied.contains(position))
+                .filter(|k| !varied.contains(k) && !frame.is_internal(&axes[*k].name))
                 .map(|position| labelled(position, 0))
                 .collect(),
             categories: first.response.categories[..first.matrices.family.n_categories].to_vec(),

@@ -77,6 +77,7 @@ impl<'a> Source<'a> {
                 (*spec.formula).to_string(),
                 &spec.zero_inflation,
                 columns,
+                design.predictors().digest_of_derivations(),
                 folds,
             ))
         });

@@ -1,0 +1,83 @@
+//! Tests and intervals that allow for the number of contrasts in a family.
+//!
+//! Both come from the distribution of the family's largest statistic, so an interval leaves out zero
+//! exactly when its p-value is under the level.
+
+use std::f64::consts::SQRT_2;
+
+use rayon::prelude::*;
+
+use crate::inference::estimator::bootstrap_interval;
+use crate::inference::{Estimator, Quantity};
+use crate::numeric::Matrix;
+use crate::numeric::distributions::{range_quantile, range_upper, t_quantile, t_two_sided};
+use crate::numeric::multivariate_t::MaximumT;
+use crate::results::effects::Adjustment;
+use crate::results::{Estimate, finite};
+
+/// The distribution of the largest absolute statistic.
+enum Largest {
+    /// Of all the pairs of this many means.
+    Range(usize),
+    Correlated(MaximumT),
+}
+
+impl Largest {
+    fn upper(&self, t: f64, df: f64) -> f64 {
+        match self {
+            Self::Range(means) => range_upper(SQRT_2 * t.abs(), *means, df),
+            Self::Correlated(maximum) => maximum.upper(t, df),
+        }
+    }
+
+    fn quantile(&self, p: f64, df: f64) -> f64 {
+        match self {
+            Self::Range(means) => range_quantile(p, *means, df) / SQRT_2,
+            Self::Correlated(maximum) => maximum.quantile(p, df),
+        }
+    }
+}
+
+/// Only contrasts that have a test belong to the family, so a posterior's are left as they are.
+pub(super) fn adjust(
+    adjustment: Adjustment,
+    estimator: &Estimator<'_>,
+    quantities: &[Quantity],
+    estimates: &mut [Estimate],
+) {
+    let tested = estimates.iter_mut().zip(quantities.iter().cloned());
+    let (estimates, quantities): (Vec<_>, Vec<_>) =
+        tested.filter(|(it, _)| it.p_value.is_some()).unzip();
+    let count = estimates.len();
+    if count < 2 {
+        return;
+    }
+    let largest = if adjustment == Adjustment::Tukey {
+        // The fewest means that have this many pairs: those that cannot be estimated do not count.
+        Largest::Range((2..).find(|k| k * (k - 1) / 2 >= count).unwrap_or(2))
+    } else {
+        let covariances = estimator.covariances(&quantities);
+        let unit = covariances.diagonal().map(f64::sqrt);
+        let correlation = |i, j| covariances[(i, j)] / unit[i] / unit[j];
+        Largest::Correlated(MaximumT::new(&Matrix::from_fn(count, count, correlation)))
+    };
+    let tested = estimates.into_par_iter().zip(&quantities);
+    tested.for_each(|(estimate, quantity)| {
+        let (df, std_error) = (
+            estimator.df(quantity),
+            estimate.std_error.unwrap_or(f64::NAN),
+        );
+        let critical = largest.quantile(estimator.confidence, df);
+        let statistic = if quantity.draws.is_empty() {
+            estimate.conf_low = finite(quantity.value - critical * std_error);
+            estimate.conf_high = finite(quantity.value + critical * std_error);
+            quantity.value / std_error
+        } else {
+            // The bootstrap's own levels go through t, and so are adjusted alike.
+            (estimate.conf_low, estimate.conf_high) =
+                bootstrap_interval(&quantity.draws, 1.0 - t_two_sided(critical, df));
+            t_quantile(0.5 * estimate.p_value.unwrap_or(1.0), df)
+        };
+        estimate.p_value = finite(largest.upper(statistic, df));
+    });
+}
