@@ -32,7 +32,7 @@ fn what_it_learns_is_learnt_inside_each_fold() {
     let models = "
       derived: {formula: mpg ~ square + heavy},
       inline: {formula: mpg ~ I((hp - mean(hp))^2) + I(wt > median(wt))}";
-    for criterion in ["leave_one_out", "kfold", "bootstrap, replicates: 20"] {
+    for criterion in ["leave_one_out", "kfold", "bootstrap"] {
         let keys = format!("compare: [derived, inline], criterion: {criterion}");
         let scores = select(CARS, models, &keys).models;
         assert_near(scores["derived"].rmse, scores["inline"].rmse.unwrap(), 1e-9);
