@@ -188,26 +188,24 @@ impl<'a> Grid<'a> {
         sources
     }
 
-    /// A column that a derived number only restates, and on which a fixed term depends in some
+    /// A column that a derived number only restates, and in which a fixed term has a slope in some
     /// other way than through the `named` axes. The number then cannot change by itself.
     pub(crate) fn tied_source(&self, axis: usize, named: &[usize]) -> Option<usize> {
         let own = &self.axes[axis];
-        let is_number = own.numbers.is_some() && own.levels.len() != 2;
-        let others = self.sources(&self.fixed_axes(), named);
-        let others: Vec<usize> = others
-            .into_iter()
-            .filter(|it| !named.contains(it))
-            .collect();
-        let shared = self.lineage(&others);
-        let mut sources = self
-            .lineage(&[axis])
-            .into_iter()
-            .skip(1)
-            .filter(|_| is_number);
-        sources.rfind(|source| {
-            shared.contains(source)
-                && !named.contains(source)
-                && self.axes[*source].numbers.is_some()
+        if own.numbers.is_none() || own.levels.len() == 2 {
+            return None;
+        }
+        let is_shared = |source: usize| {
+            let mut variables = self.design.fixed.terms.iter().flat_map(|it| &it.variables);
+            variables.any(|&variable| {
+                let mut others = self.sources(&self.axes_of(&[variable]), named);
+                others.retain(|other| !named.contains(other));
+                self.lineage(&others).contains(&source) && self.has_slope(variable, source)
+            })
+        };
+        self.lineage(&[axis]).into_iter().skip(1).rfind(|source| {
+            !named.contains(source)
+                && is_shared(*source)
                 && own.is_one_to_one_with(&self.axes[*source])
         })
     }

@@ -141,7 +141,14 @@ fn indistinct(problem: &Problem<'_>, term: usize, by_residual: bool) -> Error {
             format!(
                 "every group of `{name}` has one row, so its variance cannot be identified apart from the residual variance"
             ),
-            format!("remove the random term of `{name}`, or group by a column whose values repeat"),
+            match name.contains(':') {
+                true => format!(
+                    "remove the random term of `{name}`, or the factor before `||` that brings it"
+                ),
+                false => format!(
+                    "remove the random term of `{name}`, or group by a column whose values repeat"
+                ),
+            },
         ),
         (true, false) => (
             format!(
