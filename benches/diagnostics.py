@@ -130,8 +130,8 @@ def spec(name: str, family: str, fault: str) -> str:
     )
 
 
-def warnings(binary: str, shape: str, family: str, fault: str, size: float, runs: int) -> list[set[str]]:
-    """The codes of the warnings on each data set."""
+def findings(binary: str, shape: str, family: str, fault: str, size: float, runs: int) -> list[set[tuple[str, str]]]:
+    """The severity and the code of each finding on each data set."""
     names = [f"{shape}-{family}-{fault}-{run}" for run in range(runs)]
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
@@ -141,7 +141,12 @@ def warnings(binary: str, shape: str, family: str, fault: str, size: float, runs
         if done.returncode != 0:
             sys.exit(done.stderr.decode())
         results = [json.loads(Path(folder, "out", name, "results.json").read_text()) for name in names]
-    return [{found["code"] for found in each["findings"] if found["severity"] == "warning"} for each in results]
+    return [{(found["severity"], found["code"]) for found in each["findings"]} for each in results]
+
+
+def tally(raised: list[set[tuple[str, str]]], severity: str) -> str:
+    counts = Counter(code for each in raised for own, code in sorted(each) if own == severity)
+    return ", ".join(f"{code} {times}" for code, times in counts.most_common())
 
 
 def main() -> int:
@@ -154,18 +159,18 @@ def main() -> int:
     parser.add_argument("--size", type=float, help="plant the chosen faults at this size instead")
     args = parser.parse_args()
     passed = True
-    print("| Groups | Fault | Outcome | Size | Warned | Warnings |\n|---|---|---|--:|--:|---|")
+    print("| Groups | Fault | Outcome | Size | Warned | Warnings | Notes |\n|---|---|---|--:|--:|---|---|")
     for shape in args.shapes:
         for fault in args.faults:
             for family in FAULTS[fault].sizes:
                 size = args.size or FAULTS[fault].size(shape, family)
                 runs = args.right if fault == NO_FAULT else args.wrong
-                raised = warnings(args.binary, shape, family, fault, size, runs)
+                raised = findings(args.binary, shape, family, fault, size, runs)
                 wanted = FAULTS[fault].codes
-                count = sum(any(code in wanted or not wanted for code in codes) for codes in raised)
+                warned = [{code for severity, code in each if severity == "warning"} for each in raised]
+                count = sum(any(code in wanted or not wanted for code in codes) for codes in warned)
                 passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
-                tally = Counter(code for codes in raised for code in sorted(codes))
-                seen = ", ".join(f"{code} {times}" for code, times in tally.most_common())
+                seen = " | ".join(tally(raised, severity) for severity in ("warning", "note"))
                 print(f"| {shape} | {fault} | {family} | {size:g} | {count}/{runs} | {seen} |", flush=True)
     return 0 if passed else 1
 

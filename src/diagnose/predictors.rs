@@ -1,6 +1,7 @@
 //! The predictors along which a model is checked, and how its terms are related.
 
 use crate::design::{Design, Matrices, TermLayout};
+use crate::fit::{Fit, State};
 use crate::inference::is_constant_within;
 use crate::numeric::dense::column;
 
@@ -83,6 +84,15 @@ pub(super) fn depends_on_origin(design: &Design, term: usize) -> bool {
     };
     let is_baseline_hazard = design.periods.is_some() && term == 0;
     terms[term].variables.is_empty() || is_baseline_hazard || (0..terms.len()).any(adds_a_number)
+}
+
+/// Whether a term is among those whose columns repeat one another.
+pub(super) fn is_in_aliasing(fit: &Fit, term: &TermLayout) -> bool {
+    let mut spots = fit
+        .blind_spots
+        .iter()
+        .filter(|spot| spot.state == State::Aliased);
+    spots.any(|spot| term.columns.clone().any(|k| spot.direction[k] != 0.0))
 }
 
 /// The fixed columns that have one value in each of a grouping's groups.

@@ -112,6 +112,12 @@ fn each_kind_of_warning_has_a_remedy_that_works() {
         ),
         (
             "co2",
+            "formula: uptake ~ Type + Plant",
+            "aliased_term",
+            "Type + (1 | Plant)",
+        ),
+        (
+            "co2",
             "formula: uptake ~ Plant + Type",
             "aliased_term",
             "Type + (1 | Plant)",

@@ -138,8 +138,12 @@ impl Adviser<'_> {
         self.n_tried = 0;
         let mut offers: Vec<Offer> = Vec::new();
         for remedy in self.original.remedies(finding.code) {
-            let has_room = offers.len() < MOST_OFFERED || remedy.proof == Proof::AllowsForIt;
-            if has_room && !offers.iter().any(|offer| remedy.includes(&offer.remedy)) {
+            let room = if remedy.is_last_resort {
+                1
+            } else {
+                MOST_OFFERED
+            };
+            if offers.len() < room || remedy.proof == Proof::AllowsForIt {
                 offers.extend(self.pursue(remedy, finding, 1));
             }
         }

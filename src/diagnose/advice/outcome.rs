@@ -89,7 +89,7 @@ pub(super) fn scales(fitted: &Fitted) -> Vec<Remedy> {
         ),
         (
             is_unsigned && !is_positive,
-            as_model(cube_root, FamilyName::Gaussian),
+            as_model(cube_root, FamilyName::Gaussian).map(Remedy::last_resort),
         ),
         (true, of_family(FamilyName::Gaussian)),
     ];
@@ -116,11 +116,13 @@ pub(super) fn for_counts(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
     let main_effects = Vec::from_iter(main_effects.map(|term| format!("{term:#}")));
     let zeros = |formula: &str| Remedy::setting("zero_inflation", format!("~ {formula}"));
     let constant = model.zero_inflation.is_none().then(|| zeros("1"));
-    let predicted = (!main_effects.is_empty()).then(|| zeros(&main_effects.join(" + ")));
-    let both = wider
-        .clone()
-        .filter(|_| constant.is_some())
-        .map(|wider| (wider.with("zero_inflation", "~ 1")).because("with `zero_inflation: ~ 1`"));
+    let predicted =
+        (!main_effects.is_empty()).then(|| zeros(&main_effects.join(" + ")).last_resort());
+    let both = wider.clone().filter(|_| constant.is_some()).map(|wider| {
+        (wider.with("zero_inflation", "~ 1"))
+            .because("with `zero_inflation: ~ 1`")
+            .last_resort()
+    });
     let has = |code| checked.has(code, Severity::Warning);
     let remedies = match code {
         Code::Underdispersion => vec![scaled],

@@ -33,6 +33,8 @@ pub(super) struct Remedy {
     /// What only the researcher can know, and must hold for the change to make sense.
     pub(super) condition: Option<String>,
     pub(super) proof: Proof,
+    /// Whether it only elaborates an earlier remedy, and so is needless once any has worked.
+    pub(super) is_last_resort: bool,
     /// The predictor or grouping that it mends, where one fault can lie in several.
     place: Option<String>,
 }
@@ -44,6 +46,7 @@ impl Remedy {
             text: text.into(),
             condition: None,
             proof: Proof::Refit,
+            is_last_resort: false,
             place: None,
         }
     }
@@ -102,6 +105,11 @@ impl Remedy {
         Self { proof, ..self }
     }
 
+    pub(super) fn last_resort(mut self) -> Self {
+        self.is_last_resort = true;
+        self
+    }
+
     pub(super) fn at(mut self, place: &str) -> Self {
         self.place = Some(place.into());
         self
@@ -115,12 +123,6 @@ impl Remedy {
         let removed = keys.into_iter().map(|&key| (key.to_owned(), Value::Null));
         self.keys.extend(removed);
         self
-    }
-
-    /// Whether it makes every change that the other makes.
-    pub(super) fn includes(&self, other: &Self) -> bool {
-        let mut theirs = other.keys.iter().filter(|(_, value)| !value.is_null());
-        theirs.all(|(key, value)| self.keys.get(key) == Some(value))
     }
 
     /// This remedy and then one for the changed model, if that mends another place.

@@ -3,7 +3,7 @@
 use super::remedy::Remedy;
 use super::{Checked, outcome};
 use crate::design::{Design, TermLayout, Variable};
-use crate::diagnose::predictors::sources;
+use crate::diagnose::predictors::{is_in_aliasing, sources};
 use crate::fit::State;
 use crate::formula::{self, Expr, Parts, Term, Terms};
 use crate::inference::listed;
@@ -113,24 +113,21 @@ fn curves(model: &Model, design: &Design, variable: &Variable) -> Vec<Option<Rem
         written(format!("factor({x:#})")).filter(|_| is_plain && is_few && !has_slopes),
         powers(2),
         smooth.filter(|_| !is_few),
-        powers(3).filter(|_| values.len() > 3),
+        powers(3)
+            .filter(|_| values.len() > 3)
+            .map(Remedy::last_resort),
     ]
 }
 
 pub(super) fn for_aliasing(checked: &Checked<'_>) -> Vec<Remedy> {
     let (model, design) = (&checked.fitted.spec, &checked.fitted.design);
-    let states = &checked.fitted.fit.states;
-    let is_lost = |term: &&TermLayout| term.columns.clone().all(|k| states[k] == State::Aliased);
-    let lost = Vec::from_iter(design.fixed.terms.iter().filter(is_lost));
-    if lost.is_empty() {
-        return Vec::new();
-    }
+    let fit = &checked.fitted.fit;
+    let terms = || design.fixed.terms.iter();
+    let involved = Vec::from_iter(terms().filter(|term| is_in_aliasing(fit, term)));
     // A predictor of whole groups is lost beside a coefficient for each group, and is not at fault.
-    if let Some(factor) = design
-        .fixed
-        .terms
+    if let Some(factor) = involved
         .iter()
-        .find_map(|term| absorbing(design, term, &lost))
+        .find_map(|term| absorbing(design, term, &involved))
     {
         let group = match factor.expr.as_call("factor") {
             Some([only]) => only.value.clone(),
@@ -160,7 +157,15 @@ pub(super) fn for_aliasing(checked: &Checked<'_>) -> Vec<Remedy> {
             factor.name
         ))];
     }
-    let labels = Vec::from_iter(lost.iter().map(|term| term.label.clone()));
+    let is_lost = |term: &&TermLayout| {
+        term.columns
+            .clone()
+            .all(|k| fit.states[k] == State::Aliased)
+    };
+    let labels = Vec::from_iter(terms().filter(is_lost).map(|term| term.label.clone()));
+    if labels.is_empty() {
+        return Vec::new();
+    }
     let remedy = Remedy::new(format!("remove {}", listed(&labels)));
     let remedy = remedy.editing(model, |parts| {
         parts
@@ -171,17 +176,17 @@ pub(super) fn for_aliasing(checked: &Checked<'_>) -> Vec<Remedy> {
     vec![remedy.provided("the same thing was entered twice")]
 }
 
-/// The factor of a term, if it has many levels and the lost terms are constant within each.
+/// The factor of a term, if it has many levels and the terms that it overlaps are constant within each.
 fn absorbing<'a>(
     design: &'a Design,
     term: &TermLayout,
-    lost: &[&TermLayout],
+    involved: &[&TermLayout],
 ) -> Option<&'a Variable> {
     let [variable] = term.variables[..] else {
         return None;
     };
     let variable = &design.variables[variable];
-    if variable.levels()?.len() < FEWEST_GROUPS || lost.contains(&term) {
+    if variable.levels()?.len() < FEWEST_GROUPS {
         return None;
     }
     let factor = variable.operand_in(&design.frame).ok()?.to_factor();
@@ -190,13 +195,18 @@ fn absorbing<'a>(
         let mut rows = factor.codes.iter().zip(column(&design.matrices.fixed, k));
         rows.all(|(&code, value)| *seen[code as usize].get_or_insert(value) == value)
     };
-    let mut columns = lost.iter().flat_map(|term| term.columns.clone());
+    let mut columns = involved.iter().flat_map(|term| term.columns.clone());
     columns.all(is_constant_within).then_some(variable)
 }
 
 pub(super) fn for_separation(checked: &Checked<'_>) -> Vec<Remedy> {
-    let fitted = checked.fitted;
-    let applies =
-        fitted.spec.family != FamilyName::Gaussian && fitted.fit.states.contains(&State::Infinite);
+    let (fit, design) = (&checked.fitted.fit, &checked.fitted.design);
+    // A period without events harms no other estimate, and the finding says how to mend it.
+    let baseline = design
+        .periods
+        .as_ref()
+        .map_or(0, |_| design.fixed.terms[0].columns.end);
+    let applies = design.matrices.family.name != FamilyName::Gaussian
+        && fit.states[baseline..].contains(&State::Infinite);
     Vec::from_iter(applies.then(|| Remedy::posterior("whose priors keep every estimate finite")))
 }

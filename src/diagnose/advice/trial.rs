@@ -103,7 +103,9 @@ pub(super) fn clears(original: &Checked<'_>, trial: &Checked<'_>, finding: &Find
     };
     let checks = name.and_then(|name| original.check(name).zip(trial.check(name)));
     let is_nudged = checks.is_some_and(|(before, after)| {
-        after.is_clear && after.about == before.about && after.size > MOST_LEFT * before.size
+        // Another predictor's slight curve is no part of the one that was mended.
+        let is_same = finding.code != Code::Curvature || after.about == before.about;
+        is_same && after.is_clear && after.size > MOST_LEFT * before.size
     });
     !is_nudged && !trial.findings.iter().any(remains)
 }

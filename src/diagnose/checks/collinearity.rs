@@ -5,7 +5,7 @@
 
 use crate::diagnose::Case;
 use crate::diagnose::ledger::{Ledger, warning_if};
-use crate::diagnose::predictors::builds_on;
+use crate::diagnose::predictors::{builds_on, is_in_aliasing};
 use crate::diagnose::working::Columns;
 use crate::fit::State;
 use crate::inference::listed;
@@ -91,6 +91,10 @@ pub(super) fn check(
         if let (Some(entry), Some((factor, n_columns))) = (model.terms.get_mut(&term.label), found)
         {
             entry.vif = Some(factor);
+            // Its factor then depends on which column was dropped, and `aliased_term` has said more.
+            if is_in_aliasing(&case.fitted.fit, term) {
+                continue;
+            }
             per_column.push((
                 &term.label,
                 factor.powf(1.0 / n_columns as f64),
