@@ -5,10 +5,9 @@ use super::nesting::{Nesting, terms_of};
 use crate::fit::{Exact, State, Uncertainty};
 use crate::results::{Code, Coefficient, Finding, Flag, Grouping, Model, Severity};
 
-const FEW_GROUPS: usize = 5;
 /// With this many groups, a lone variance of zero is a fair estimate, and no longer a doubt.
 const ENOUGH_GROUPS: usize = 15;
-/// Past this share of the rows, those that remain may no longer stand for the whole.
+/// Past this share of the rows or of the groups, those that remain may no longer stand for the whole.
 const MANY_DROPPED: f64 = 0.25;
 
 pub(super) fn of_fit(fitted: &Fitted, nesting: &Nesting, model: &Model) -> Vec<Finding> {
@@ -54,30 +53,58 @@ pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
 }
 
 fn rows_dropped(fitted: &Fitted) -> Option<(Severity, String)> {
-    let rows = &fitted.design.rows;
-    let dropped = Some(rows.incomplete()).filter(|&dropped| dropped > 0)?;
-    let share = dropped as f64 / rows.available as f64;
-    let causes: Vec<String> = rows
-        .missing
-        .iter()
-        .map(|(name, count)| format!("`{name}` in {count}"))
-        .collect();
-    let message = format!(
-        "{dropped} of {} rows ({:.1}%) {} left out for a missing value: {}. The estimates describe the complete rows, \
-         and can be biased if being missing depends on the outcome. To keep the rows, fill in or leave out what they lack.",
-        rows.available,
-        100.0 * share,
-        if dropped == 1 { "was" } else { "were" },
-        causes.join(", ")
-    );
-    Some((
-        if share > MANY_DROPPED {
-            Severity::Warning
+    let (design, rows) = (&fitted.design, &fitted.design.rows);
+    let dropped = rows.incomplete();
+    let mut shares = vec![dropped as f64 / rows.available as f64];
+    let mut sentences = Vec::new();
+    if dropped > 0 {
+        let causes = (rows.missing.iter()).map(|(name, count)| format!("`{name}` in {count}"));
+        sentences.push(format!(
+            "{dropped} of {} rows ({:.1}%) {} left out for a missing value: {}.",
+            rows.available,
+            100.0 * shares[0],
+            if dropped == 1 { "was" } else { "were" },
+            Vec::from_iter(causes).join(", ")
+        ));
+    }
+    for groups in &design.groups {
+        let Some(&lost) = design.lost_groups.get(&groups.name) else {
+            continue;
+        };
+        let (name, all) = (&groups.name, groups.levels.len() + lost);
+        let (has, is) = if lost == 1 {
+            ("has", "is")
         } else {
-            Severity::Note
-        },
-        message,
-    ))
+            ("have", "are")
+        };
+        let cause = match (dropped, rows.left_for_others, rows.weightless) {
+            (_, 0, 0) => "complete row",
+            (0, _, 0) => "row that every model can use",
+            (0, 0, _) => "row with any weight or trials",
+            _ => "row that can be used",
+        };
+        shares.push(lost as f64 / all as f64);
+        sentences.push(format!(
+            "{lost} of the {all} groups of `{name}` {has} no {cause}, and {is} lost whole."
+        ));
+    }
+    sentences.first()?;
+    let outcome = (fitted.spec.formula.response.iter()).flat_map(|response| response.columns());
+    let outcome = Vec::from_iter(outcome);
+    let lack_only_the_outcome = rows
+        .missing
+        .keys()
+        .all(|name| outcome.contains(&name.as_str()));
+    sentences.push(match (dropped, lack_only_the_outcome) {
+        (0, _) => "The estimates describe the groups that remain.",
+        (_, true) => "The estimates stand unless an outcome is missing because of what it would have been.",
+        _ => "The estimates describe the complete rows, and can be biased if being missing depends on the outcome.",
+    }.into());
+    let severity = match shares.iter().any(|&share| share > MANY_DROPPED) {
+        true => Severity::Warning,
+        false => Severity::Note,
+    };
+    Some((severity, sentences.join(" ")))
 }
 
 fn not_converged(fitted: &Fitted) -> Option<(Severity, String)> {
@@ -96,8 +123,7 @@ fn not_converged(fitted: &Fitted) -> Option<(Severity, String)> {
         ),
     };
     let message = format!(
-        "{seen}. The estimates and their standard errors may be wrong. The model may be too rich for its data: \
-         remove a random slope or a correlation (`||`), or merge rare levels."
+        "{seen}. The estimates and their standard errors may be wrong. The model may be too rich for its data."
     );
     Some((Severity::Warning, message))
 }
@@ -125,7 +151,7 @@ fn aliased(fitted: &Fitted) -> Option<(Severity, String)> {
     };
     let message = format!(
         "{} {has} no estimate: {its} earlier ones, or no row has that combination of levels. The other coefficients \
-         are those of the model without {it}, and take up any effect. Remove one of the terms that overlap, or merge levels.",
+         are those of the model without {it}, and take up any effect.",
         listed(&names)
     );
     Some((Severity::Warning, message))
@@ -180,16 +206,16 @@ fn separation(fitted: &Fitted, model: &Model) -> Option<(Severity, String)> {
     let (seen, remedy) = match names.iter().all(is_period) {
         true => (
             "in such a period nobody at risk had the event, or everybody did",
-            "Merge it with a neighbouring period.",
+            " That does the other coefficients no harm; to estimate its hazard, merge it with a neighbouring period.",
         ),
         false => (
             "the outcome never varies for some values of the predictors",
-            "Merge the levels concerned, leave the term out, or use `method: bayes`, whose priors keep estimates finite.",
+            "",
         ),
     };
     let message = format!(
         "The {is} {} {gets} infinite: {seen}. No standard error or p-value is given there, and the other estimates \
-         rest on the remaining rows. {remedy}",
+         rest on the remaining rows.{remedy}",
         listed(&names)
     );
     Some((Severity::Warning, message))
@@ -244,33 +270,32 @@ fn singular(name: &str, grouping: &Grouping) -> (Severity, String) {
     if grouping.sd.len() > 1 {
         let message = format!(
             "{seen}. The data cannot support so rich a random part: its variances and correlations should not be \
-             interpreted, though the coefficients are still valid. Remove the correlations with `||`, remove a slope, \
-             or use `method: bayes`."
+             interpreted, though the coefficients are still valid."
         );
         (Severity::Warning, message)
     } else if grouping.n_levels < ENOUGH_GROUPS {
         let message = format!(
             "{seen}. With {} groups that often happens when the true variance is not zero, and then tests of what \
-             differs between groups are too confident. See the variance's interval, or use `method: bayes`.",
+             differs between groups are too confident. The variance's interval says how large it could be.",
             grouping.n_levels
         );
         (Severity::Warning, message)
     } else {
         let message = format!(
             "{seen}: they differ no more than chance would make them. The coefficients are those of the model \
-             without this term, which can stay or go. The variance's interval says how large it could be."
+             without this term, so it does no harm. The variance's interval says how large it could be."
         );
         (Severity::Note, message)
     }
 }
 
 fn few_groups(name: &str, grouping: &Grouping, model: &Model) -> Option<(Severity, String)> {
-    if grouping.n_levels >= FEW_GROUPS {
+    if grouping.n_levels >= Nesting::FEWEST_GROUPS {
         return None;
     }
     let mut message = format!(
         "`{name}` has only {} groups. That is too few to estimate a variance well, so its estimate and the tests of \
-         what differs between these groups are unreliable. Consider making it a fixed factor.",
+         what differs between these groups are unreliable.",
         grouping.n_levels
     );
     let crosses = |(other, its): &(&String, &Grouping)| {
@@ -279,10 +304,8 @@ fn few_groups(name: &str, grouping: &Grouping, model: &Model) -> Option<(Severit
             && !its.nested_in.iter().any(|outer| outer == name)
     };
     if let Some((other, _)) = model.random.iter().find(crosses) {
-        message += &format!(
-            " Its labels recur under `{other}`, so the two were fitted as crossed. If each `{other}` has groups of its \
-             own, they are nested: write `(1 | {other}/{name})`."
-        );
+        message +=
+            &format!(" Its labels recur under `{other}`, so the two were fitted as crossed.");
     }
     Some((Severity::Warning, message))
 }

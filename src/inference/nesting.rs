@@ -14,6 +14,9 @@ pub struct Nesting {
 }
 
 impl Nesting {
+    /// Fewer groups than this are too few to estimate a variance from.
+    pub const FEWEST_GROUPS: usize = 5;
+
     /// Finds the nesting from the rows, however the formula was written.
     pub fn of(matrices: &Matrices) -> Self {
         let groupings = &matrices.groupings;

@@ -9,7 +9,6 @@ use crate::data::Column;
 use crate::design::Design;
 use crate::formula::{Expr, RandomTerm, Term, Terms};
 use crate::inference::Nesting;
-const FEW_GROUPS: usize = 5;
 use crate::results::Code;
 use crate::spec::{CheckName, Method, Model};
 
@@ -94,7 +93,8 @@ pub(super) fn for_few_groups(checked: &Checked<'_>) -> Vec<Remedy> {
     let nesting = Nesting::of(&design.matrices);
     let term_of = |&grouping: &usize| Some((grouping, design.groups[grouping].term.as_ref()?));
     let all = Vec::from_iter(nesting.order.iter().filter_map(term_of));
-    let (few, many) = all.split_at(all.partition_point(|(k, _)| nesting.n_groups(*k) < FEW_GROUPS));
+    let (few, many) =
+        all.split_at(all.partition_point(|(k, _)| nesting.n_groups(*k) < Nesting::FEWEST_GROUPS));
     let mut remedies = Vec::new();
     for &(inner, labels) in few {
         let crosses = |(outer, _): &&(usize, &Term)| !nesting.outer[*outer].contains(&inner);

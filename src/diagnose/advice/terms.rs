@@ -4,19 +4,17 @@ use super::remedy::Remedy;
 use super::{Checked, outcome};
 use crate::design::{Design, TermLayout, Variable};
 use crate::diagnose::predictors::{is_in_aliasing, sources};
-use crate::fit::State;
+use crate::fit::{Exact, State};
 use crate::formula::{self, Expr, Parts, Term, Terms};
-use crate::inference::listed;
+use crate::inference::{Nesting, listed};
 use crate::numeric::dense::column;
-use crate::spec::{CheckName, FamilyName, Model};
+use crate::spec::{CheckName, Model};
 
 /// A number with no more values than this can be a factor.
 const MOST_LEVELS: usize = 6;
 /// The logarithm of a number whose largest value is under this multiple of its least is nearly straight.
 const LEAST_RATIO: f64 = 3.0;
 const MORE_KNOTS: usize = 40;
-/// A factor needs so many levels to be a grouping.
-const FEWEST_GROUPS: usize = 5;
 
 fn main_effect(variable: Expr) -> Term {
     Term {
@@ -186,7 +184,7 @@ fn absorbing<'a>(
         return None;
     };
     let variable = &design.variables[variable];
-    if variable.levels()?.len() < FEWEST_GROUPS {
+    if variable.levels()?.len() < Nesting::FEWEST_GROUPS {
         return None;
     }
     let factor = variable.operand_in(&design.frame).ok()?.to_factor();
@@ -206,7 +204,7 @@ pub(super) fn for_separation(checked: &Checked<'_>) -> Vec<Remedy> {
         .periods
         .as_ref()
         .map_or(0, |_| design.fixed.terms[0].columns.end);
-    let applies = design.matrices.family.name != FamilyName::Gaussian
+    let applies = !matches!(fit.exact, Some(Exact::NoResidual | Exact::WithinGroups(_)))
         && fit.states[baseline..].contains(&State::Infinite);
     Vec::from_iter(applies.then(|| Remedy::posterior("whose priors keep every estimate finite")))
 }

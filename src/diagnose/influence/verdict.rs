@@ -10,6 +10,7 @@ use super::refits::Refit;
 use crate::diagnose::Case;
 use crate::diagnose::ledger::{Ledger, warning_if};
 use crate::diagnose::predictors::depends_on_origin;
+use crate::inference::Nesting;
 use crate::numeric::distributions::t_two_sided;
 use crate::results::diagnostics::FALSE_ALARMS;
 use crate::results::{Code, Estimate, Model};
@@ -19,8 +20,6 @@ use crate::spec::CheckName;
 const LARGE: f64 = 1.0;
 /// A test that turns is worth a note if its p-value changes by this factor.
 const DECISIVE: f64 = 10.0;
-/// Among fewer groups, each one moves every estimate, and `few_groups` has said so.
-const FEWEST_GROUPS: usize = 5;
 /// Faults under which groups differ more than the standard errors allow.
 const TOO_CONFIDENT: [Code; 4] = [
     Code::MissingGrouping,
@@ -91,7 +90,8 @@ impl<'a> Judge<'a> {
 
     pub(super) fn weigh(&mut self, grouping: usize, step: &OneStep<'_>, refits: &[(usize, Refit)]) {
         let nesting = &self.case.nesting;
-        if nesting.n_groups(grouping) < FEWEST_GROUPS {
+        // Among so few groups each one moves every estimate, and `few_groups` has said so.
+        if nesting.n_groups(grouping) < Nesting::FEWEST_GROUPS {
             return;
         }
         let n_groups = nesting.n_groups(grouping) as f64;
