@@ -82,7 +82,7 @@ fn each_kind_of_warning_has_a_remedy_that_works() {
         ),
         (
             "salamanders",
-            "formula: count ~ mined, method: ml",
+            "formula: count ~ mined, method: reml",
             "non_normal_residuals",
             "\"method\":null",
         ),
