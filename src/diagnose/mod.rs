@@ -11,7 +11,6 @@
 mod advice;
 mod bend;
 mod checks;
-mod clusters;
 mod draws;
 mod influence;
 mod ledger;

@@ -57,20 +57,6 @@ fn each_fault_of_a_linear_model_is_named() {
 }
 
 #[test]
-fn two_kinds_among_twenty_groups_are_found_until_the_model_has_them() {
-    let with = |model| {
-        warnings(&simulated(
-            [20, 10],
-            "x + 5 * (g %% 2) + b / 4 + e",
-            model,
-            QUICK,
-        ))
-    };
-    assert_eq!(with(MIXED), ["non_normal_group_effects"]);
-    assert_eq!(with("formula: y ~ x + w + I(g %% 2) + (1 | g)"), [""; 0]);
-}
-
-#[test]
 fn robust_errors_are_offered_only_where_they_apply() {
     let offers = |model| {
         let results = simulated([30, 8], "x + b + e * ifelse(x > 0, 3, 1)", model, QUICK);

@@ -1,12 +1,9 @@
 //! Whether the residuals and the group effects are normal.
 
 use crate::diagnose::Case;
-use crate::diagnose::clusters::{MOST_GROUPS, TwoKinds};
 use crate::diagnose::ledger::{Departure, Ledger, warning_if};
-use crate::diagnose::predictors::columns_of_groups;
 use crate::diagnose::statistics::Normality;
 use crate::inference::normal_quantiles;
-use crate::numeric::Matrix;
 use crate::results::Code;
 use crate::results::diagnostics::GroupQuantiles;
 use crate::spec::CheckName;
@@ -53,42 +50,6 @@ pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     );
 }
 
-/// The fixed columns of a grouping's groups that have rows, unless there are many groups.
-fn predictors_of_few_groups(case: &Case<'_>, grouping: usize) -> Option<Matrix> {
-    if case.nesting.n_groups(grouping) > MOST_GROUPS {
-        return None;
-    }
-    let matrices = &case.fitted.design.matrices;
-    let mut row_of_group = vec![None; matrices.groupings[grouping].n_levels];
-    for (row, &group) in matrices.groupings[grouping].codes.iter().enumerate() {
-        row_of_group[group as usize] = Some(row);
-    }
-    let rows: Vec<usize> = row_of_group.into_iter().flatten().collect();
-    let columns = columns_of_groups(matrices, grouping);
-    Some(Matrix::from_fn(rows.len(), columns.len(), |group, k| {
-        columns[k][rows[group]]
-    }))
-}
-
-/// The clearer of a crooked quantile plot and, among few groups, a division into two kinds.
-fn departure_of_effects(
-    about: &str,
-    draws: Vec<Vec<f64>>,
-    predictors: Option<&Matrix>,
-) -> Option<Departure<Normality>> {
-    let divided = predictors.and_then(|predictors| {
-        let kinds = TwoKinds::of(&draws, predictors)?;
-        Some(Departure {
-            p_value: kinds.p_value,
-            ..departure(about.into(), kinds.sharpened)?
-        })
-    });
-    let each = draws
-        .into_iter()
-        .filter_map(|effects| departure(about.into(), effects));
-    Departure::worst(Departure::median(each.collect()).into_iter().chain(divided))
-}
-
 pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let design = &case.fitted.design;
     let mut departures = Vec::new();
@@ -100,7 +61,6 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         .filter(|(term, _)| !term.is_smooth)
     {
         let grouping = &design.groups[term.grouping].name;
-        let predictors = predictors_of_few_groups(case, term.grouping);
         for (k, name) in design
             .names_by_equation(&layout.layout)
             .into_iter()
@@ -114,7 +74,10 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
                 present.map(|(effects, _)| effects[k]).collect()
             });
             let scatter = normal_quantiles(draws[0].iter().map(|&value| (value, 1.0)));
-            if let Some(found) = departure_of_effects(grouping, draws, predictors.as_ref()) {
+            let each = draws
+                .into_iter()
+                .filter_map(|effects| departure(grouping.clone(), effects));
+            if let Some(found) = Departure::median(each.collect()) {
                 departures.push(found);
                 let grouping = grouping.clone();
                 ledger.results.details.group_quantiles.push(GroupQuantiles {
