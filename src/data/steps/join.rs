@@ -17,7 +17,7 @@ pub(in crate::data) fn join(table: &mut Table, other: &Table, keys: &Join) -> Re
     let partners = partners(table, other, keys).map_err(|error| error.about("on"))?;
     let n_unmatched = partners.iter().filter(|&&row| row == NO_ROW).count();
     let n_unused =
-        other.n_rows - HashSet::<&usize>::from_iter(&partners).len() + n_unmatched.min(1);
+        other.n_rows + n_unmatched.min(1) - HashSet::<&usize>::from_iter(&partners).len();
     let is_key = |variable: &Variable| {
         keys.on
             .iter()
