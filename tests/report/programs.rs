@@ -21,7 +21,7 @@ const INSPECTOR: &str = "<script>onload = () => {
     + `requests ${requests.length}, broken ${broken.length}, overflow ${page.documentElement.scrollWidth - width}`;
 }</script>";
 
-fn paper() -> Project {
+pub(crate) fn paper() -> Project {
     let spec = include_str!("../../analyses/paper.yaml").replace("path: data/", "path: DATA/");
     Project::build(&[
         ("spec.yaml", &spec),
@@ -29,7 +29,7 @@ fn paper() -> Project {
     ])
 }
 
-fn run(program: &str, arguments: &[&str], folder: &Path) -> String {
+pub(crate) fn run(program: &str, arguments: &[&str], folder: &Path) -> String {
     let done = Command::new(program)
         .args(arguments)
         .current_dir(folder)
@@ -63,7 +63,7 @@ fn chromium(arguments: &[&str], folder: &Path) -> String {
 
 /// Checks that a PDF has these words, whatever its spacing.
 #[track_caller]
-fn assert_prints(pdf: &str, folder: &Path, expected: &[&str]) {
+pub(crate) fn assert_prints(pdf: &str, folder: &Path, expected: &[&str]) {
     let unspaced = |text: &str| text.split_whitespace().collect::<String>();
     let text = run("pdftotext", &["-raw", pdf, "-"], folder);
     for piece in expected {
@@ -185,6 +185,14 @@ fn typst_compiles_the_tables() {
     for (project, words) in [(paper(), IN_THE_PAPER), (Project::hostile(), HOSTILE)] {
         run("typst", &["compile", "all.typ"], &project.path("tables"));
         assert_prints("all.pdf", &project.path("tables"), words);
+    }
+}
+
+#[test]
+#[ignore = "needs openxml-audit"]
+fn ooxml_schema_holds_for_the_word_files() {
+    for project in [paper(), Project::hostile()] {
+        run("openxml-audit", &["all.docx"], &project.path("tables"));
     }
 }
 

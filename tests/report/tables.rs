@@ -1,6 +1,6 @@
 //! Expected numbers are those of lme4 and of R's `lm`.
 
-use tierfit::report::table::{Cell, Column, Table};
+use tierfit::report::table::{Cell, Column, Table, to_word};
 
 use crate::Project;
 
@@ -167,6 +167,17 @@ fn a_word_file_has_the_same_bytes_on_every_build() {
     assert!(first == second);
     // A zip entry's time and date, here midnight on 1 January 1980.
     assert_eq!(first[10..14], [0, 0, 0x21, 0]);
+}
+
+#[test]
+fn a_word_table_repeats_its_header_on_each_page() {
+    let mut table = Table::new("t", "", ["Term".into(), Column::under("Model", "b")]);
+    table.row([Cell::text("x"), Cell::number(1.0)]);
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(to_word([&table]))).unwrap();
+    let xml = std::io::read_to_string(archive.by_name("word/document.xml").unwrap()).unwrap();
+    let rows = xml.split("<w:tr>").skip(1);
+    let repeated: Vec<bool> = rows.map(|row| row.contains("<w:tblHeader")).collect();
+    assert_eq!(repeated, [true, true, false]);
 }
 
 #[test]
