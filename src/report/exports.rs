@@ -15,7 +15,12 @@ pub(super) const ALL: &str = "all";
 const LATEX_PREAMBLE: &str = r"\documentclass{article}
 \usepackage[margin=2.5cm]{geometry}
 \usepackage{iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\else
+  \usepackage{fontspec}
+\fi
 \usepackage{amsmath, booktabs, dcolumn, graphicx, longtable}
 \begin{document}
 ";

@@ -1,9 +1,10 @@
 //! Reports: numbers, tables, figures, labels, prose, and text that stays text.
 //!
-//! The tests in `programs` open the output in Chromium, LaTeX, Typst and LibreOffice. They run
+//! Some tests open the output in other programs, such as Chromium and LaTeX. They run
 //! only when asked for: `cargo test --test report -- --ignored`.
 
 mod descriptives;
+mod equations;
 mod figures;
 mod numbers;
 mod programs;

@@ -40,15 +40,14 @@ pub(super) fn level_one(
     let column = |column: &String| of_row(&context.variable(column));
     let y = of_row(&context.outcome(model));
     let link = |of: &str| match model.link {
-        Some(Link::Logit) => format!("\\operatorname{{logit}}({of})"),
+        Some(Link::Logit) => format!("\\mathrm{{logit}}({of})"),
         Some(Link::Probit) => format!("\\Phi^{{-1}}({of})"),
         Some(Link::Cloglog) => format!("\\log(-\\log(1 - {of}))"),
         Some(Link::Log) => format!("\\log({of})"),
         Some(Link::Identity) | None => of.into(),
     };
-    let follows = |family: &str, parameters: String| {
-        format!("{y} &\\sim \\operatorname{{{family}}}({parameters})")
-    };
+    let follows =
+        |family: &str, parameters: String| format!("{y} &\\sim \\mathrm{{{family}}}({parameters})");
     let (mean, p) = (format!("\\mu_{{{i}}}"), format!("p_{{{i}}}"));
 
     let mut predictor = Predictor {
@@ -94,7 +93,7 @@ pub(super) fn level_one(
                     .filter(|_| outcome.n_trials.is_some())
                 {
                     Some(events) => format!(
-                        "{} &\\sim \\operatorname{{Binomial}}(n_{{{i}}}, {p})",
+                        "{} &\\sim \\mathrm{{Binomial}}(n_{{{i}}}, {p})",
                         column(events)
                     ),
                     None => follows("Bernoulli", p.clone()),
@@ -140,7 +139,7 @@ pub(super) fn level_one(
         let terms = model.zero_inflation.values().enumerate();
         let terms = terms.map(|(n, c)| format!("\\zeta_{{{n}}}{}", structure.product(&c.meaning)));
         lines.extend(sum(
-            &format!("\\operatorname{{logit}}(\\omega_{{{i}}})"),
+            &format!("\\mathrm{{logit}}(\\omega_{{{i}}})"),
             &terms.collect::<Vec<_>>(),
         ));
     }
@@ -158,7 +157,7 @@ pub(super) fn residual(context: &Context, model: &Model, structure: &Structure) 
         format!(" / {}_{{{i}}}", name(&context.variable(column)))
     });
     has_residual(model)
-        .then(|| format!("\\varepsilon_{{{i}}} &\\sim \\operatorname{{N}}(0, \\sigma^2{weight})"))
+        .then(|| format!("\\varepsilon_{{{i}}} &\\sim \\mathrm{{N}}(0, \\sigma^2{weight})"))
 }
 
 /// The distribution of the effects of each grouping on a tier.
@@ -170,7 +169,7 @@ pub(super) fn group_effects(model: &Model, structure: &Structure, tier: usize) -
         let letter = effect_letter(number);
         let mark = if structure.groupings.len() > 1 { letter } else { "" };
         if keys.len() > MOST_WRITTEN_OUT || model.family == FamilyName::Multinomial {
-            return format!("\\mathbf{{{letter}}} &\\sim \\operatorname{{N}}(\\mathbf{{0}}, \\mathbf{{T}}_{{{letter}}})");
+            return format!("\\mathbf{{{letter}}} &\\sim \\mathrm{{N}}(\\mathbf{{0}}, \\mathbf{{T}}_{{{letter}}})");
         }
         let entry = |row: usize, column: usize| {
             let is_of_pair = |pair: &[String; 2]| [row, column].iter().all(|&at| pair.iter().any(|key| key == keys[at]));
@@ -180,12 +179,12 @@ pub(super) fn group_effects(model: &Model, structure: &Structure, tier: usize) -
             }
         };
         if let [symbol] = symbols[..] {
-            return format!("{symbol} &\\sim \\operatorname{{N}}(0, {})", entry(0, 0));
+            return format!("{symbol} &\\sim \\mathrm{{N}}(0, {})", entry(0, 0));
         }
         let matrix = |rows: Vec<String>| format!("\\begin{{pmatrix}} {} \\end{{pmatrix}}", rows.join(" \\\\ "));
         let row = |row| (0..keys.len()).map(|column| entry(row, column)).collect::<Vec<_>>().join(" & ");
         format!(
-            "{} &\\sim \\operatorname{{N}}\\left(\\mathbf{{0}}, {}\\right)",
+            "{} &\\sim \\mathrm{{N}}\\left(\\mathbf{{0}}, {}\\right)",
             matrix(symbols.iter().map(|&symbol| symbol.into()).collect()),
             matrix((0..keys.len()).map(row).collect())
         )

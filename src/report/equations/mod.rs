@@ -1,6 +1,7 @@
 //! A model's equations, in LaTeX: level by level as Raudenbush and Bryk write them, and combined.
 
 mod distributions;
+mod mathjax;
 mod structure;
 
 use math_core::{LatexToMathML, MathDisplay};
@@ -80,15 +81,22 @@ pub(super) fn in_form(displays: &[Display], combined: Option<bool>) -> Vec<&Disp
 impl Display {
     /// An `aligned` environment, for math mode with amsmath.
     pub(super) fn to_latex(&self) -> String {
-        let mut latex = String::new();
-        for c in self.aligned().chars() {
-            match unparked(c) {
-                // KaTeX and MathJax have no commands for these, which need none.
-                Some(c @ ('"' | '(' | '`')) => latex.push(if c == '`' { '\'' } else { c }),
-                Some('-') => latex.push_str("{-}"),
-                Some(c) => latex += &escape::latex(c.encode_utf8(&mut [0; 4])),
-                None => latex.push(c),
-            }
+        self.with_text(|text| format!("\\text{{{}}}", escape::latex(text)))
+    }
+
+    /// A `math` block. Between `$$`, GitHub would first read underscores and backslashes as Markdown.
+    pub(super) fn to_markdown(&self) -> String {
+        format!("```math\n{}\n```", self.with_text(mathjax::text))
+    }
+
+    /// The equations, with each `\text{…}` written anew from the plain text that it stands for.
+    fn with_text(&self, write: impl Fn(&str) -> String) -> String {
+        let aligned = self.aligned();
+        let mut pieces = aligned.split("\\text{");
+        let mut latex = String::from(pieces.next().unwrap_or_default());
+        for (text, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
+            let text: String = text.chars().map(|c| unparked(c).unwrap_or(c)).collect();
+            latex.extend([&write(&text), rest]);
         }
         latex
     }

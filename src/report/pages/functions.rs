@@ -178,7 +178,7 @@ impl Page {
                     let heading = heading.map_or(String::new(), |text| {
                         format!("*{}*\n\n", escape::markdown(text))
                     });
-                    format!("\n\n{heading}$$\n{}\n$$\n\n", display.to_latex())
+                    format!("\n\n{heading}{}\n\n", display.to_markdown())
                 }
                 Pass::Html => {
                     let heading = heading.map_or(String::new(), |text| {

@@ -1,7 +1,11 @@
 //! Makes users' text stay text in each format.
 
+mod latex;
+
 use std::borrow::Cow;
-use std::fmt::Write;
+
+pub use latex::latex;
+pub(super) use latex::latex_symbol;
 
 /// The text on one line, without the control characters that terminals obey and XML forbids.
 pub fn one_line(text: &str) -> Cow<'_, str> {
@@ -89,73 +93,6 @@ pub fn markdown_with_code(text: &str) -> String {
         _ => markdown_code(piece),
     });
     written.collect()
-}
-
-/// For LaTeX's text mode. The symbols that tierfit itself writes become commands that pdfLaTeX knows.
-pub fn latex(text: &str) -> String {
-    let text = one_line(text);
-    let mut out = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        if let Some(symbol) = latex_symbol(c) {
-            let _ = write!(out, "\\ensuremath{{{symbol}}}");
-            continue;
-        }
-        match c {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => out.extend(['\\', c]),
-            '\\' => out.push_str("\\textbackslash{}"),
-            '~' => out.push_str("\\textasciitilde{}"),
-            '^' => out.push_str("\\textasciicircum{}"),
-            '<' => out.push_str("\\textless{}"),
-            '>' => out.push_str("\\textgreater{}"),
-            '|' => out.push_str("\\textbar{}"),
-            '`' => out.push_str("\\textasciigrave{}"),
-            '"' => out.push_str("\\textquotedbl{}"),
-            '\u{a0}' => out.push('~'),
-            // After `\\` or a rule, these would be read as its options.
-            '[' | ']' | '*' => out.extend(['{', c, '}']),
-            '(' if out.is_empty() => out.push_str("{(}"),
-            // Two in a row would be joined into a dash or a quotation mark.
-            '-' | '\'' | ',' if chars.peek() == Some(&c) => out.extend([c, '{', '}']),
-            _ => out.push(c),
-        }
-    }
-    out
-}
-
-/// The command, in LaTeX's math mode, for a character that pdfLaTeX does not read.
-pub(super) fn latex_symbol(c: char) -> Option<Cow<'static, str>> {
-    const GREEK: &str = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ";
-    const NAMES: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi \
-        pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega";
-    if c.is_ascii() {
-        return None;
-    }
-    let place = |set: &str| set.chars().position(|member| member == c);
-    if let Some(name) = place(GREEK).and_then(|at| NAMES.split(' ').nth(at)) {
-        return Some(format!("\\{name} ").into());
-    }
-    if let Some(digit) = place(SUPERSCRIPTS) {
-        return Some(format!("{{}}^{{{digit}}}").into());
-    }
-    if let Some(digit) = place("₀₁₂₃₄₅₆₇₈₉") {
-        return Some(format!("{{}}_{{{digit}}}").into());
-    }
-    let symbol = match c {
-        '−' => "-",
-        '⁻' => "{}^{-}",
-        '×' => "\\times ",
-        '≤' => "\\le ",
-        '≥' => "\\ge ",
-        '≠' => "\\ne ",
-        '≈' => "\\approx ",
-        '∞' => "\\infty ",
-        '√' => "\\surd ",
-        '→' => "\\to ",
-        '′' => "{}'",
-        _ => return None,
-    };
-    Some(symbol.into())
 }
 
 /// The digits, raised.
