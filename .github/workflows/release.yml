@@ -28,7 +28,7 @@ jobs:
     steps:
       - name: Keep line endings, which the hashes of the examples' data cover
         run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable
       - run: cargo install --locked --path . --root installed
       - name: Check the version, and the examples' results on this system
@@ -44,7 +44,7 @@ jobs:
           else
             tar czf "packed/$ARCHIVE.tar.gz" "$ARCHIVE"
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: packed
@@ -55,7 +55,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release

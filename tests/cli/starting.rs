@@ -1,7 +1,7 @@
 //! `init`, `watch`, `schema` and the help.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -59,6 +59,34 @@ fn init_overwrites_nothing() {
             .contains(env!("CARGO_PKG_VERSION"))
     );
     project.run("init --workflow", 2);
+}
+
+#[test]
+fn git_keeps_the_line_endings_of_our_files_and_of_no_others() {
+    let project = Project::empty();
+    let data = "raw data/[a] \"b\".csv";
+    project.write(data, "x\n1.5\n2\n7\n");
+    project.write(".gitattributes", "* text=auto");
+    super::finish(&mut project.command(&["init", data]), 0);
+    let first = project.read(".gitattributes");
+    assert!(first.starts_with("* text=auto\n"));
+    project.run("init --workflow", 0);
+    assert_eq!(project.read(".gitattributes"), first);
+
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        super::finish(git.args(arguments).current_dir(project.path("")), 0)
+    };
+    git(&["init", "--quiet"]);
+    for (path, text) in [
+        (data, "unset"),
+        ("analyses/data/more.csv", "unset"),
+        ("output/study/results.json", "unset"),
+        ("raw data/a \"b\".csv", "auto"),
+        ("paper/output/notes.md", "auto"),
+    ] {
+        git(&["check-attr", "text", path]).has(&format!("text: {text}"));
+    }
 }
 
 struct Running(Child);

@@ -1,5 +1,6 @@
 //! `tierfit init`.
 
+mod attributes;
 mod draft;
 mod guess;
 
@@ -51,6 +52,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         };
         write().map_err(|error| Error::file("write", path, &error))?;
         remark(&format!("Wrote {}", path.display()));
+    }
+    if attributes::extend()? {
+        remark(&format!(
+            "Added lines to {}, so that git keeps the line endings that the hashes cover",
+            attributes::FILE
+        ));
     }
     if arguments.data.is_some() {
         remark("\nIts models are a guess. Edit them, and run `tierfit build`.");

@@ -17,12 +17,12 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - name: Restore tierfit
         id: program
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: ~/.cargo/bin/tierfit
           key: tierfit-${{ runner.os }}-${{ env.TIERFIT_VERSION }}
@@ -30,10 +30,10 @@ jobs:
         if: steps.program.outputs.cache-hit != 'true'
         run: |
           rustup update stable
-          cargo install --locked --git "${TIERFIT_GIT:?set the repository variable TIERFIT_GIT}" --tag "v$TIERFIT_VERSION"
+          cargo install --locked --git "${TIERFIT_GIT:?set the repository variable TIERFIT_GIT}" --tag "v$TIERFIT_VERSION" tierfit
       - name: Keep tierfit for later runs
         if: steps.program.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: ~/.cargo/bin/tierfit
           key: ${{ steps.program.outputs.cache-primary-key }}
@@ -48,7 +48,16 @@ jobs:
       - name: Verify the committed output
         if: hashFiles('output/*/results.json') != ''
         run: tierfit verify
-      - uses: actions/upload-pages-artifact@v3
+      # The reports are most needed when a check has failed.
+      - name: Keep the reports
+        if: ${{ !cancelled() && hashFiles('site/*/results.json') != '' }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: reports
+          path: site
+      - name: Pack the reports for GitHub Pages
+        if: vars.PUBLISH_REPORTS == 'true'
+        uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -70,4 +79,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
