@@ -235,27 +235,3 @@ fn fit_gives_the_numbers_of_a_build_and_writes_nothing() {
         );
     }
 }
-
-#[test]
-fn the_r_script_keeps_text_as_text_and_says_where_r_differs() {
-    let project = Project::empty();
-    let rows: String = (0..40)
-        .map(|row| format!("{},{},g{}\n", u8::from(row * row % 7 < 2), row % 3, row % 8))
-        .collect();
-    project.write("analyses/d.csv", format!("y,q(),if\n{rows}"));
-    let spec = r#"
-title: "one\nstop()"
-data: d.csv
-models:
-  '"); stop("': {formula: 'y ~ `q()` + (1 | `if`)', family: binomial, method: pql}
-"#;
-    project.write("analyses/study.yaml", spec);
-    project.run("build", 0);
-    let script = super::Said(project.read("output/study/reproduce.R"));
-    script
-        .has("# one stop()")
-        .has(r#"begin("\"); stop(\"", "lme4")"#);
-    script
-        .has("~ `q()` + (1 | `if`)")
-        .has("# R has no restricted PQL");
-}

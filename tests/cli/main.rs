@@ -5,9 +5,12 @@ mod caching;
 mod labelled_files;
 mod leaks;
 mod manual;
+mod reproducing;
 mod reviewing;
 mod stale_output;
 mod starting;
+#[cfg(unix)]
+mod workflows;
 
 use std::collections::BTreeMap;
 use std::fs;

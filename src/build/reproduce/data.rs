@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 
-use super::syntax::{name, step_expression, text, texts};
+use super::models::usable;
+use super::syntax::{name, names, step_expression, text, texts, visible};
 use crate::build::Plan;
 use crate::build::provenance::shown_path;
-use crate::data::{Column, FileRead, Format};
-use crate::formula::Expr;
-use crate::spec::{DataFile, DateOrder, Step, Unmatched};
+use crate::data::{Column, Factor, FileRead, Format};
+use crate::formula::{Expr, ExprKind};
+use crate::spec::{DataFile, DateOrder, Model, Spec, Step, Unmatched};
 
 /// Code that leaves the prepared data in `d`.
 pub(super) fn prepare(plan: &Plan) -> String {
@@ -17,66 +18,95 @@ pub(super) fn prepare(plan: &Plan) -> String {
             .next()
             .map_or(String::new(), |file| read(keys, file, plan))
     };
+    // A column's declared levels hold only once it has its last definition.
+    let mut to_derive: Vec<&String> = (spec.data.steps.iter())
+        .filter_map(|step| match step {
+            Step::Derive(columns) => Some(columns.keys()),
+            _ => None,
+        })
+        .flatten()
+        .rev()
+        .collect();
     let mut code = format!("d <- {}\n", next_file(&spec.data.file()));
     for step in &spec.data.steps {
-        code += &match step {
+        match step {
             Step::Lengthen(long) => {
-                let suffixes = texts(long.suffixes.iter());
-                format!(
-                    "d <- lengthen(d, {}, {}, {suffixes})\n",
-                    texts(long.stubs.iter()),
-                    text(&long.index)
-                )
+                code += &format!(
+                    "d <- lengthen(d, {}, {}, {})\n",
+                    names(long.stubs.iter()),
+                    names([&long.index]),
+                    texts(long.suffixes.iter())
+                );
             }
             Step::Join(join) => {
-                let (keys, keep) = (
-                    texts(join.on.iter()),
-                    if join.unmatched == Unmatched::Keep {
-                        "TRUE"
-                    } else {
-                        "FALSE"
-                    },
+                let keep = (join.unmatched != Unmatched::Drop).to_string();
+                code += &format!(
+                    "other <- {}\nd <- join(d, other, {}, keep_unmatched = {})\n",
+                    next_file(&join.file()),
+                    names(join.on.iter()),
+                    keep.to_uppercase()
                 );
-                format!(
-                    "other <- {}\nd <- join(d, other, {keys}, keep_unmatched = {keep})\n",
-                    next_file(&join.file())
-                )
             }
             Step::Filter(condition) => {
-                evaluated(plan, condition, |code| format!("d <- subset(d, {code})\n"))
+                let (before, condition) = evaluated(plan, condition, &to_derive);
+                code += &format!("{before}d <- subset(d, {condition})\n");
             }
             Step::Derive(columns) => {
-                let derive = |(column, value): (&String, &String)| {
-                    evaluated(plan, value, |code| {
-                        format!("d${} <- with(d, {code})\n", name(column))
-                    })
-                };
-                columns.iter().map(derive).collect()
+                for (column, value) in columns {
+                    let (before, value) = evaluated(plan, value, &to_derive);
+                    code += &format!("{before}d${} <- with(d, {value})\n", name(column));
+                    to_derive.pop();
+                }
             }
-        };
+        }
     }
-    code += &format!("expect_rows(d, {})\n", plan.table.n_rows());
+    code += &format!("check_rows(d, {})\n", plan.table.n_rows());
     code += &settle_columns(plan);
     if spec.same_rows {
         code += "\n# Every model is fitted on the rows that all of them can use.\n";
-        let lines: IndexSet<String> = spec
-            .models
-            .values()
-            .map(|model| format!("d <- {}\n", super::models::usable(model)))
+        code += "d$.row <- seq_len(nrow(d))\n";
+        let shared: IndexSet<String> = (spec.models.values())
+            .map(|model| {
+                format!(
+                    "shared <- intersect(shared, {}$.row)\n",
+                    usable(model, false)
+                )
+            })
             .collect();
-        code.extend(lines);
+        code += "shared <- d$.row\n";
+        code.extend(shared);
+        code += "d$.shared <- match(d$.row, shared)\n";
     }
     code
 }
 
+/// Whether the spec calculates anything from its columns.
+pub(super) fn has_expressions(spec: &Spec) -> bool {
+    let calculates = |model: &Model| {
+        let formulas = [&model.formula].into_iter().chain(&model.zero_inflation);
+        let mut parts = formulas.flat_map(|it| it.response.iter().chain(it.predictors()));
+        model.filter.is_some() || parts.any(|part| !matches!(part.kind, ExprKind::Column(_)))
+    };
+    !spec.data.steps.is_empty() || spec.models.values().any(calculates)
+}
+
 fn read(keys: &DataFile, file: &FileRead, plan: &Plan) -> String {
-    let path = format!("file.path(folder, {})", text(shown_path(&file.path)));
+    let path = format!("file.path(folder, {})", data_path(&file.path));
     let skipped = |header_line: usize| {
         let lines = (1..header_line).chain(keys.skip_lines.iter().copied());
         lines
             .map(|line| line.to_string())
             .collect::<Vec<_>>()
             .join(", ")
+    };
+    let stated = keys.encoding.as_ref();
+    let stated = stated.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
+    let encoding = stated.map_or(String::new(), |encoding| {
+        format!(", {}", text(iconv_name(encoding.name())))
+    });
+    let below = match file.n_rows_below_header {
+        0 => String::new(),
+        n => format!(", below = {n}"),
     };
     let mut options = Vec::new();
     let cells = match &file.format {
@@ -90,20 +120,20 @@ fn read(keys: &DataFile, file: &FileRead, plan: &Plan) -> String {
             if *decimal == crate::spec::DecimalMark::Comma {
                 options.push("decimal = \",\"".to_owned());
             }
-            let separator = text(char::from(delimiter.byte()).to_string().trim_matches(' '));
+            let separator = text(&char::from(delimiter.byte()).to_string());
             format!(
-                "read_text({path}, {separator}, {}, skip = c({}))",
-                text(encoding),
+                "read_text({path}, {separator}, {}, skip = c({}){below})",
+                text(iconv_name(encoding)),
                 skipped(*header_line)
             )
         }
         Format::Excel { sheet, header_line } => format!(
-            "read_sheet({path}, {}, skip = c({}))",
+            "read_sheet({path}, {}, skip = c({}){below})",
             text(sheet),
             skipped(*header_line)
         ),
-        Format::Spss => format!("read_labelled(haven::read_sav({path}))"),
-        Format::Stata => format!("read_labelled(haven::read_dta({path}))"),
+        Format::Spss => format!("read_spss({path}{encoding})"),
+        Format::Stata => format!("read_stata({path}{encoding})"),
     };
     let marks = &keys.missing;
     if !marks.everywhere.is_empty() {
@@ -113,21 +143,51 @@ fn read(keys: &DataFile, file: &FileRead, plan: &Plan) -> String {
         let columns: Vec<_> = marks
             .by_column
             .iter()
-            .map(|(column, marks)| format!("{} = {}", text(column), texts(marks.iter())))
+            .map(|(column, marks)| format!("{} = {}", text(&visible(column)), texts(marks.iter())))
             .collect();
         options.push(format!("missing_in = list({})", columns.join(", ")));
     }
-    if keys.dates == Some(DateOrder::MonthFirst) {
-        options.push("month_first = TRUE".to_owned());
-    }
-    let groupings: IndexSet<&str> = plan
-        .spec
-        .models
-        .values()
+    let to_days = match file.format {
+        _ if marks.everywhere.is_empty() && marks.by_column.is_empty() => None,
+        Format::Text { .. } => None,
+        Format::Excel { .. } => Some("n + (n < 61) - 25569"),
+        Format::Spss => Some("n / 86400 - 141428"),
+        Format::Stata => Some("n - 3653"),
+    };
+    options.extend(to_days.map(|days| format!("to_days = function(n) {days}")));
+    options.extend(keys.dates.map(|order| {
+        let order = match order {
+            DateOrder::DayFirst => "dmy",
+            DateOrder::MonthFirst => "mdy",
+            DateOrder::YearFirst => "ymd",
+        };
+        format!("dates = {}", text(order))
+    }));
+    let data = &plan.spec.data;
+    let join_keys = data.steps.iter().filter_map(|step| match step {
+        Step::Join(join) => Some(join.on.iter()),
+        _ => None,
+    });
+    let ids: IndexSet<&str> = (plan.spec.models.values())
         .flat_map(|model| model.formula.grouping_columns())
+        .chain(
+            data.factors
+                .keys()
+                .chain(join_keys.flatten())
+                .map(String::as_str),
+        )
         .collect();
-    if !groupings.is_empty() {
-        options.push(format!("ids = {}", texts(groupings)));
+    if !ids.is_empty() {
+        options.push(format!("ids = {}", names(ids)));
+    }
+    // R does not read which SPSS variables are nominal, and so factors even if some codes lack labels.
+    let is_factor = |column: &&str| match plan.table.column(column) {
+        Ok(Column::Factor(factor)) => factor.levels.iter().any(|it| it.parse::<f64>().is_err()),
+        _ => false,
+    };
+    let factors = Vec::from_iter(plan.table.names().filter(is_factor));
+    if file.format == Format::Spss && !factors.is_empty() {
+        options.push(format!("factors = {}", names(factors)));
     }
     format!(
         "typed(\n  {}\n)",
@@ -139,24 +199,40 @@ fn read(keys: &DataFile, file: &FileRead, plan: &Plan) -> String {
     )
 }
 
-/// The line that evaluates a step's expression, after those that ready its columns.
-fn evaluated(plan: &Plan, source: &str, line: impl Fn(&str) -> String) -> String {
+/// A file's path from the spec's folder, as a string. One typed on Windows works everywhere.
+pub(super) fn data_path(written: &str) -> String {
+    text(&shown_path(written).replace('\\', "/"))
+}
+
+/// What `iconv` calls the encoding of this name in the WHATWG standard, which extends some.
+fn iconv_name(encoding: &str) -> &str {
+    match encoding {
+        "Shift_JIS" => "CP932",
+        "EUC-KR" => "CP949",
+        "GBK" => "GB18030",
+        "x-mac-cyrillic" => "MACCYRILLIC",
+        same => same,
+    }
+}
+
+/// The lines that ready the columns of a step's expression, and the expression.
+fn evaluated(plan: &Plan, source: &str, to_derive: &[&String]) -> (String, String) {
     let Ok(expr) = Expr::parse(source) else {
-        return String::new();
+        return Default::default();
     };
     let ready = |column: &str| {
-        let order = plan
-            .spec
-            .data
-            .factors
-            .get(column)
-            .filter(|levels| !levels.is_empty());
+        let is_same = |other: &String| other.to_lowercase() == column.to_lowercase();
+        let mut declared = plan.spec.data.factors.iter();
+        let levels = declared
+            .find(|(other, _)| is_same(other))
+            .filter(|_| !to_derive.iter().any(|other| is_same(other)));
         let own = format!("d${}", name(column));
-        let ordered =
-            order.map(|levels| format!("{own} <- in_order({own}, {})\n", texts(levels.iter())));
+        let ordered = levels
+            .map(|(_, levels)| format!("{own} <- with_levels({own}, {})\n", texts(levels.iter())));
         respelt(plan, column) + &ordered.unwrap_or_default()
     };
-    expr.columns().into_iter().map(ready).collect::<String>() + &line(&step_expression(&expr))
+    let before = expr.columns().into_iter().map(ready).collect();
+    (before, step_expression(&expr))
 }
 
 /// tierfit finds a column in another letter case, and R does not.
@@ -167,7 +243,7 @@ fn respelt(plan: &Plan, column: &str) -> String {
     }
 }
 
-/// Gives the models' factors their levels in tierfit's order, which no locale changes.
+/// Gives the models' factors their levels in tierfit's order, and checks each column.
 fn settle_columns(plan: &Plan) -> String {
     let (mut used, mut groupings, mut predictors) =
         (IndexSet::new(), IndexSet::new(), IndexSet::new());
@@ -193,16 +269,24 @@ fn settle_columns(plan: &Plan) -> String {
     for column in used {
         let own = format!("d${}", name(column));
         code += &respelt(plan, column);
-        code += &match plan.table.column(column) {
+        let values = match plan.table.column(column) {
             _ if groupings.contains(column) && !predictors.contains(column) => {
-                format!("{own} <- factor({own})\n")
+                code += &format!("{own} <- factor(number_text({own}))\n");
+                continue;
             }
-            Ok(Column::Factor(factor)) => format!(
-                "{own} <- with_levels({own}, {})\n",
-                texts(factor.levels.iter())
-            ),
-            _ => String::new(),
+            Ok(Column::Factor(factor)) => {
+                let levels = texts(factor.levels.iter());
+                code += &format!("{own} <- with_levels({own}, {levels})\n");
+                let codes = factor.codes.iter().filter(|&&code| code != Factor::MISSING);
+                codes.map(|&code| f64::from(code + 1)).collect()
+            }
+            Ok(other) => other.numbers().unwrap_or_default().to_vec(),
+            Err(_) => continue,
         };
+        let sizes = || values.iter().filter(|x| !x.is_nan()).map(|x| x.abs());
+        let n = sizes().count();
+        let size = sizes().sum::<f64>() / n.max(1) as f64;
+        code += &format!("check_column({own}, n = {n}, size = {size:.8e})\n");
     }
     code
 }

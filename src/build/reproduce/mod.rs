@@ -1,28 +1,49 @@
-//! Writes `reproduce.R`, which repeats an analysis with R's usual packages.
+//! Writes `reproduce.R`, which repeats an analysis with R's usual packages, and checks its own
+//! numbers against `results.json`.
 //!
 //! It starts from the data files and not from our tables, so that it checks the data steps too.
 
 mod data;
+mod equivalence;
+mod formula;
 mod models;
 mod syntax;
 
+use std::collections::HashSet;
+
 use super::Analysis;
-use super::provenance::shown_path;
 use syntax::{comment, text};
 
 /// Functions that the script may call, a blank line apart. Each may call only those above it.
-const HELPERS: &str = include_str!("helpers.R");
+const HELPERS: [&str; 7] = [
+    include_str!("R/session.R"),
+    include_str!("R/cells.R"),
+    include_str!("R/files.R"),
+    include_str!("R/steps.R"),
+    include_str!("R/models.R"),
+    include_str!("R/checks.R"),
+    include_str!("R/expressions.R"),
+];
+
+/// Helpers that R calls by itself, when it evaluates an expression of the spec.
+const OPERATORS: [&str; 3] = ["Ops.factor", "Ops.Date", "%in%"];
 
 pub(super) fn script(analysis: &Analysis) -> String {
     let spec = &analysis.plan.spec;
-    let path = text(shown_path(&spec.data.path));
+    let path = data::data_path(&spec.data.path);
     let mut body = format!(
-        "# ---- The data ----\n\nfolder <- spec_folder({path})\n{}",
+        "results <- jsonlite::read_json(file.path(here, \"results.json\"))\n\n\
+         # ---- The data ----\n\nfolder <- spec_folder(here, {path})\n{}\nverdicts <- character()\n",
         data::prepare(analysis.plan)
     );
     for id in spec.models.keys() {
-        body += &models::refit(&analysis.fitted[id], &analysis.results.models[id]);
+        body += &models::refit(
+            &analysis.fitted[id],
+            &analysis.results.models[id],
+            spec.same_rows,
+        );
     }
+    body += "\n";
     let left_out = [
         (
             !spec.selection.is_empty(),
@@ -34,29 +55,49 @@ pub(super) fn script(analysis: &Analysis) -> String {
         ),
     ];
     for (_, note) in left_out.iter().filter(|(applies, _)| *applies) {
-        body += &format!("\n{}", comment(note));
+        body += &format!("writeLines({})\n", text(note));
     }
-    let mut helpers = String::new();
-    let definitions = HELPERS.replace('\r', "");
-    for helper in definitions.trim_end().rsplit("\n\n") {
-        let name = helper
-            .lines()
-            .find_map(|line| line.split_once(" <- function"))
-            .map_or("", |parts| parts.0);
-        if [&body, &helpers]
-            .iter()
-            .any(|code| code.contains(&format!("{name}(")))
-        {
-            helpers = format!("{helper}\n\n{helpers}");
-        }
-    }
+    body += "conclude(verdicts)\n";
     let heading = format!(
         "{}: the same data and models in R. Written by tierfit {}.",
         spec.title,
         env!("CARGO_PKG_VERSION")
     );
+    // The session comes first, since its locale decides how R reads the rest.
+    let (session, helpers) = helpers(&body, data::has_expressions(spec));
     format!(
-        "{}#\n#   Rscript reproduce.R FOLDER     where FOLDER holds the spec\n\n{helpers}{body}",
+        "{}#\n#   Rscript reproduce.R FOLDER     where FOLDER holds the spec\n#\n\
+         # The exit status is 1 if a number differs from results.json, or after any error.\n\n\
+         {session}\nhere <- start_session()\n\n{helpers}# ---- The results to check ----\n\n{body}",
         comment(&heading)
     )
+}
+
+/// The first helper, and those of the others that this code needs.
+fn helpers(code: &str, has_expressions: bool) -> (String, String) {
+    let words = |code: &str| -> Vec<String> {
+        let lines = code.lines().filter(|line| !line.starts_with('#'));
+        let is_gap = |c: char| !c.is_alphanumeric() && !"._%".contains(c);
+        let words = lines.flat_map(|line| line.split(is_gap));
+        words.map(String::from).collect()
+    };
+    let mut called = HashSet::<String>::from_iter(words(code));
+    called.extend(
+        OPERATORS
+            .map(String::from)
+            .into_iter()
+            .filter(|_| has_expressions),
+    );
+    let definitions = HELPERS.join("\n").replace('\r', "");
+    let (session, others) = definitions.split_once("\n\n").unwrap_or_default();
+    let mut needed = String::new();
+    for helper in others.trim_end().rsplit("\n\n") {
+        let own = words(helper);
+        let name = own.iter().find(|word| !word.is_empty());
+        if name.is_some_and(|name| called.contains(name)) {
+            needed = format!("{helper}\n\n{needed}");
+            called.extend(own);
+        }
+    }
+    (session.to_owned(), needed)
 }

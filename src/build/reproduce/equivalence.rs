@@ -1,0 +1,118 @@
+//! Which of a model's numbers R can be held to, and why not the others.
+
+use super::models::{has_quadrature_in_r, uses_glmmtmb};
+use crate::inference::Fitted;
+use crate::results::{self, DfMethod, ErrorMethod, Flag};
+use crate::spec::{FamilyName, Method};
+
+pub(super) struct Equivalence {
+    /// Kinds of number, as `compare()` in the script names them. Counts are always checked.
+    pub(super) checked: Vec<&'static str>,
+    /// What the script says about the rest.
+    pub(super) notes: Vec<&'static str>,
+}
+
+pub(super) fn of(fitted: &Fitted, results: &results::Model) -> Equivalence {
+    let notes = other_estimator(fitted, results);
+    if !notes.is_empty() {
+        let checked = Vec::new();
+        return Equivalence { checked, notes };
+    }
+    let model = &fitted.spec;
+    let (has_groups, is_linear) = (
+        !model.formula.random.is_empty(),
+        model.family == FamilyName::Gaussian,
+    );
+    let mut found = Equivalence {
+        checked: vec![
+            "estimate",
+            "sd",
+            "cor",
+            "sigma",
+            "theta",
+            "shape",
+            "dispersion",
+        ],
+        notes,
+    };
+    let other_errors = match results.inference.standard_errors {
+        ErrorMethod::Model | ErrorMethod::KenwardRoger => None,
+        ErrorMethod::Cr2 if is_linear => None,
+        ErrorMethod::Cr2 => Some(
+            "R has no equivalent of these robust standard errors. Those shown are the model's own.",
+        ),
+        ErrorMethod::Restricted | ErrorMethod::Posterior => Some(
+            "R has no equivalent of the correction of standard errors for few groups. `standard_errors: model` gives R's.",
+        ),
+    };
+    found.check("std_error", other_errors);
+    let other_df = (results.inference.df == DfMethod::BetweenWithin)
+        .then_some("R tests with z, and tierfit with t.");
+    found.check("df", other_df);
+    let other_likelihood = (model.family == FamilyName::Gamma && !has_groups).then_some(
+        "R's log-likelihood of a gamma model is not at the maximum, since it takes the shape from the deviance.",
+    );
+    found.check("log_lik", other_likelihood);
+    found
+}
+
+impl Equivalence {
+    fn check(&mut self, kind: &'static str, why_not: Option<&'static str>) {
+        match why_not {
+            Some(note) => self.notes.push(note),
+            None => self.checked.push(kind),
+        }
+    }
+}
+
+/// Why R's fit is only the nearest that it has.
+fn other_estimator(fitted: &Fitted, results: &results::Model) -> Vec<&'static str> {
+    let (model, method) = (&fitted.spec, fitted.fit.method);
+    let coefficients = results.coefficients.values();
+    let estimates = coefficients.chain(results.zero_inflation.values());
+    let is_infinite = estimates
+        .map(|coefficient| &coefficient.value)
+        .chain(&results.theta)
+        .any(|value| matches!(value.flag, Some(Flag::PlusInfinity | Flag::MinusInfinity)));
+    let has_uncorrelated_polynomial = model.formula.random.iter().any(|term| {
+        !term.correlated && (term.effects.variables()).any(|it| it.as_call("poly").is_some())
+    });
+    let notes = [
+        (
+            method == Method::Bayes,
+            "tierfit sampled the posterior. This is the likelihood fit, which it resembles where the priors are weak. brms takes the same formula.",
+        ),
+        (
+            method == Method::Tree,
+            "rpart grows and prunes its tree by other rules and other folds.",
+        ),
+        (
+            method == Method::Laplace6,
+            "R has no sixth-order Laplace expansion. This fit is by quadrature.",
+        ),
+        (
+            method == Method::Agq && !has_quadrature_in_r(fitted),
+            "tierfit used adaptive quadrature. For this model R has only Laplace, so the estimates will differ. `method: laplace` gives R's.",
+        ),
+        (
+            !model.formula.smooths.is_empty(),
+            "mgcv has another basis for a smooth, so the curve will differ a little.",
+        ),
+        (
+            has_uncorrelated_polynomial,
+            "With ||, R leaves the effects of a polynomial's terms correlated, and tierfit does not.",
+        ),
+        (
+            model.weights.precision.is_some() && uses_glmmtmb(fitted),
+            "glmmTMB takes weights as frequencies, and has no precision weights.",
+        ),
+        (
+            is_infinite,
+            "An estimate is infinite. R has no such fit, and stops at some large value.",
+        ),
+    ];
+    notes
+        .into_iter()
+        .filter_map(|(applies, note)| applies.then_some(note))
+        .collect()
+}
