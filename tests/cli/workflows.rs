@@ -174,6 +174,11 @@ fn the_workflows_install_build_and_verify() {
     project.run("build --no-cache", 0);
     let built = commit(&project.path(""));
 
+    // Cargo takes a git checkout never to change, and would install an older build that it found.
+    let mut clean = Command::new("cargo");
+    clean.args(["clean", "--release", "--package", "tierfit"]);
+    finish(clean.current_dir(repository()), 0);
+
     // A test must not update the toolchain.
     fs::create_dir(store.path("bin")).unwrap();
     symlink("/usr/bin/true", store.path("bin/rustup")).unwrap();
