@@ -19,7 +19,7 @@ const QUICK: &str = "skip: [influence]";
 fn run(data: &str, model: &str, diagnostics: &str) -> Results {
     let spec =
         format!("data: {{{data}}}\nmodels: {{m: {{{model}}}}}\ndiagnostics: {{{diagnostics}}}\n");
-    let spec = match spec.contains('|') {
+    let spec = match spec.contains('|') && !spec.contains("bayes") {
         true => spec.replace("{m: {", "{m: {variance_intervals: wald, "),
         false => spec,
     };
