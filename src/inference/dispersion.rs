@@ -20,10 +20,6 @@ pub(crate) struct Pearson {
     variance: f64,
 }
 
-pub(super) fn finding(_: &Fitted) -> Option<crate::results::Finding> {
-    None
-}
-
 impl Fitted {
     /// Of counts or of events in trials, unless the model has estimated a scale from it.
     pub(crate) fn pearson(&self) -> Option<Pearson> {

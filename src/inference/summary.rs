@@ -6,8 +6,8 @@ use super::description::{Meanings, describe};
 use super::nesting::Nesting;
 use super::variances::Variances;
 use super::{
-    Estimator, Fitted, Options, categorical, criteria, dispersion, explained, findings, flexible,
-    groups, hazard, plots, population_average, posterior, terms,
+    Estimator, Fitted, Options, categorical, criteria, explained, findings, flexible, groups,
+    hazard, plots, population_average, posterior, terms,
 };
 use crate::Result;
 use crate::fit::{Exact, Executor, State};
@@ -100,7 +100,7 @@ pub fn summarise(fitted: &Fitted, options: &Options, executor: &Executor) -> Res
         )),
         FamilyName::Multinomial => model.pairs = categorical::pairs(fitted, &estimator, &meanings),
         FamilyName::Hazard => hazard::add(fitted, &estimator, &mut model)?,
-        _ => findings.extend(dispersion::finding(fitted)),
+        _ => {}
     }
     plots::add(fitted, &nesting, &estimator, &mut model);
     Ok(Summary { model, findings })
