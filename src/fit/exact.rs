@@ -87,7 +87,7 @@ pub(super) fn check_gamma(matrices: &Matrices) -> Result<()> {
 }
 
 /// A grouping with a random intercept, each of whose groups has all its trials in one category.
-fn grouping_of_one_category(matrices: &Matrices) -> Option<usize> {
+pub(super) fn grouping_of_one_category(matrices: &Matrices) -> Option<usize> {
     let category = |row: usize| match (matrices.family.name, matrices.outcome[row]) {
         (FamilyName::Ordinal | FamilyName::Multinomial, value) => Some(value),
         (FamilyName::Binomial | FamilyName::Hazard, events) => {

@@ -19,6 +19,10 @@ use crate::results::{Estimate, Flag, JointTest, finite};
 /// The step of the delta method's central differences, in standard errors.
 const STEP: f64 = 1e-4;
 
+/// A robust variance under this share of the model's own is rounding: the rows that it rests on are
+/// fitted without error.
+const LEAST_VARIANCE: f64 = 1e-10;
+
 /// Gives any function of one model's parameters its uncertainty, as the model's own table does.
 #[derive(Debug, Clone)]
 pub struct Estimator<'a> {
@@ -190,7 +194,7 @@ impl<'a> Estimator<'a> {
             estimate.std_error = finite(std_error);
             estimate.sign_probability = finite(agreeing as f64 / draws.len() as f64);
             posterior::add_convergence(posterior, draws, &mut estimate);
-        } else if std_error > 0.0 {
+        } else if std_error > LEAST_VARIANCE.sqrt() * quantity.loadings.norm() {
             let (df, statistic) = (self.df(quantity), quantity.value / std_error);
             let reach = critical_value(self.confidence, df) * std_error;
             estimate.std_error = finite(std_error);
@@ -260,7 +264,7 @@ impl<'a> Estimator<'a> {
             ..JointTest::default()
         };
         // A sandwich over fewer clusters than there are hypotheses is singular.
-        if count == 0 || !variances.iter().all(|&variance| variance > 1e-10) {
+        if count == 0 || !variances.iter().all(|&variance| variance > LEAST_VARIANCE) {
             return untested;
         }
         let wald = axes

@@ -78,6 +78,17 @@ fn a_perfect_fit_has_its_estimates_and_no_tests() {
 }
 
 #[test]
+fn a_robust_error_that_rests_on_exact_rows_gives_no_test() {
+    let results =
+        results("{m: {formula: I(1.1 + g %% 2 * noisy) ~ 0 + arm, standard_errors: robust}}");
+    let coefficients = &results["models"]["m"]["coefficients"];
+    assert!(
+        coefficients["arma"]["estimate"].is_number() && coefficients["arma"]["p_value"].is_null()
+    );
+    assert!(coefficients["armb"]["p_value"].is_number());
+}
+
+#[test]
 fn a_small_error_is_still_an_error() {
     let results = results("{m: {formula: I(y + 1e-10 * noisy) ~ x}, plain: {formula: noisy ~ x}}");
     let error = |id: &str| {

@@ -25,6 +25,7 @@ pub(super) use rows::BATCH;
 pub use rows::Outcomes;
 
 use super::engine::Problem;
+use super::exact::grouping_of_one_category;
 use super::optimise::{
     Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, inverse_root, minimise, spread,
 };
@@ -93,6 +94,10 @@ pub(super) fn climb<'a>(
     }
     let last = match (method, request.nodes) {
         (Method::Agq, Some(nodes)) => Some(Integration::Quadrature(nodes)),
+        // No number of nodes would settle a variance that is infinite.
+        (Method::Agq, None) if grouping_of_one_category(problem.matrices).is_some() => {
+            Some(Integration::Quadrature(1))
+        }
         (Method::Agq, None) => None,
         (Method::Laplace6, _) => Some(Integration::SixthOrder),
         _ => Some(Integration::Laplace),
