@@ -19,9 +19,9 @@ use crate::results::{Estimate, Flag, JointTest, finite};
 /// The step of the delta method's central differences, in standard errors.
 const STEP: f64 = 1e-4;
 
-/// A robust variance under this share of the model's own is rounding: the rows that it rests on are
-/// fitted without error.
-const LEAST_VARIANCE: f64 = 1e-10;
+/// A robust variance under this share of the model's own is what the search's tolerance leaves: the
+/// rows that it rests on are fitted without error.
+const LEAST_VARIANCE: f64 = 1e-8;
 
 /// Gives any function of one model's parameters its uncertainty, as the model's own table does.
 #[derive(Debug, Clone)]

@@ -35,6 +35,8 @@ pub(crate) struct Case {
     /// The fixed terms of `m`, and its other keys.
     pub(crate) fixed: &'static str,
     pub(crate) keys: Vec<String>,
+    /// Whether it has a generalized model with several effects a row, and no limit on its nodes.
+    pub(crate) is_costly: bool,
 }
 
 fn pick<T: Copy>(rng: &mut ChaCha8Rng, choices: &[T]) -> T {
@@ -82,7 +84,10 @@ pub(crate) fn case(number: u64) -> Case {
     if rng.random_bool(0.3) {
         spec += &selection(rng, spec.contains("empty:"));
     }
+    let has_several = !matches!((random, family), ("", _) | (_, "gaussian"))
+        && (random != " + (1 | g)" || family == "multinomial");
     Case {
+        is_costly: has_several && !keys.iter().any(|key| key.starts_with("method")),
         data: data(rng, family, outcome),
         spec,
         family,

@@ -1,6 +1,6 @@
 //! What holds of every build, however degenerate its data.
 //!
-//! `TIERFIT_CASES=0..20000 cargo test --test degenerate laws` runs a longer sweep.
+//! `TIERFIT_CASES=0..20000 cargo test --test degenerate laws` runs a longer sweep, costly cases too.
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -8,17 +8,20 @@ use serde_json::Value;
 use crate::generate::{Case, Outcome, case};
 use crate::{Built, build};
 
-const CASES: std::ops::Range<u64> = 0..100;
+const CASES: std::ops::Range<u64> = 0..120;
 
 /// No statistic of so few rows is honestly this large: its standard error is rounding.
 const ABSURD: f64 = 1e5;
 
 #[test]
 fn a_build_ends_cleanly_and_tests_nothing_that_has_no_error() {
-    let numbers = std::env::var("TIERFIT_CASES").map_or(CASES, |text| {
-        let (from, to) = text.split_once("..").unwrap();
-        from.parse().unwrap()..to.parse().unwrap()
-    });
+    let numbers: Vec<u64> = match std::env::var("TIERFIT_CASES") {
+        Ok(text) => {
+            let (from, to) = text.split_once("..").unwrap();
+            (from.parse().unwrap()..to.parse().unwrap()).collect()
+        }
+        Err(_) => CASES.filter(|&number| !case(number).is_costly).collect(),
+    };
     let run = |number: u64| {
         let case = case(number);
         let built = build(&case.spec, &case.data);
