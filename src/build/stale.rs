@@ -29,7 +29,8 @@ impl Stored {
             let is_its = |file: &&PathBuf| name(file) == *folder;
             let reason = match specs.remove(folder).or(nearby.iter().find(is_its).cloned()) {
                 Some(file) => changed_inputs(&file, &results["provenance"]),
-                None => has_specs.then(|| "Its spec was not found.".to_owned()),
+                None => has_specs
+                    .then(|| "It has no spec: delete it, or name its spec with `--specs`.".into()),
             };
             reasons.extend(reason.map(|reason| (folder.clone(), reason)));
         }
@@ -43,7 +44,7 @@ impl Stored {
 
 fn changed_inputs(file: &Path, stored: &Value) -> Option<String> {
     let Ok(spec) = Spec::read(file) else {
-        return Some("Its spec is no longer valid.".into());
+        return Some("Its spec is no longer valid: `tierfit check` says why.".into());
     };
     let mut current = Value::Object(stored.as_object().cloned().unwrap_or_default());
     current["spec"] = provenance::spec_hash(&spec).into();
@@ -61,5 +62,6 @@ fn changed_inputs(file: &Path, stored: &Value) -> Option<String> {
     let changes = inputs::changes(stored, &current);
     let changes = changes.iter().filter(|change| !change.is_release());
     let sentences = Vec::from_iter(changes.map(InputChange::to_string));
-    (!sentences.is_empty()).then(|| sentences.join(" "))
+    (!sentences.is_empty())
+        .then(|| sentences.join(" ") + " Run `tierfit build` to see what that changes.")
 }

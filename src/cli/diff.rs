@@ -100,10 +100,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     accounts.sort_by_key(|(is_minor, _)| *is_minor);
     let mut text = String::new();
     for (name, reason) in &stale {
-        let advice = "Run `tierfit build` to see what that changes.";
-        text += &format.sentence(&format!(
-            "The output of `{name}` is stale. {reason} {advice}"
-        ));
+        text += &format.sentence(&format!("The output of `{name}` is stale. {reason}"));
         text += "\n\n";
     }
     text.extend(accounts.into_iter().map(|(_, account)| account));

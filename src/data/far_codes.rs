@@ -30,6 +30,8 @@ const NO_ANSWER: [&str; 12] = [
 pub(super) struct FarCode {
     /// As the column holds it, which for a date is its day.
     pub(super) value: f64,
+    /// Whether its label says that there is no answer.
+    pub(super) is_no_answer: bool,
     refusal: Error,
 }
 
@@ -49,14 +51,17 @@ pub(super) fn find<'a>(
         return Vec::new();
     };
     let mut high = unlabelled.next_back().unwrap_or(low);
+    let is_no_answer = |at: usize| {
+        let words = label(at).unwrap_or("").to_lowercase();
+        NO_ANSWER.iter().any(|part| words.contains(part))
+    };
     let is_far = |at: usize, low: usize, high: usize| {
         let (code, low, high) = (values[at], values[low], values[high]);
         let gap = (low - code).max(code - high);
-        let words = label(at).unwrap_or("").to_lowercase();
         // A scale starts at 0 or 1, however few chose its low end.
         let is_distant = gap >= high - low && gap > 2.0 && code != 0.0 && code != 1.0;
         let is_alone_negative = code < 0.0 && low >= 0.0 && high - low > 10.0;
-        is_distant || is_alone_negative || NO_ANSWER.iter().any(|part| words.contains(part))
+        is_distant || is_alone_negative || is_no_answer(at)
     };
     loop {
         if low > 0 && !is_far(low - 1, low, high) {
@@ -67,7 +72,11 @@ pub(super) fn find<'a>(
             break;
         }
     }
-    let far = Vec::from_iter((0..low).chain(high + 1..values.len()));
+    let mut far = Vec::from_iter((0..low).chain(high + 1..values.len()));
+    // Where the labelled codes are most of the values, it is the others that stand apart.
+    if high + 1 - low < far.len().max(2) {
+        far.retain(|&at| is_no_answer(at));
+    }
     let listed = Vec::from_iter(far.iter().take(10).map(|&at| codes.levels[at].as_str()));
     let help = format!(
         "write `missing: {{{name}: [{}]}}` beside the file's `path`; or, if it is a real value, use `as.numeric({name})`",
@@ -75,6 +84,7 @@ pub(super) fn find<'a>(
     );
     let far_code = |at: usize| FarCode {
         value: values[at],
+        is_no_answer: is_no_answer(at),
         refusal: Error::new(format!(
             "`{name}` has the code {}, labelled `{}`, which would be taken for a number",
             codes.levels[at],

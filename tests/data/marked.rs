@@ -79,8 +79,9 @@ fn zeros_that_stand_for_uncalculated_formulas_are_refused() {
 
 #[test]
 fn a_nominal_variable_with_some_labels_is_a_factor() {
-    let table = open("codes.sav", "ladder ~ room").unwrap().table;
+    let table = open("codes.sav", "ladder ~ room + ward").unwrap().table;
     assert_eq!(levels(&table, "room"), "North South East 4");
+    assert_eq!(levels(&table, "ward"), "A B C 90");
     assert_eq!(table.column("ladder").unwrap().kind(), "numbers");
     assert_eq!(column("codes.dta", "room"), "1 2 4 3 1 4");
 }
@@ -101,6 +102,7 @@ fn a_far_code_is_refused_wherever_it_would_be_a_number() {
         assert_refused(used("steps: [derive: {z: hours / 2}]", "z"), &["`Refused`"]);
         for (keys, expr) in [
             ("", "ladder"),
+            ("", "ward"),
             (advice, "hours + 1"),
             ("missing: [Refused]", "hours + 1"),
             ("steps: [filter: hours >= 0]", "hours + 1"),

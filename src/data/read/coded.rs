@@ -113,10 +113,11 @@ impl Coded {
         if !self.value_labels.is_empty() {
             let codes = Factor::of_numbers(&stored, number_text);
             far = far_codes::find(&self.name, &codes, |code| self.label_of(code));
-            let n_labelled = codes.levels.iter().filter_map(|code| self.label_of(code));
+            let labels = codes.levels.iter().filter_map(|code| self.label_of(code));
             // SPSS calls many a count nominal, and a label on a refusal does not make it so.
-            let is_nominal =
-                self.is_nominal && self.to_days.is_none() && n_labelled.count() > far.len();
+            let labels_only_refusals = labels.count() == far.len()
+                && (far.len() == 1 || far.iter().all(|code| code.is_no_answer));
+            let is_nominal = self.is_nominal && self.to_days.is_none() && !labels_only_refusals;
             if let Some(factor) = self.factor(&codes, is_nominal, &marks) {
                 return factor;
             }

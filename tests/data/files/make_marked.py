@@ -25,6 +25,7 @@ CODES = pd.DataFrame(
         "ladder": [0, 7, 8, 9, 10, 8],
         "room": [1, 2, 4, 3, 1, 4],
         "copies": [1, 2, 1, 3, 1, 2],
+        "ward": [10, 20, 30, 90, 10, 20],
     }
 )
 CODE_LABELS: dict[str, dict[float, str]] = {
@@ -32,11 +33,12 @@ CODE_LABELS: dict[str, dict[float, str]] = {
     "age": {99: "Don't know"},
     "ladder": {0: "worst", 10: "best"},
     "room": {1: "North", 2: "South", 3: "East"},
+    "ward": {10: "A", 20: "B", 30: "C"},
 }
 
 
 def write_codes() -> None:
-    measures = {"room": "nominal", "hours": "nominal", "ladder": "ordinal"}
+    measures = {"room": "nominal", "ward": "nominal", "hours": "nominal", "ladder": "ordinal"}
     pyreadstat.write_sav(CODES, HERE / "codes.sav", variable_value_labels=CODE_LABELS, variable_measure=measures)
     pyreadstat.write_dta(CODES, HERE / "codes.dta", variable_value_labels=CODE_LABELS)
 
