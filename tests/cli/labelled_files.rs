@@ -36,6 +36,8 @@ fn weight_by_is_refused_until_its_meaning_is_stated() {
         .has("--unweighted");
     project.run("fit analyses/d.sav y~ladder --unweighted", 0);
     project.run("fit analyses/d.sav y~ladder --frequency copies", 0);
+    project.run("init analyses/d.sav", 0);
+    project.run("check analyses/d.yaml", 2).has("WEIGHT BY");
 }
 
 #[test]

@@ -88,8 +88,10 @@ fn first_spec(data: &str) -> Result<(PathBuf, String)> {
     let name = name.unwrap_or_default().to_string_lossy();
     let path = Path::new(SPECS).join(format!("{name}.yaml"));
     require_absent(&path)?;
-    let table = data::load(&Data::at(data), Path::new(""), &Needs::everything())?.table;
-    let shapes = guess::shapes(&table);
+    let loaded = data::load(&Data::at(data), Path::new(""), &Needs::everything())?;
+    let shapes = guess::shapes(&loaded.table);
+    // Only the user can say what `WEIGHT BY` means, and their first build asks them to.
+    let weighted = loaded.files[0].weight_by.as_ref().map(|_| false);
     let from_specs = path_from_specs(Path::new(data))?;
 
     let mut failure = Error::new(format!("`{data}` has no column that a model could predict"))
@@ -101,7 +103,10 @@ fn first_spec(data: &str) -> Result<(PathBuf, String)> {
             &draft::spec(&name, data, &shapes, &guess),
         );
         let timings = Timings::default();
-        let plan = trial.and_then(|spec| Plan::new(spec, &timings));
+        let plan = trial.and_then(|mut spec| {
+            spec.data.weighted = weighted;
+            Plan::new(spec, &timings)
+        });
         match plan.and_then(|plan| Analysis::fit(&plan, |_| true, &Executor::default()).map(drop)) {
             Ok(()) => return Ok((path, draft::spec(&name, &from_specs, &shapes, &guess))),
             Err(error) => {
