@@ -7,12 +7,45 @@ fn svg(panel: Panel) -> String {
     Figure::new("test", "", [panel]).draw().to_svg()
 }
 
-/// The heights of the dots, which grow downwards.
-fn heights(svg: &str) -> Vec<i64> {
-    let after = svg.split("cy=\"").skip(1);
-    after
-        .map(|rest| rest.split('"').next().unwrap().parse().unwrap())
+/// The places of the dots in each path that has some. Heights grow downwards.
+fn paths_of_dots(svg: &str) -> Vec<Vec<(i64, i64)>> {
+    let paths = svg.split(" d=\"").skip(1);
+    let paths = paths.map(|rest| rest.split('"').next().unwrap().replace('-', " -"));
+    let dots = |path: String| {
+        let steps = path.split_terminator("h0").scan((0, 0), |at, step| {
+            let mut numbers = step[1..].split_whitespace().map(str::parse::<i64>);
+            at.0 += numbers.next()?.unwrap();
+            at.1 += numbers.next()?.unwrap();
+            Some(*at)
+        });
+        steps.collect()
+    };
+    paths
+        .filter(|path| path.ends_with("h0"))
+        .map(dots)
         .collect()
+}
+
+/// From left to right.
+fn heights(svg: &str) -> Vec<i64> {
+    let mut dots = paths_of_dots(svg).concat();
+    dots.sort_unstable();
+    dots.into_iter().map(|(_, y)| y).collect()
+}
+
+/// A path paints each place once, so dots that overlapped within one would hide a crowd.
+#[test]
+fn translucent_dots_that_overlap_are_painted_one_over_another() {
+    let points = (0..1000).map(|i| (f64::from(i % 97), f64::from(i * i % 89).sqrt()));
+    let svg = svg(Panel::new("x", "y").with(Mark::points(points)));
+    assert!(svg.contains(r#"stroke-width="16" stroke-opacity="0.4""#));
+    assert_eq!(heights(&svg).len(), 1000);
+    for path in paths_of_dots(&svg) {
+        for (k, a) in path.iter().enumerate() {
+            let is_clear = |b: &(i64, i64)| (a.0 - b.0).pow(2) + (a.1 - b.1).pow(2) >= 16 * 16;
+            assert!(path[..k].iter().all(is_clear));
+        }
+    }
 }
 
 #[test]
@@ -24,7 +57,7 @@ fn a_crowd_is_thinned_and_its_outlier_kept() {
         )
     });
     let svg = svg(Panel::new("x", "y").with(Mark::points(points)));
-    assert!(svg.len() < 200_000);
+    assert!(svg.len() < 40_000);
     let mut heights = heights(&svg);
     heights.sort_unstable();
     assert!(heights[1] - heights[0] > 500);

@@ -141,23 +141,31 @@ impl<'a> Frame<'a> {
         };
         let high = |lines: &[String]| lines.len() as f64 * LINE_HEIGHT;
 
-        for (value, lines) in &self.y_ticks {
+        // The rules come first and then the text, since neighbours of one style are written together.
+        for (value, _) in &self.y_ticks {
             let (_, y) = self.pixel((0.0, *value));
             rule((left, y), (right, y), GRID);
+        }
+        for (value, _) in &self.x_ticks {
+            let (x, _) = self.pixel((*value, 0.0));
+            rule((x, bottom), (x, bottom + 4.0), GREY);
+        }
+        if self.x.axis.kind != AxisKind::Hidden || self.y.axis.kind != AxisKind::Hidden {
+            rule((left, bottom), (right, bottom), GREY);
+        }
+
+        for (value, lines) in &self.y_ticks {
+            let (_, y) = self.pixel((0.0, *value));
             stacked(lines, (left - GAP, y - high(lines) / 2.0), HPos::Right);
         }
         for (value, lines) in &self.x_ticks {
             let (x, _) = self.pixel((*value, 0.0));
-            rule((x, bottom), (x, bottom + 4.0), GREY);
             match lines.first() {
                 Some(name) if self.upright_names => {
                     canvas.upright_text(name, (x, bottom + GAP), HPos::Right);
                 }
                 _ => stacked(lines, (x, bottom + GAP - 1.0), HPos::Center),
             }
-        }
-        if self.x.axis.kind != AxisKind::Hidden || self.y.axis.kind != AxisKind::Hidden {
-            rule((left, bottom), (right, bottom), GREY);
         }
 
         let middle = (left + right) / 2.0;

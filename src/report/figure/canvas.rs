@@ -1,4 +1,4 @@
-//! Shapes and text at pixel positions, through plotters' SVG backend.
+//! Shapes and text at pixel positions, through plotters.
 
 use plotters::coord::Shift;
 use plotters::element::{DashedPathElement, Drawable, PointCollection};
@@ -6,13 +6,11 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::svg::{Elements, hex};
 use crate::report::escape::one_line;
 
 /// plotters works in whole units, so each pixel is several of them, to keep curves smooth.
 const UNITS_A_PIXEL: f64 = 4.0;
-
-/// plotters divides a font's size by this.
-const FONT_SHRINKAGE: f64 = 1.24;
 
 pub(super) const FONT_SIZE: f64 = 12.5;
 pub(super) const LINE_HEIGHT: f64 = 15.0;
@@ -20,7 +18,7 @@ pub(super) const LINE_HEIGHT: f64 = 15.0;
 /// A generous mean width of a character, since no font is at hand to measure.
 pub(super) const CHARACTER_WIDTH: f64 = 0.56 * FONT_SIZE;
 
-pub(super) const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
+const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub(super) const GREY: RGBColor = RGBColor(0x77, 0x77, 0x77);
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -37,7 +35,7 @@ pub(super) const PALETTE: [RGBColor; 8] = [
 
 pub(super) type Point = (f64, f64);
 
-pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
+pub(super) struct Canvas<'a>(DrawingArea<&'a mut Elements, Shift>);
 
 /// A finished canvas.
 #[derive(Debug, Clone)]
@@ -49,23 +47,12 @@ pub(super) struct Picture {
 
 impl Picture {
     pub(super) fn new(width: f64, height: f64, draw: impl FnOnce(&Canvas)) -> Self {
-        let mut svg = String::new();
-        let size = (units(width) as u32, units(height) as u32);
-        draw(&Canvas(
-            SVGBackend::with_string(&mut svg, size).into_drawing_area(),
-        ));
-        let inside = svg.split_once('>').map_or("", |(_, rest)| rest);
-        // Attributes that repeat a default are most of the bytes. In text, quotes are escaped.
-        let elements = inside
-            .trim_end()
-            .trim_end_matches("</svg>")
-            .replace(" opacity=\"1\"", "")
-            .replace(" stroke=\"none\" stroke-width=\"1\"", "")
-            .replace(" font-family=\"sans-serif\"", "");
+        let mut elements = Elements::new((units(width) as u32, units(height) as u32));
+        draw(&Canvas((&mut elements).into_drawing_area()));
         Self {
             width,
             height,
-            elements,
+            elements: elements.finish(),
         }
     }
 
@@ -78,9 +65,12 @@ impl Picture {
         } = self;
         format!(
             "<svg {attributes} width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" \
-             font-family=\"Helvetica, Arial, sans-serif\" stroke-linejoin=\"round\">{elements}</svg>",
+             font-family=\"Helvetica, Arial, sans-serif\" font-size=\"{}\" fill=\"{}\" \
+             text-anchor=\"middle\" stroke-linejoin=\"round\">\n{elements}</svg>",
             units(*width),
-            units(*height)
+            units(*height),
+            units(FONT_SIZE),
+            hex(INK.rgb())
         )
     }
 }
@@ -131,7 +121,7 @@ impl Canvas<'_> {
 
     fn write(&self, text: &str, at: Point, anchor: HPos, font: FontDesc) {
         if !text.is_empty() {
-            let style = font.color(&INK).pos(Pos::new(anchor, VPos::Center));
+            let style = TextStyle::from(font).pos(Pos::new(anchor, VPos::Center));
             self.draw(&Text::new(one_line(text), position(at), style));
         }
     }
@@ -139,7 +129,7 @@ impl Canvas<'_> {
     fn draw<'b, E>(&self, element: &'b E)
     where
         &'b E: PointCollection<'b, (i32, i32)>,
-        E: for<'c> Drawable<SVGBackend<'c>>,
+        E: for<'c> Drawable<&'c mut Elements>,
     {
         self.0.draw(element).expect("a string takes every write");
     }
@@ -171,7 +161,7 @@ pub(super) fn text_width(text: &str) -> f64 {
 }
 
 fn font() -> FontDesc<'static> {
-    ("sans-serif", FONT_SIZE * UNITS_A_PIXEL * FONT_SHRINKAGE).into_font()
+    ("sans-serif", FONT_SIZE * UNITS_A_PIXEL).into_font()
 }
 
 fn units(pixels: f64) -> i32 {

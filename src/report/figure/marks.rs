@@ -26,7 +26,7 @@ impl Mark {
         matches!(self.shape, Shape::Intervals(_) | Shape::Bars(_))
     }
 
-    /// How many elements it would add to the SVG, of the kinds that can be thinned.
+    /// How many dots it counts as, of the kinds that can be thinned.
     pub(super) fn weight(&self) -> usize {
         match &self.shape {
             Shape::Points(points) => points.len(),
@@ -126,14 +126,16 @@ impl Pen<'_, '_> {
             (1.75, 1.0, 3.25)
         };
         let shift = self.shift(0.6);
-        for i in intervals {
+        for i in &intervals {
             let at = |value: f64| self.along(i.at + shift, value);
             if let (Some(low), Some(high)) = (self.pulled_in(at(i.low)), self.pulled_in(at(i.high)))
             {
                 self.canvas
                     .line(&[low, high], self.colour.mix(opacity), width, false);
             }
-            let centre = self.frame.pixel(at(i.estimate));
+        }
+        for i in &intervals {
+            let centre = self.frame.pixel(self.along(i.at + shift, i.estimate));
             if self.is_inside(centre) {
                 self.canvas.dot(centre, radius, self.colour.mix(1.0));
             }

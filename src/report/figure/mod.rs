@@ -18,6 +18,7 @@ mod canvas;
 mod drawing;
 mod marks;
 mod scale;
+mod svg;
 
 pub use drawing::Drawing;
 
