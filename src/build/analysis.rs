@@ -1,13 +1,13 @@
 //! Fits a plan's models, and runs the steps that build on them.
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 
 use super::plan::under_model;
 use super::{Plan, Planned, Timings, accept, provenance, steps};
 use crate::Result;
 use crate::fit::Executor;
 use crate::inference::{self, Fitted, KnownGroupings, Options};
+use crate::numeric::parallel;
 use crate::results::{FORMAT_VERSION, Results};
 
 /// A spec's fitted models, and the results so far.
@@ -99,10 +99,9 @@ impl<'a> Analysis<'a> {
             .values()
             .filter(|model| !self.results.models.contains_key(&model.id))
             .collect();
-        let summaries: Vec<_> = new
-            .par_iter()
-            .map(|model| inference::summarise(model, &options, executor))
-            .collect();
+        let summaries = parallel::map(&new, |model| {
+            inference::summarise(model, &options, executor)
+        });
         let mut known = None;
         for (model, summary) in new.into_iter().zip(summaries) {
             let summary = summary.map_err(under_model(&model.id))?;

@@ -4,11 +4,11 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::numeric::Digest;
+use crate::numeric::parallel;
 use crate::{Error, Result};
 
 /// Costly work whose result depends on its serialised content alone: a fit, a profile, a search.
@@ -106,11 +106,7 @@ impl Executor {
             Some(shard) if !shard.owns(position) => Err(Error::new("this is another shard's work")),
             _ => self.run(job),
         };
-        jobs.par_iter()
-            .enumerate()
-            .with_max_len(1)
-            .map(run)
-            .collect()
+        parallel::map(jobs.iter().enumerate(), run)
     }
 
     /// Counts the `total` steps of some long work, for a progress bar. Call the result once a step.

@@ -11,14 +11,13 @@
 //! Any basis of the `Vₐ` gives the same answer, so `V` itself stands for the residual's part, and
 //! all the rest is in the space of a block's group effects: `Vₐ = Z Eₐ Zᵀ`.
 
-use rayon::prelude::*;
-
 use super::algebra::{orthonormalise, power_or_zero, root, spectral};
 use super::blocks::{Block, blocks};
 use super::nesting::Nesting;
 use crate::design::{Matrices, Structure};
 use crate::fit::Fit;
 use crate::numeric::Matrix;
+use crate::numeric::parallel;
 
 /// The most group effects that may be linked to each other, since they are treated as dense.
 pub(super) const MOST_LINKED_EFFECTS: usize = 3000;
@@ -75,10 +74,7 @@ pub(super) fn adjust(
         }
         sums
     };
-    let runs: Vec<Traces> = blocks(matrices, nesting)
-        .par_chunks(256)
-        .map(sum_run)
-        .collect();
+    let runs: Vec<Traces> = parallel::map(blocks(matrices, nesting).chunks(256), sum_run);
     let Traces {
         mut p,
         mut q,

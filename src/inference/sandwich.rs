@@ -14,7 +14,7 @@ use super::blocks::{Block, blocks};
 use super::nesting::Nesting;
 use super::working::Working;
 use crate::fit::Fit;
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::{Matrix, Vector, parallel};
 
 /// The most group effects in a cluster for which the rotation is found: its cost is their cube.
 const MOST_ROTATED_EFFECTS: usize = 200;
@@ -145,7 +145,7 @@ impl Sandwich {
                 block.n_effects,
             )
         };
-        let parts = blocks.par_iter().map(one).collect();
+        let parts = parallel::map(blocks.iter(), one);
         let is_coefficient = Vector::from_fn(width, |k, _| f64::from(k < fit.rank()));
         let scale = Matrix::from_diagonal(&is_coefficient);
         let rest = Matrix::identity(width, width) - &scale;
@@ -214,7 +214,7 @@ impl Sandwich {
             clusters.iter().for_each(|cluster| add(&mut sum, cluster));
             sum
         };
-        let runs: Vec<Matrix> = self.clusters.par_chunks(RUN).map(run).collect();
+        let runs: Vec<Matrix> = parallel::map(self.clusters.chunks(RUN), run);
         runs.into_iter().fold(zero.clone(), |sum, run| sum + run)
     }
 }

@@ -12,7 +12,7 @@ use super::nesting::terms_of;
 use crate::design::Matrices;
 use crate::family::{Batch, Derivatives, Family, Shape};
 use crate::fit::Fit;
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::{Matrix, Vector, parallel};
 
 /// The information and score of every row, for one observation.
 pub(super) struct Working<'a> {
@@ -206,10 +206,7 @@ impl<'a> Working<'a> {
                 width,
             )
         };
-        let runs: Vec<Sums> = clusters
-            .par_chunks(clusters.len().div_ceil(64))
-            .map(sum)
-            .collect();
+        let runs: Vec<Sums> = parallel::map(clusters.chunks(clusters.len().div_ceil(64)), sum);
         Sums::total(runs.into_iter(), width)
     }
 

@@ -1,6 +1,7 @@
 //! Work shared between threads in pieces that do not depend on how many threads there are.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -19,18 +20,29 @@ pub fn pieces(
 
 /// Works on each piece, and gives the results in order. A single piece starts no thread.
 pub fn map<P: Send, T: Send>(
-    pieces: impl ExactSizeIterator<Item = P>,
+    pieces: impl IntoIterator<Item = P>,
     work: impl Fn(P) -> T + Send + Sync,
 ) -> Vec<T> {
-    if pieces.len() <= 1 {
-        pieces.map(work).collect()
-    } else {
+    let slots = Vec::from_iter(
         pieces
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .with_max_len(1)
-            .map(work)
-            .collect()
+            .into_iter()
+            .map(|piece| Mutex::new((Some(piece), None))),
+    );
+    for_each_task(slots.len(), &|task| {
+        let (piece, result) = &mut *slots[task].lock().expect("a slot has one task");
+        *result = piece.take().map(&work);
+    });
+    let result = |slot: Mutex<(_, Option<T>)>| slot.into_inner().ok()?.1;
+    slots.into_iter().filter_map(result).collect()
+}
+
+/// Rayon's scheduler is compiled again for every type of closure that it is given, which is a good
+/// part of a build. So work goes through here, as `dyn`, unless its pieces are many and tiny.
+#[inline(never)]
+fn for_each_task(n_tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+    match n_tasks {
+        0 | 1 => (0..n_tasks).for_each(task),
+        _ => (0..n_tasks).into_par_iter().with_max_len(1).for_each(task),
     }
 }
 
@@ -111,9 +123,19 @@ pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if n_rows > ROWS_PER_TASK {
-        rayon::join(first, second)
-    } else {
-        (first(), second())
+    type Work<'a> = &'a mut (dyn FnMut() + Send);
+    #[inline(never)]
+    fn both(is_shared: bool, first: Work<'_>, second: Work<'_>) {
+        match is_shared {
+            true => rayon::join(first, second),
+            false => (first(), second()),
+        };
     }
+    let (mut first, mut second, mut a, mut b) = (Some(first), Some(second), None, None);
+    both(
+        n_rows > ROWS_PER_TASK,
+        &mut || a = first.take().map(|work| work()),
+        &mut || b = second.take().map(|work| work()),
+    );
+    a.zip(b).expect("both have run")
 }

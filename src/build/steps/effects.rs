@@ -1,11 +1,10 @@
 //! Computes means, slopes and predictions, and the variance explained against a baseline.
 
-use rayon::prelude::*;
-
 use crate::build::plan::under_model;
 use crate::build::{Analysis, Plan};
 use crate::fit::Executor;
 use crate::inference::{effects, variance_explained};
+use crate::numeric::parallel;
 use crate::{Error, Result};
 
 fn under_effect(name: &str) -> impl Fn(Error) -> Error {
@@ -29,15 +28,12 @@ pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Res
         .effects
         .iter()
         .filter_map(|(name, effect)| Some((name, effect, analysis.model(effect.model.as_ref()?)?)));
-    let estimated: Vec<_> = (wanted.collect::<Vec<_>>().into_par_iter())
-        .map(|(name, effect, fitted)| {
-            Ok((
-                name.clone(),
-                effects::estimate(effect, fitted, &options, executor)
-                    .map_err(under_effect(name))?,
-            ))
-        })
-        .collect();
+    let estimated = parallel::map(wanted, |(name, effect, fitted)| {
+        Ok((
+            name.clone(),
+            effects::estimate(effect, fitted, &options, executor).map_err(under_effect(name))?,
+        ))
+    });
     analysis.results.effects = estimated.into_iter().collect::<Result<_>>()?;
 
     for (id, model) in &spec.models {

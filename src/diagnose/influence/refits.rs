@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::metric::factor;
@@ -11,6 +10,7 @@ use crate::design::Matrices;
 use crate::fit::engine::Problem;
 use crate::fit::linear::Deletion;
 use crate::fit::{Executor, Fit, Job, Request, State};
+use crate::numeric::parallel;
 use crate::spec::FamilyName;
 
 /// The refits of one grouping.
@@ -101,6 +101,6 @@ impl Job for WithoutGroups {
                 states: fit.states,
             })
         };
-        Ok(self.groups.par_iter().with_max_len(1).map(refit).collect())
+        Ok(parallel::map(self.groups.iter(), refit))
     }
 }

@@ -3,13 +3,11 @@
 //! A column `x` is *reduced* to `x − Za`, where `a` holds the effects that would best explain it.
 //! Then `xᵀV⁻¹y` is the weighted product of the reduced columns, plus that of their `a`.
 
-use rayon::prelude::*;
-
 use super::{Linearised, MOST_NUMBERS};
 use crate::design::Matrices;
 use crate::numeric::dense::{add_scaled, column, cross, dot, map_eigenvalues};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use crate::numeric::{Matrix, Vector};
+use crate::numeric::{Matrix, Vector, parallel};
 use crate::spec::FamilyName;
 
 const MOST_COLUMNS: usize = 500;
@@ -38,8 +36,8 @@ impl Reduced {
             add_scaled(cells, -1.0, &working.spread(&effects));
             (effects, score)
         };
-        let each = cells.as_mut_slice().par_chunks_mut(n_cells).enumerate();
-        let (effects, scores): (Vec<_>, Vec<_>) = each.map(reduce).unzip();
+        let each = cells.as_mut_slice().chunks_mut(n_cells).enumerate();
+        let (effects, scores): (Vec<_>, Vec<_>) = parallel::map(each, reduce).into_iter().unzip();
         Self {
             cells,
             effects: Matrix::from_vec(working.n_effects, width, effects.concat()),

@@ -6,7 +6,6 @@
 mod quantity;
 mod trace;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::engine::Problem;
@@ -18,6 +17,7 @@ use crate::Result;
 use crate::design::Structure;
 use crate::numeric::Matrix;
 use crate::numeric::distributions::normal_quantile;
+use crate::numeric::parallel;
 use crate::spec::{FamilyName, Method};
 use quantity::Quantity;
 
@@ -122,14 +122,9 @@ fn intervals<O: Objective + Clone + Sync>(
         };
         let deviation =
             |i| Quantity::deviation(entry(i, i), family == FamilyName::Gaussian, optimum);
-        let sds: Vec<Ends> = variances
-            .into_par_iter()
-            .map(|i| ends(&deviation(i)))
-            .collect();
+        let sds: Vec<Ends> = parallel::map(variances, |i| ends(&deviation(i)));
         let pairs = (0..size).flat_map(|i| (i + 1..size).map(move |j| (i, j)));
-        let pairs: Vec<_> = pairs
-            .filter(|_| structure == Structure::Correlated)
-            .collect();
+        let pairs = pairs.filter(|_| structure == Structure::Correlated);
         let correlation = |(i, j): (usize, usize)| match [sds[i][0], sds[j][0]].contains(&Some(0.0))
         {
             // An effect that may not vary at all may have any correlation.
@@ -140,12 +135,12 @@ fn intervals<O: Objective + Clone + Sync>(
                 entry(j, j),
             ])),
         };
-        let correlations = pairs.into_par_iter().map(correlation).collect();
+        let correlations = parallel::map(pairs, correlation);
         TermIntervals { sds, correlations }
     };
     let has_parameter = problem.shape.parameters == 1 && family != FamilyName::Ordinal;
     let (terms, parameter) = rayon::join(
-        || entries.par_iter().enumerate().map(of_term).collect(),
+        || parallel::map(entries.iter().enumerate(), of_term),
         || has_parameter.then(|| ends(&Quantity::Logarithm(space.n_free - 1))),
     );
     Intervals { terms, parameter }

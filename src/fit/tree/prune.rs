@@ -1,9 +1,8 @@
 //! Cost-complexity pruning: each split must gain more than a penalty, which cross-validation sets.
 
-use rayon::prelude::*;
-
 use super::grow::Grower;
 use super::{Node, path};
+use crate::numeric::parallel;
 
 /// Whether each node's split, with the best of those beneath it, gains more than its penalties.
 fn worth_keeping(nodes: &[Node], penalty: f64) -> Vec<bool> {
@@ -99,7 +98,7 @@ pub(super) fn best_penalty(
         };
         penalties.iter().map(error).collect()
     };
-    let errors: Vec<Vec<f64>> = folds.par_iter().map(errors_of_fold).collect();
+    let errors: Vec<Vec<f64>> = parallel::map(folds, errors_of_fold);
     let error = |candidate: usize| errors.iter().map(|fold| fold[candidate]).sum::<f64>();
     // Ties go to the smaller tree.
     let best = (0..penalties.len())

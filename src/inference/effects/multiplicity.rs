@@ -5,13 +5,12 @@
 
 use std::f64::consts::SQRT_2;
 
-use rayon::prelude::*;
-
 use crate::inference::estimator::bootstrap_interval;
 use crate::inference::{Estimator, Quantity};
 use crate::numeric::Matrix;
 use crate::numeric::distributions::{range_quantile, range_upper, t_quantile, t_two_sided};
 use crate::numeric::multivariate_t::MaximumT;
+use crate::numeric::parallel;
 use crate::results::effects::Adjustment;
 use crate::results::{Estimate, finite};
 
@@ -61,8 +60,8 @@ pub(super) fn adjust(
         let correlation = |i, j| covariances[(i, j)] / unit[i] / unit[j];
         Largest::Correlated(MaximumT::new(&Matrix::from_fn(count, count, correlation)))
     };
-    let tested = estimates.into_par_iter().zip(&quantities);
-    tested.for_each(|(estimate, quantity)| {
+    let tested = estimates.into_iter().zip(&quantities);
+    parallel::map(tested, |(estimate, quantity)| {
         let (df, std_error) = (
             estimator.df(quantity),
             estimate.std_error.unwrap_or(f64::NAN),

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::numeric::parallel;
 use crate::report::equations::{self, Display};
 use crate::report::figure::Figure;
 use crate::report::outline::Outline;
@@ -14,7 +14,7 @@ use crate::report::section::Block;
 use crate::report::table::Table;
 use crate::report::{Context, Files, escape, exports};
 
-/// A page's figures are thinned to about this many dots in all, which is a megabyte.
+/// A page's figures are thinned to about this many dots in all.
 const DOTS_ON_A_PAGE: usize = 14_000;
 
 /// Everything that a report can show, by name.
@@ -171,17 +171,14 @@ fn drawn(figures: IndexMap<String, Exhibit<Figure>>) -> IndexMap<String, Exhibit
         allowance = left / (weights.len() - at);
         left -= allowance.min(*weight);
     }
-    let figures: Vec<_> = figures.into_iter().collect();
-    let drawn = figures
-        .into_par_iter()
-        .map(|(name, Exhibit { stem, content })| {
-            let drawing = content.draw_within(allowance);
-            let content = Picture {
-                caption: content.caption,
-                html: drawing.to_html(),
-                svg: drawing.to_svg(),
-            };
-            (name, Exhibit { stem, content })
-        });
-    drawn.collect::<Vec<_>>().into_iter().collect()
+    let drawn = parallel::map(figures, |(name, Exhibit { stem, content })| {
+        let drawing = content.draw_within(allowance);
+        let content = Picture {
+            caption: content.caption,
+            html: drawing.to_html(),
+            svg: drawing.to_svg(),
+        };
+        (name, Exhibit { stem, content })
+    });
+    drawn.into_iter().collect()
 }

@@ -23,6 +23,7 @@ use crate::data::Table;
 use crate::design::Moments;
 use crate::fit::Executor;
 use crate::numeric::Seed;
+use crate::numeric::parallel;
 use crate::results::selection::{MOST_LISTED, Ranked, Score, Spread, Validation};
 use crate::results::{Code, Severity, finite};
 use crate::spec::Selection;
@@ -141,7 +142,7 @@ impl Judge {
             };
             ((field.key(model), ranked), (field.key(model), fold_scores))
         };
-        let listed: Vec<_> = models.par_iter().take(MOST_LISTED).map(describe).collect();
+        let listed = parallel::map(models.iter().take(MOST_LISTED), describe);
         let selection = &mut record.selection;
         (selection.models, selection.details.fold_scores) = listed.into_iter().unzip();
         let transformations = || {
