@@ -26,12 +26,16 @@ class Design(NamedTuple):
     random: str = "(1 | g)"
     size: int = 20
     deviation: float = INTERCEPT_DEVIATION
+    n_level_2: int = 3
 
 
 DESIGNS = {
     "Normal": Design("gaussian", 10),
     "Binary": Design("binomial", 10),
     "Binary, 50 groups": Design("binomial", 50),
+    "Binary, 20 groups of 100, five group predictors": Design("binomial", 20, size=100, n_level_2=5),
+    "Binary, 8 groups of 60, one group predictor": Design("binomial", 8, size=60, n_level_2=1),
+    "Binary, 30 groups of 6, two group predictors": Design("binomial", 30, size=6, n_level_2=2),
     "Count": Design("poisson", 10),
     "Count, groups that hardly differ": Design("poisson", 10, deviation=0.15),
     "Count, random slope": Design("poisson", 10, "(x | g)"),
@@ -85,18 +89,22 @@ def draw(family: str, predictor: float, rival: float, rng: random.Random) -> str
     return f"{y},{period}"
 
 
+def group_predictors(design: Design) -> list[str]:
+    return [f"w{k + 1}" for k in range(design.n_level_2)]
+
+
 def simulate(design: Design, rng: random.Random) -> str:
     """A data set as CSV."""
-    lines = ["y,t,x,w1,w2,w3,g,item"]
+    lines = [f"y,t,x,{','.join(group_predictors(design))},g,item"]
     items = [rng.gauss(0, OTHER_DEVIATION) * ("item" in design.random) for _ in range(design.size)]
     for group in range(design.n_groups):
-        w1, w2, w3 = (round(rng.gauss(0, 1), 4) for _ in range(3))
+        w = [round(rng.gauss(0, 1), 4) for _ in range(design.n_level_2)]
         effect, rival = rng.gauss(0, design.deviation), rng.gauss(0, design.deviation)
         slope = TRUTH["x"] + rng.gauss(0, OTHER_DEVIATION) * ("x |" in design.random)
         for item, of_item in enumerate(items):
             x = round(rng.gauss(0, 1), 4)
-            cells = draw(design.family, slope * x + TRUTH["w1"] * w1 + effect + of_item, rival, rng)
-            lines.append(f"{cells},{x},{w1},{w2},{w3},{group},{item}")
+            cells = draw(design.family, slope * x + TRUTH["w1"] * w[0] + effect + of_item, rival, rng)
+            lines.append(f"{cells},{x},{','.join(map(str, w))},{group},{item}")
     return "\n".join(lines) + "\n"
 
 
@@ -106,7 +114,7 @@ def covers(binary: str, data: Path, design: Design) -> list[bool]:
     family = [design.family]
     if design.family == "zero_inflated":
         family = ["poisson", "--zero-inflation", "~ 1"]
-    formula = f"{outcome} ~ x + w1 + w2 + w3 + {design.random}"
+    formula = f"{outcome} ~ x + {' + '.join(group_predictors(design))} + {design.random}"
     command = [binary, "fit", str(data), formula, "--json", "--family", *family]
     done = subprocess.run(command, capture_output=True, check=True)
     coefficients = json.loads(done.stdout)["coefficients"]

@@ -2,51 +2,27 @@
 
     python3 benches/peers.py target/release/tierfit [reports subsets bootstrap draws threads growth]
 
-A peer that is not installed is skipped. Run it on a quiet machine, after ../shared/bench/speed has built its peer.
+A peer that is not installed is skipped. Run it on a quiet machine.
 """
 
 import argparse
 import json
 import math
 import os
-import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-HERE = Path(__file__).resolve().parent
-DATA = HERE.parent.parent / "shared" / "data"
-GLMM = Path(tempfile.gettempdir(), "tierfit-bench", "release", "glmm-peer")
+from timing import DATA, HERE, Cost, data_file, glmm, run
+
 CRIME = "log(y) ~ M + So + Ed + Po1 + LF + Pop + NW + U1 + U2 + GDP + Ineq + Prob"
 SLEEP = "Reaction ~ Days + (Days | Subject)"
 ROUNDS = 9
 USE = {"formula": "use ~ age + urban + (1 | district)", "family": "binomial"}
-
-
-class Cost(NamedTuple):
-    cpu: float
-    clock: float
-    megabytes: float
-    printed: str
-
-
-def run(command: list[str], threads: int = 1) -> Cost:
-    limits = dict.fromkeys(["RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], str(threads))
-    with tempfile.TemporaryFile("w+") as out:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL, env=os.environ | limits)
-        _, status, usage = os.wait4(child.pid, 0)
-        clock = time.perf_counter() - start
-        if status:
-            raise ChildProcessError(" ".join(command))
-        out.seek(0)
-        return Cost(usage.ru_utime + usage.ru_stime, clock, usage.ru_maxrss / 1024, out.read())
 
 
 def measure(command: list[str]) -> Cost:
@@ -82,26 +58,12 @@ class Bench:
     def build(self, data: Path, model: dict[str, object], **keys: object) -> Cost:
         return measure(self.command(data, model, "spec", **keys))
 
-    def simulated(self, rows: int) -> Path:
-        """Fifty rows a group, with a normal and a binary outcome."""
-        file, draw = self.folder / f"{rows}.csv", random.Random(1)
-        if not file.exists():
-            lines = [(draw.gauss(0, 1), draw.gauss(1, 0.5)) for _ in range(rows // 50)]
-            with file.open("w") as out:
-                out.write("y,b,x,g\n")
-                for _ in range(rows):
-                    group, x = draw.randrange(len(lines)), round(draw.gauss(0, 1), 4)
-                    eta = lines[group][0] + lines[group][1] * x
-                    event = int(draw.random() < 1 / (1 + math.exp(-eta)))
-                    out.write(f"{eta + draw.gauss(0, 1):.4f},{event},{x},{group}\n")
-        return file
-
     def reports(self) -> None:
         for name, formula in [
             ("chem97", "score ~ gcsecnt + (gcsecnt | school) + (1 | lea)"),
             ("insteval", "y ~ service + (1 | s) + (1 | d) + (1 | dept)"),
         ]:
-            theirs = measure([str(GLMM), str(DATA / f"{name}.csv"), formula, "gaussian", "ml"]).cpu
+            theirs = measure([glmm(), str(DATA / f"{name}.csv"), formula, "gaussian", "ml"]).cpu
             ours = self.build(DATA / f"{name}.csv", {"formula": formula}).cpu
             print(f"report on {name}: {ours:.2f} s, which is {ours / theirs:.1f} of glmm's fits of {theirs:.2f} s")
 
@@ -150,7 +112,7 @@ class Bench:
         people, binary = DATA / "contraception.csv", [self.arguments.binary, "fit"]
         wide = {"formula": "use ~ (age + urban + livch)^2 + I(age^2) + I(age^3) + (1 | district)", "family": "binomial"}
         folds = {"s": {"compare": ["m", "n"], "criterion": "kfold", "repeats": 30}}
-        large = [*binary, str(self.simulated(1_000_000)), "b ~ x + (x | g)", "--family", "binomial"]
+        large = [*binary, str(data_file("million")), "b ~ x + (x | g)", "--family", "binomial"]
         search = {"s": {"subsets_of": "m"}}
         crime = {"formula": f"{CRIME} + Po2 + M.F + Time + log(Pop) + log(NW) + log(GDP)"}
         schools = {"formula": "mAch ~ (minrty + sx + ses + meanses + sector)^2 + (ses | school)"}
@@ -172,7 +134,9 @@ class Bench:
             )
 
     def growth(self) -> None:
-        builds = (self.command(self.simulated(n), {"formula": "y ~ x + (x | g)"}, f"n{n}") for n in (10**5, 10**6))
+        builds = (
+            self.command(data_file(n), {"formula": "y ~ x + (x | g)"}, n) for n in ("hundred_thousand", "million")
+        )
         small, large = in_turn(*(partial(run, command) for command in builds))
         print(
             f"ten times the rows: {small.cpu:.2f} s to {large.cpu:.2f} s, {large.cpu / small.cpu:.1f} times;",

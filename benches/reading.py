@@ -8,11 +8,12 @@ It runs `tierfit check`, which fits nothing. Every row is read, and a filter lea
 import argparse
 import os
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+
+from timing import run
 
 SIZES = (1_000_000, 10_000_000)
 ROWS_A_GROUP = 50
@@ -49,12 +50,8 @@ def write(file: Path, layout: Layout, n_rows: int) -> None:
 
 def measure(binary: str, spec: Path) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of one run."""
-    process = subprocess.Popen([binary, "check", str(spec)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"`{binary} check` failed")
-    units_a_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_a_megabyte
+    cost = run([binary, "check", str(spec)], threads=os.cpu_count() or 1)
+    return cost.cpu, cost.megabytes
 
 
 def main() -> int:

@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/housing.csv
+models:
+  m:
+    formula: Sat ~ Infl
+    family: ordinal

@@ -1,0 +1,4 @@
+data: ../../../../analyses/data/mtcars.csv
+models:
+  m:
+    formula: mpg ~ wt + hp + disp + cyl

@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/radon.csv
+models:
+  m:
+    formula: log_radon ~ floor + (1 | county)
+    group_effects: true

@@ -1,0 +1,3 @@
+data: ../../../../analyses/data/co2.csv
+models:
+  m: {formula: uptake ~ Type * conc + (1 | Plant)}

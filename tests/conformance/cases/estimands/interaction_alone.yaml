@@ -1,0 +1,3 @@
+data: ../../../../analyses/data/warpbreaks.csv
+models:
+  m: {formula: "breaks ~ wool:tension"}

@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/mtcars.csv
+models:
+  m:
+    formula: mpg ~ wt
+    family: poisson

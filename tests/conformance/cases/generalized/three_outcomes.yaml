@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/verbagg.csv
+models:
+  m:
+    formula: resp ~ Anger
+    family: binomial

@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/toenail.csv
+models:
+  m:
+    formula: outcome ~ time
+    family: binomial

@@ -1,0 +1,13 @@
+data:
+  path: ../../../../analyses/data/hsb82.csv
+  factors:
+    sector: [Public, Catholic]
+models:
+  m:
+    formula: mAch ~ (meanses + sector) * cses + (cses | school)
+effects:
+  ses:
+    model: m
+    slope: cses
+    by: [sector]
+    contrasts: pairwise

@@ -1,0 +1,5 @@
+data:
+  path: ../../../../analyses/data/as_saved/big_endian.sav
+models:
+  m:
+    formula: Y ~ X

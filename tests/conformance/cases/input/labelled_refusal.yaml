@@ -1,0 +1,5 @@
+data:
+  path: ../../../../analyses/data/as_saved/refused.dta
+models:
+  m:
+    formula: Reaction ~ Days + (1 | Subject)

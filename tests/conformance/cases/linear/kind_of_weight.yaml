@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/weighted.csv
+models:
+  m:
+    formula: y ~ x + (1 | g)
+    weights: w

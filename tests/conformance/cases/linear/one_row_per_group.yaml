@@ -1,0 +1,4 @@
+data: ../../../../analyses/data/grouseticks.csv
+models:
+  m:
+    formula: TICKS ~ HEIGHT + (1 | INDEX)

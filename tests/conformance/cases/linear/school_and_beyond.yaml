@@ -1,0 +1,7 @@
+data:
+  path: ../../../../analyses/data/hsb82.csv
+  factors:
+    sector: [Public, Catholic]
+models:
+  m:
+    formula: mAch ~ (meanses + sector) * cses + (cses | school)

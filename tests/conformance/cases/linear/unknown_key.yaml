@@ -1,0 +1,5 @@
+data: ../../../../analyses/data/sleepstudy.csv
+models:
+  m:
+    formula: Reaction ~ Days + (1 | Subject)
+    metod: ml

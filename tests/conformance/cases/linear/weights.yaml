@@ -1,0 +1,8 @@
+data: ../../../../analyses/data/weighted.csv
+models:
+  precision:
+    formula: y ~ x + (1 | g)
+    weights: {precision: w}
+  frequency:
+    formula: y ~ x + (1 | g)
+    weights: {frequency: w}

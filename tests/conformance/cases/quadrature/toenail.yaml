@@ -1,0 +1,7 @@
+data: ../../../../analyses/data/toenail.csv
+models:
+  m:
+    formula: outcome ~ treatment * time + (1 | patientID)
+    family: binomial
+    event: moderate or severe
+    standard_errors: model

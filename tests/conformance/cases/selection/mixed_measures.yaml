@@ -1,0 +1,10 @@
+data: ../../../../analyses/data/mtcars.csv
+models:
+  a:
+    formula: am ~ wt
+  b:
+    formula: am ~ wt
+    family: binomial
+selection:
+  s:
+    compare: [a, b]

@@ -1,0 +1,13 @@
+data: ../../../../analyses/data/mcycle.csv
+models:
+  line:
+    formula: accel ~ times
+  smooth:
+    formula: accel ~ s(times)
+  tree:
+    formula: accel ~ times
+    method: tree
+selection:
+  s:
+    compare: [line, smooth, tree]
+    criterion: aicc

@@ -1,0 +1,9 @@
+data: ../../../../analyses/data/mtcars.csv
+models:
+  a:
+    formula: mpg ~ wt
+  b:
+    formula: qsec ~ wt
+selection:
+  s:
+    compare: [a, b]
