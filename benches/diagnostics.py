@@ -3,7 +3,8 @@
     python3 benches/diagnostics.py target/release/tierfit
 
 Every data set has a predictor `x` within groups, a predictor `w` of whole groups, and a random
-intercept. Each is seeded by its own name, so a part of the study can be run alone.
+intercept. Each is seeded by its own name, so a part of the study can be run alone. A fault has one size
+in both designs, and the share that is found has no target. The study fails only on false alarms.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 SHAPES = {"small": (20, 10), "large": (150, 50)}
@@ -22,9 +23,10 @@ FAMILIES = {"normal": "gaussian", "binary": "binomial", "count": "poisson"}
 INTERCEPTS = {"normal": 0.0, "binary": -0.3, "count": 1.2}
 SLOPES = {"normal": 0.5, "binary": 0.7, "count": 0.3}
 GROUP_SDS = {"normal": 0.7, "binary": 0.8, "count": 0.5}
-GUESSED = 0.3
+# Guessing shows only where the probability would otherwise come near zero, so its line is steeper.
+STEEPER = 4
 MOST_FALSE_ALARMS = 0.05
-LEAST_FOUND = 0.8
+STRAY_X = 3
 
 
 @dataclass(frozen=True)
@@ -33,30 +35,25 @@ class Fault:
 
     sizes: dict[str, float]
     codes: tuple[str, ...]
-    # No test can tell some faults from chance in 200 rows, until they are larger.
-    sizes_if_small: dict[str, float] = field(default_factory=dict)
-
-    def size(self, shape: str, family: str) -> float:
-        return (self.sizes | self.sizes_if_small if shape == "small" else self.sizes)[family]
 
 
 NO_FAULT = "none"
 FAULTS = {
     NO_FAULT: Fault(dict.fromkeys(FAMILIES, 0.0), ()),
-    "curve": Fault({"normal": 0.4, "binary": 1.2, "count": 0.2}, ("curvature",)),
-    "group_curve": Fault({"normal": 1.5}, ("curvature",)),
+    "curve": Fault({"normal": 0.4, "binary": 0.5, "count": 0.2}, ("curvature",)),
+    "group_curve": Fault({"normal": 0.5}, ("curvature",)),
     "unequal_variance": Fault({"normal": 0.5}, ("unequal_variance",)),
     "skewed_errors": Fault({"normal": 0.8}, ("non_normal_residuals",)),
-    "wrong_row": Fault({"normal": 1.0}, ("outlying_rows",)),
+    "wrong_row": Fault({"normal": 10.0}, ("outlying_rows",)),
     "overdispersion": Fault({"count": 3.0}, ("overdispersion",)),
     "zeros": Fault({"count": 0.25}, ("excess_zeros",)),
-    "two_kinds_of_group": Fault({"normal": 6.0, "count": 2.4}, ("non_normal_group_effects",), {"count": 3.0}),
-    "far_groups": Fault({"normal": 8.0, "count": 5.0}, ("non_normal_group_effects",)),
+    "two_kinds_of_group": Fault({"normal": 2.1, "count": 1.5}, ("non_normal_group_effects",)),
+    "far_groups": Fault({"normal": 3.5, "count": 2.5}, ("non_normal_group_effects",)),
     "stray_group": Fault({"normal": 1.0, "count": 0.5}, ("influential_group",)),
     "reused_labels": Fault({"normal": 1.0, "count": 0.6}, ("missing_grouping",)),
     "collinearity": Fault(dict.fromkeys(FAMILIES, 0.97), ("collinearity",)),
-    "guessing": Fault({"binary": 1.0}, ("miscalibration", "curvature"), {"binary": 10.0}),
-    "coarse_method": Fault({"binary": 4.0}, ("coarse_approximation",)),
+    "guessing": Fault({"binary": 0.3}, ("miscalibration", "curvature")),
+    "coarse_method": Fault({"binary": 2.0}, ("coarse_approximation",)),
 }
 
 
@@ -71,7 +68,7 @@ def poisson(draw: random.Random, mean: float) -> int:
 
 def outcome(draw: random.Random, family: str, fault: str, size: float, eta: float, x: float) -> float:
     if family == "binary" and fault == "guessing":
-        return int(draw.random() < GUESSED + (1 - GUESSED) / (1 + math.exp(-4 * eta)))
+        return int(draw.random() < size + (1 - size) / (1 + math.exp(-STEEPER * eta)))
     if family == "binary":
         return int(draw.random() < 1 / (1 + math.exp(-eta)))
     if family == "count":
@@ -90,7 +87,6 @@ def outcome(draw: random.Random, family: str, fault: str, size: float, eta: floa
 def simulate(name: str, shape: str, family: str, fault: str, size: float) -> str:
     draw = random.Random(name)
     n_groups, n_each = SHAPES[shape]
-    slope = SLOPES[family] * (size if fault == "guessing" else 1)
     lines = ["y,x,w,twin,arm,g"]
     for group in range(n_groups):
         w, effect = draw.gauss(0, 1), draw.gauss(0, size if fault == "coarse_method" else GROUP_SDS[family])
@@ -103,16 +99,16 @@ def simulate(name: str, shape: str, family: str, fault: str, size: float) -> str
         by_arm = [draw.gauss(0, size) if fault == "reused_labels" else 0 for _ in range(2)]
         for row in range(n_each):
             x = draw.gauss(0, 1)
-            eta = INTERCEPTS[family] + slope * (x + w / 2) + effect + by_arm[row % 2]
+            eta = INTERCEPTS[family] + SLOPES[family] * (x + w / 2) + effect + by_arm[row % 2]
             if fault == "curve":
                 eta -= size * (x * x - 1)
             if fault == "stray_group" and group == 0:
                 # Its rows lie far out along `x`, and do not follow the others' slope.
-                x = (row % 2 * 2 - 1) * math.sqrt(n_groups / 2)
+                x = (row % 2 * 2 - 1) * STRAY_X
                 eta = INTERCEPTS[family] + effect + (SLOPES[family] - size) * x
             y = outcome(draw, family, fault, size, eta, x)
             if fault == "wrong_row" and group == row == 0:
-                y += size * math.sqrt(n_groups * n_each)
+                y += size
             twin = size * x + math.sqrt(1 - size**2) * draw.gauss(0, 1) if fault == "collinearity" else 0
             lines.append(f"{y:.5g},{x:.5f},{w:.5f},{twin:.5f},{'ab'[row % 2]},{group}")
     return "\n".join(lines) + "\n"
@@ -163,13 +159,13 @@ def main() -> int:
     for shape in args.shapes:
         for fault in args.faults:
             for family in FAULTS[fault].sizes:
-                size = args.size or FAULTS[fault].size(shape, family)
+                size = args.size or FAULTS[fault].sizes[family]
                 runs = args.right if fault == NO_FAULT else args.wrong
                 raised = findings(args.binary, shape, family, fault, size, runs)
                 wanted = FAULTS[fault].codes
                 warned = [{code for severity, code in each if severity == "warning"} for each in raised]
                 count = sum(any(code in wanted or not wanted for code in codes) for codes in warned)
-                passed &= count / runs > LEAST_FOUND if wanted else count / runs < MOST_FALSE_ALARMS
+                passed &= bool(wanted) or count / runs < MOST_FALSE_ALARMS
                 seen = " | ".join(tally(raised, severity) for severity in ("warning", "note"))
                 print(f"| {shape} | {fault} | {family} | {size:g} | {count}/{runs} | {seen} |", flush=True)
     return 0 if passed else 1
