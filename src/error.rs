@@ -156,3 +156,20 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Names in backticks, as a list in prose.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    const MOST_LISTED: usize = 8;
+    let mut words: Vec<String> = names
+        .iter()
+        .take(MOST_LISTED)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
+    if names.len() > MOST_LISTED {
+        words.push(format!("{} more", names.len() - MOST_LISTED));
+    }
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}

@@ -10,17 +10,25 @@ pub mod numeric;
 
 pub mod formula;
 
+pub mod family;
+
 pub mod spec;
 
 pub mod data;
-
-pub mod family;
 
 pub mod design;
 
 pub mod fit;
 
+pub mod replicate;
+
 pub mod results;
+
+pub mod describe;
+
+pub mod estimand;
+
+pub mod uncertainty;
 
 pub mod inference;
 

@@ -2,9 +2,8 @@
 //!
 //! A spec can come from someone else, as in a pull request, and what it reads can be published.
 
-use std::fmt;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use crate::{Error, Result};
 
@@ -98,4 +97,17 @@ impl Project {
 
 fn resolved(path: &Path) -> Result<PathBuf> {
     (Path::new(".").join(path).canonicalize()).map_err(|cause| Error::file("read", path, &cause))
+}
+
+/// A data file's path for the output. An absolute one tells of the author's machine, and is cut to
+/// the file's name.
+pub(crate) fn shown_path(written: &str) -> &str {
+    let path = Path::new(written);
+    match path.has_root() {
+        true => path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or(written),
+        false => written,
+    }
 }

@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::plan::under_model;
 use super::{Plan, Planned, Timings, accept, provenance, steps};
-use crate::Result;
 use crate::fit::Executor;
-use crate::inference::{self, Fitted, KnownGroupings, Options};
+use crate::inference::{Fitted, KnownGroupings, Options};
 use crate::numeric::parallel;
 use crate::results::{FORMAT_VERSION, Results};
+use crate::{Result, inference};
 
 /// A spec's fitted models, and the results so far.
 #[derive(Debug)]

@@ -8,18 +8,14 @@
 //!
 //! The next build finishes whatever a killed one left under the hidden names.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::RESULTS_FILE;
 use super::keep::{self, Edit, is_folder, is_there};
-use super::manifest::{MANIFEST, Manifest, read_file};
+use super::manifest::{Files, MANIFEST, Manifest, read_file};
 use crate::{Error, Result};
-
-/// The contents of files, by their paths within a folder, with `/` between the parts.
-pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// The output root, held against other builds until this is dropped.
 #[derive(Debug)]

@@ -1,11 +1,9 @@
 //! Keeps what is the user's in an output folder: files of their own, and their edits of ours.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::Files;
-use super::manifest::{MANIFEST, Manifest, are_alike, read_file};
+use super::manifest::{Files, MANIFEST, Manifest, are_alike, read_file};
 
 /// A file of the output that had been edited, and which a build has replaced or removed.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -33,7 +33,7 @@ pub(super) fn require_weights(model: &Model, loaded: &Loaded, unweighted: &str) 
 /// Refuses a model that would take a code such as -99, labelled "Refused", for a number.
 pub(super) fn refuse_far_codes(model: &Model, table: &Table, rows: &Rows) -> Result<()> {
     let refuse = |expr: &Expr| table.refuse_far_codes(expr, rows.used.iter().copied());
-    for formula in [&model.formula].into_iter().chain(&model.zero_inflation) {
+    for formula in model.formulas() {
         let mut exprs = formula.response.iter().chain(formula.predictors());
         exprs.try_for_each(refuse)?;
     }

@@ -90,3 +90,6 @@ fn hash(bytes: &[u8]) -> String {
     };
     Digest::of_bytes(&kept).to_string()[..16].to_owned()
 }
+
+/// The contents of files, by their paths within a folder, with `/` between the parts.
+pub type Files = BTreeMap<String, Vec<u8>>;

@@ -32,23 +32,23 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use accept::Denial;
-pub use analysis::Analysis;
-use cache::Cache;
-pub use discover::{find_specs, input_files};
-pub use folder::Files;
-pub use keep::Edit;
-pub use plan::{Plan, Planned};
-pub use stored::Stored;
-use stored::read_results;
-pub use timings::{Tally, Timings};
-pub use verify::Verdict;
-
 use crate::Error;
 use crate::fit::{Executor, Shard};
 use crate::report::{self, Templates};
 use crate::results::Results;
 use crate::spec::Spec;
+use cache::Cache;
+use stored::read_results;
+
+pub use accept::Denial;
+pub use analysis::Analysis;
+pub use discover::{find_specs, input_files};
+pub use keep::Edit;
+pub use manifest::Files;
+pub use plan::{Plan, Planned};
+pub use stored::Stored;
+pub use timings::{Tally, Timings};
+pub use verify::Verdict;
 
 const RESULTS_FILE: &str = "results.json";
 

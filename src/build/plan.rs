@@ -6,15 +6,16 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::labelled_files::{refuse_far_codes, require_weights};
-use super::provenance::shown_path;
 use super::{Timings, accept, steps};
 use crate::data::{self, FileRead, Loaded, Needs, Table};
 use crate::design::{Design, Groups, Layout, Rows};
+use crate::family::ModelPart;
 use crate::fit::{Fit, Request};
 use crate::inference::{self, Fitted};
 use crate::numeric::Seed;
+use crate::paths::shown_path;
 use crate::results::{DataStep, DataSummary};
-use crate::spec::{Method, Model, Spec, StandardErrors};
+use crate::spec::{Model, Spec, StandardErrors};
 use crate::{Error, Result};
 
 /// A spec that is valid against its data.
@@ -103,8 +104,7 @@ impl Planned {
         let request = Request {
             nodes: model.nodes,
             overdispersion: model.overdispersion,
-            corrected: model.method == Method::Auto
-                && model.standard_errors == StandardErrors::Auto,
+            corrected: model.method.is_automatic() && model.standard_errors == StandardErrors::Auto,
             coefficient_names: design.coefficient_names(),
             coefficient_terms: coefficient_terms(&design),
             priors: model.priors.clone(),
@@ -169,7 +169,7 @@ fn load(spec: &Spec) -> Result<Loaded> {
 }
 
 fn add_needs(needs: &mut Needs, model: &Model) {
-    for formula in [&model.formula].into_iter().chain(&model.zero_inflation) {
+    for formula in model.formulas() {
         needs.formula(formula);
     }
     if let Some(filter) = &model.filter {
@@ -229,23 +229,17 @@ fn summary(spec: &Spec, loaded: &Loaded) -> DataSummary {
 
 /// The term of each of a design's coefficients.
 fn coefficient_terms(design: &Design) -> Vec<String> {
-    let labels = |layout: &Layout, prefix: &str| -> Vec<String> {
+    let labels = |part: ModelPart, layout: &Layout| -> Vec<String> {
         layout
             .columns
             .iter()
-            .map(|column| format!("{prefix}{}", layout.terms[column.term].label))
+            .map(|column| part.qualified(&layout.terms[column.term].label))
             .collect()
     };
-    let equations = design
-        .equations()
-        .into_iter()
-        .flat_map(|_| labels(&design.fixed, ""));
+    let equations = design.equations().into_iter();
+    let equations = equations.flat_map(|_| labels(ModelPart::Mean, &design.fixed));
+    let others = design.other_parts.iter();
     equations
-        .chain(
-            design
-                .zero_inflation
-                .iter()
-                .flat_map(|layout| labels(layout, "zero_inflation:")),
-        )
+        .chain(others.flat_map(|(part, layout)| labels(*part, layout)))
         .collect()
 }

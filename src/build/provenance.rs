@@ -1,9 +1,8 @@
 //! What a build was made from.
 
-use std::path::Path;
-
 use super::Plan;
 use crate::numeric::Digest;
+use crate::paths::shown_path;
 use crate::report::Templates;
 use crate::results::Provenance;
 use crate::spec::Spec;
@@ -39,17 +38,4 @@ pub(super) fn spec_hash(spec: &Spec) -> String {
 
 pub(super) fn add_templates(provenance: &mut Provenance, templates: &Templates) {
     (provenance.templates, provenance.own_templates) = (templates.hash(), templates.own_hash());
-}
-
-/// A data file's path for the output. An absolute one tells of the author's machine, and is cut to
-/// the file's name.
-pub(super) fn shown_path(written: &str) -> &str {
-    let path = Path::new(written);
-    match path.has_root() {
-        true => path
-            .file_name()
-            .and_then(|name| name.to_str())
-            .unwrap_or(written),
-        false => written,
-    }
 }

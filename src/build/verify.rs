@@ -10,9 +10,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::compare::{Comparison, Wording};
-use super::manifest::{MANIFEST, Manifest, are_alike, read_file};
+use super::manifest::{Files, MANIFEST, Manifest, are_alike, read_file};
 use super::stored::analysis_folders;
-use super::{Built, Files, RESULTS_FILE, read_results};
+use super::{Built, RESULTS_FILE, read_results};
 use crate::Result;
 
 /// How a stored folder stands against a fresh build.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Factor;
+use super::factor::gather;
 
 /// One value a row. Copies share their values.
 #[derive(Debug, Clone)]
@@ -116,11 +117,6 @@ impl Column {
             Self::Factor(factor) => Self::Factor(factor.select(rows)),
         }
     }
-}
-
-pub(super) fn gather<T: Copy>(values: &[T], rows: &[usize], missing: T) -> Arc<Vec<T>> {
-    let value = |&row: &usize| values.get(row).copied().unwrap_or(missing);
-    Arc::new(rows.iter().map(value).collect())
 }
 
 /// A number as a level: whole numbers in full, and others to R's 15 significant digits.

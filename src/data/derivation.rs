@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::column::gather;
 use super::declare::declared;
+use super::factor::gather;
 use super::table::Variable;
 use super::{Column, Table, is_summary};
 use crate::Result;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::column::gather;
 use super::names::alphabetical_key;
 use crate::numeric::parallel;
 
@@ -256,4 +255,9 @@ fn sparse_codes(values: &[f64]) -> (Vec<f64>, Vec<u32>) {
     };
     let codes = values.iter().map(code).collect();
     (distinct, codes)
+}
+
+pub(super) fn gather<T: Copy>(values: &[T], rows: &[usize], missing: T) -> Arc<Vec<T>> {
+    let value = |&row: &usize| values.get(row).copied().unwrap_or(missing);
+    Arc::new(rows.iter().map(value).collect())
 }

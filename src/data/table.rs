@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::column::gather;
 use super::derivation::Derivation;
+use super::factor::gather;
 use super::far_codes::FarCode;
 use super::names::folded;
 use super::origin::Origin;

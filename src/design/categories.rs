@@ -2,7 +2,7 @@
 
 use super::learnt::Learnt;
 use super::limits::{MAX_ORDERED_CATEGORIES, MAX_UNORDERED_CATEGORIES};
-use super::variable::complete;
+use super::numbers::complete;
 use crate::data::Table;
 use crate::formula::Expr;
 use crate::numeric::parallel;
@@ -148,8 +148,8 @@ impl Categories {
     }
 
     fn not_binary(&self, model: &Model, expr: &Expr, frame: &Table) -> Error {
-        let help = match (model.family, self.numeric && !self.declared) {
-            (FamilyName::Hazard, _) => "say which is the event, as in `Surv(period, status == 2)`",
+        let help = match (model.family.has_periods(), self.numeric && !self.declared) {
+            (true, _) => "say which is the event, as in `Surv(period, status == 2)`",
             (_, true) => {
                 "for events out of several trials add `trials: COLUMN`; for ordered codes use `family: ordinal`"
             }
@@ -173,7 +173,7 @@ impl Categories {
 
     /// Checks the categories of an ordinal or multinomial outcome.
     pub(super) fn check_several(&self, family: FamilyName, expr: &Expr) -> Result<()> {
-        let ordinal = family == FamilyName::Ordinal;
+        let ordinal = family.has_thresholds();
         let most = if ordinal {
             MAX_ORDERED_CATEGORIES
         } else {

@@ -22,8 +22,9 @@ impl Recipe {
 
         let mut rows = self.code(table)?;
         rows.fixed = self.fixed.derivatives(&values, &slopes, table.n_rows());
-        rows.zero_inflation = (self.zero_inflation.as_ref())
-            .map(|layout| layout.derivatives(&values, &slopes, table.n_rows()));
+        for (layout, columns) in self.other_parts.values().zip(rows.other_parts.values_mut()) {
+            *columns = layout.derivatives(&values, &slopes, table.n_rows());
+        }
         for (term, numbers) in self.random.iter().zip(&mut rows.random) {
             numbers.columns = match self.spline_of(term) {
                 Some((k, spline)) => match &slopes[k] {
@@ -48,8 +49,8 @@ impl Recipe {
         }
 
         let random = rows.random.iter().map(|term| &term.columns);
-        let parts = [&rows.fixed].into_iter().chain(&rows.zero_inflation);
-        let is_finite = (parts.chain(random).flatten())
+
+        let is_finite = (rows.parts().chain(random).flatten())
             .chain(rows.offset.iter().flatten())
             .all(|cell| cell.is_finite());
         match is_finite {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Grouping;
-use super::variable::complete;
+use super::numbers::complete;
 use crate::Result;
 use crate::data::{Factor, Table};
 use crate::formula::Term;

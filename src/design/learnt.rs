@@ -128,7 +128,7 @@ impl Line {
         let extreme = |pick| values.iter().copied().fold(f64::NAN, pick);
         Ok(match function.as_str() {
             "mean" => Self::Constant(moments.mean),
-            "sd" => Self::Constant(moments.deviation),
+            "sd" => Self::Constant(moments.std_dev),
             "min" => Self::Constant(extreme(f64::min as fn(f64, f64) -> f64)),
             "max" => Self::Constant(extreme(f64::max)),
             "median" => Self::Constant(median(values, frequencies, moments.count)),
@@ -142,7 +142,7 @@ impl Line {
                 // As in R, the scale is the root mean square about whichever centre is used.
                 let off_centre =
                     (moments.mean - centre) * (moments.count / (moments.count - 1.0)).sqrt();
-                let scale = setting(scale, moments.deviation.hypot(off_centre), 1.0)?;
+                let scale = setting(scale, moments.std_dev.hypot(off_centre), 1.0)?;
                 if scale == 0.0 || !scale.is_finite() {
                     return Err(Error::new(format!(
                         "`{x}` does not vary in the rows used, so it has no scale"

@@ -1,12 +1,13 @@
 //! The numbers of a design: all that fitting sees.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::family::FamilyChoice;
+use super::RowWeights;
+use crate::family::{FamilyChoice, ModelPart};
 use crate::numeric::Matrix;
-use crate::spec::FamilyName;
 
 /// A model's outcome, predictors and groups, as finite numbers with one entry a row.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -15,10 +16,8 @@ pub struct Matrices {
     pub family: FamilyChoice,
     /// The amount, the count, the number of events, or the category counted from 0.
     pub outcome: Vec<f64>,
-    /// The binomial trials or the precision weights, all positive; 1 where absent.
-    pub sizes: Option<Vec<f64>>,
-    /// How many rows each row stands for, all positive; 1 where absent.
-    pub frequencies: Option<Vec<f64>>,
+    /// How much each row counts.
+    pub weights: RowWeights,
     /// The sum of the offsets and the log of the exposure; 0 where absent.
     pub offset: Option<Vec<f64>>,
     /// The fixed columns, which every equation has. Aliased ones are kept: the fit finds them.
@@ -26,8 +25,8 @@ pub struct Matrices {
     pub fixed: Matrix,
     /// For a tree, the runs of fixed columns that indicate the levels of one factor.
     pub factors: Vec<Range<usize>>,
-    /// The columns of the predictor of excess zeros.
-    pub zero_inflation: Option<Matrix>,
+    /// The columns of each part beside the mean.
+    pub other_parts: BTreeMap<ModelPart, Matrix>,
     /// The distinct groupings that the random terms use.
     pub groupings: Vec<Grouping>,
     /// The random terms, in the formula's order.
@@ -80,34 +79,51 @@ impl Matrices {
         self.outcome.len()
     }
 
+    /// The fixed columns of each part, the mean's first.
+    pub fn parts(&self) -> impl Iterator<Item = &Matrix> + Clone {
+        [&self.fixed].into_iter().chain(self.other_parts.values())
+    }
+
+    /// The fixed columns of each linear predictor: the mean's for each equation, and then the others.
+    pub fn predictors(&self, equations: usize) -> impl Iterator<Item = &Matrix> + Clone {
+        std::iter::repeat_n(&self.fixed, equations).chain(self.other_parts.values())
+    }
+
+    /// The random terms of a grouping.
+    pub fn terms_of(&self, grouping: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..self.random.len()).filter(move |&term| self.random[term].grouping == grouping)
+    }
+
     /// How many observations a row stands for.
     pub fn frequency(&self, row: usize) -> f64 {
-        self.frequencies
-            .as_ref()
-            .map_or(1.0, |frequencies| frequencies[row])
+        self.weights.frequency(row)
     }
 
     /// A row's trials or precision weight.
     pub fn size(&self, row: usize) -> f64 {
-        self.sizes.as_ref().map_or(1.0, |sizes| sizes[row])
+        self.weights.size(row)
     }
 
     /// How many rows each would be, were its frequency and its trials written out; 1 where absent.
     pub fn counts(&self) -> Option<Vec<f64>> {
-        match &self.sizes {
-            Some(trials) if self.family.name == FamilyName::Binomial => {
-                let count = |(row, trials): (usize, &f64)| self.frequency(row) * trials;
-                Some(trials.iter().enumerate().map(count).collect())
-            }
-            _ => self.frequencies.clone(),
+        match self.family.has_trials() {
+            true => self.weights.products(),
+            false => self.weights.frequencies.clone(),
         }
     }
 
     /// The number of observations: the rows, each counted as often as its frequency says.
     pub fn n_obs(&self) -> f64 {
-        match &self.frequencies {
+        match &self.weights.frequencies {
             Some(frequencies) => frequencies.iter().sum(),
             None => self.n_rows() as f64,
         }
     }
+}
+
+/// The outcome and the weights, as [`super::Matrices`] holds them.
+pub(super) struct Observed {
+    pub(super) family: FamilyChoice,
+    pub(super) outcome: Vec<f64>,
+    pub(super) weights: RowWeights,
 }

@@ -16,6 +16,7 @@ mod matrices;
 mod moments;
 mod monomials;
 mod nested;
+mod nesting;
 mod numbers;
 mod periods;
 mod polynomial;
@@ -28,11 +29,16 @@ mod spline;
 mod subset;
 mod transform;
 mod variable;
+mod weights;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+
+use crate::Result;
+use crate::data::Table;
+use crate::spec::Model;
 
 pub use groups::Groups;
 pub use layout::{ColumnLayout, Contrasts, INTERCEPT, Layout, Part, TermLayout};
@@ -40,16 +46,15 @@ pub use matrices::{Grouping, Matrices, RandomTerm, Structure};
 pub use moments::Moments;
 pub use monomials::{Monomial, Monomials, has_two_values};
 pub use nested::{Cell, Level, NestedFactors, combined, joined};
+pub use nesting::Nesting;
+pub(crate) use nesting::{has_smooths, is_constant_within};
 pub use periods::Periods;
 pub use recipe::{RandomLayout, Recipe};
 pub use response::Response;
 pub use rows::Rows;
 pub use transform::Transform;
 pub use variable::Variable;
-
-use crate::Result;
-use crate::data::Table;
-use crate::spec::{FamilyName, Model};
+pub use weights::RowWeights;
 
 /// A model's data as numbers, and what they stand for. It dereferences to its [`Recipe`].
 #[derive(Debug, Clone)]
@@ -82,10 +87,10 @@ impl Design {
         let mut frame = table.select(&rows.used);
         let (response, mut observed) = Response::read(model, &frame)?;
         let mut periods = None;
-        if model.family == FamilyName::Hazard {
+        if model.family.has_periods() {
             periods = Some(Periods::expand(model, &mut frame, &mut observed)?);
         }
-        let frequencies = observed.frequencies.as_deref();
+        let frequencies = observed.weights.frequencies.as_deref();
         let (recipe, matrices) = Recipe::learn(
             model,
             observed.family,
@@ -95,8 +100,7 @@ impl Design {
         )?;
         let matrices = Arc::new(Matrices {
             outcome: observed.outcome,
-            sizes: observed.sizes,
-            frequencies: observed.frequencies,
+            weights: observed.weights,
             ..matrices
         });
         Ok(Self {
@@ -124,12 +128,12 @@ impl Design {
 
     /// The category of each equation of a multinomial model, and otherwise one `None`.
     pub fn equations(&self) -> Vec<Option<&str>> {
-        match self.matrices.family.name {
-            FamilyName::Multinomial => self.response.categories[1..]
+        match self.matrices.family.has_reference() {
+            true => self.response.categories[1..]
                 .iter()
                 .map(|name| Some(name.as_str()))
                 .collect(),
-            _ => vec![None],
+            false => vec![None],
         }
     }
 
@@ -145,25 +149,26 @@ impl Design {
             .collect()
     }
 
-    /// The name of every coefficient, in a fit's order. Those of excess zeros come last, as
+    /// The name of every coefficient, in a fit's order. Those of the other parts come last, as
     /// `zero_inflation:TERM`.
     pub fn coefficient_names(&self) -> Vec<String> {
         let mut names = self.names_by_equation(&self.fixed);
-        let zero_inflation = self.zero_inflation.iter().flat_map(Layout::names);
-        names.extend(zero_inflation.map(|name| format!("zero_inflation:{name}")));
+        for (part, layout) in &self.other_parts {
+            names.extend(layout.names().map(|name| part.qualified(name)));
+        }
         names
     }
 
     /// The names of an ordinal model's thresholds, such as `1|2`.
     pub fn threshold_names(&self) -> Vec<String> {
-        match self.matrices.family.name {
-            FamilyName::Ordinal => self
+        match self.matrices.family.has_thresholds() {
+            true => self
                 .response
                 .categories
                 .windows(2)
                 .map(|pair| pair.join("|"))
                 .collect(),
-            _ => Vec::new(),
+            false => Vec::new(),
         }
     }
 
@@ -190,14 +195,17 @@ impl Design {
         // A step's summary knows nothing of frequency weights, so only a resample repeats a row.
         let mut copies = vec![0; own.n_rows()];
         for (&row, &frequency) in training.iter().zip(frequencies) {
-            copies[row] += own.frequencies.as_ref().map_or(frequency as usize, |_| 1);
+            copies[row] += own
+                .weights
+                .frequencies
+                .as_ref()
+                .map_or(frequency as usize, |_| 1);
         }
         let frame = self.frame.updated(&self.predictors().learnt_on(&copies)?);
         let recipe = self.relearn(&frame.select(training), Some(frequencies))?;
         Ok(Arc::new(Matrices {
             outcome: own.outcome.clone(),
-            sizes: own.sizes.clone(),
-            frequencies: own.frequencies.clone(),
+            weights: own.weights.clone(),
             groupings: own.groupings.clone(),
             ..recipe.code(&frame)?
         }))

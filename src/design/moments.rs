@@ -8,7 +8,7 @@ pub struct Moments {
     /// The mean.
     pub mean: f64,
     /// The standard deviation, with the divisor `count - 1`.
-    pub deviation: f64,
+    pub std_dev: f64,
 }
 
 impl Moments {
@@ -26,11 +26,11 @@ impl Moments {
         let count = sum(&|_| 1.0);
         let rough = sum(&|value| value) / count;
         let mean = rough + sum(&|value| value - rough) / count;
-        let deviation = (sum(&|value| (value - mean).powi(2)) / (count - 1.0)).sqrt();
+        let std_dev = (sum(&|value| (value - mean).powi(2)) / (count - 1.0)).sqrt();
         Self {
             count,
             mean,
-            deviation,
+            std_dev,
         }
     }
 }

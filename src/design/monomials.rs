@@ -52,7 +52,7 @@ pub struct Base {
 
 impl Base {
     fn standardised(&self, row: usize) -> f64 {
-        (self.values[row] - self.moments.mean) / self.moments.deviation
+        (self.values[row] - self.moments.mean) / self.moments.std_dev
     }
 }
 
@@ -316,8 +316,8 @@ impl<'a> Reader<'a> {
             }
         };
         if let Some(product) = self.product(core, depth)? {
-            let times = direction(&own, &inner) * moments.deviation;
-            let times = times / inner.moments.deviation;
+            let times = direction(&own, &inner) * moments.std_dev;
+            let times = times / inner.moments.std_dev;
             let line = vec![moments.mean - times * inner.moments.mean, times];
             return Ok(Form::Polynomial(line, Box::new(product)));
         }
@@ -329,7 +329,7 @@ impl<'a> Reader<'a> {
         Ok(Form::Line {
             base,
             shift: moments.mean,
-            times: direction(&own, &self.bases[base]) * moments.deviation,
+            times: direction(&own, &self.bases[base]) * moments.std_dev,
         })
     }
 

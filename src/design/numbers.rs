@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::learnt::Learnt;
 use super::limits::MAX_COUNT;
-use crate::data::{Column, Table, number_text};
+use crate::data::{Column, Factor, Table, number_text};
 use crate::formula::Expr;
 use crate::numeric::parallel;
 use crate::{Error, Result};
@@ -127,4 +127,12 @@ pub(super) fn under(keys: &[&str], error: Error) -> Error {
     keys.iter()
         .rev()
         .fold(error, |error, key| error.about(*key))
+}
+
+/// Refuses a factor that some row has no level of.
+pub(super) fn complete(factor: Factor, expr: &Expr, table: &Table) -> Result<Factor> {
+    match parallel::position(&factor.codes, |&code| code == Factor::MISSING) {
+        None => Ok(factor),
+        Some(row) => Err(no_value(expr, table, row)),
+    }
 }

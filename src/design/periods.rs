@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::limits::{MAX_PERIOD, MAX_PERSON_PERIODS};
+use super::matrices::Observed;
 use super::numbers::Numbers;
-use super::response::Observed;
 use crate::data::{Column, Table, matched};
 use crate::formula::Expr;
 use crate::spec::Model;
@@ -127,7 +127,7 @@ impl Periods {
                 }
             })
             .collect();
-        if let Some(frequencies) = &mut observed.frequencies {
+        if let Some(frequencies) = &mut observed.weights.frequencies {
             *frequencies = spells.iter().map(|&spell| frequencies[spell]).collect();
         }
         let numbers = periods.period.iter().copied().map(f64::from).collect();

@@ -56,7 +56,7 @@ impl Polynomial {
         let next = |&(centre, norm): &(f64, f64)| {
             slopes.advance(centre, norm);
             for (slope, value) in slopes.latest.iter_mut().zip(&recurrence.latest) {
-                *slope += value / (norm * self.moments.deviation);
+                *slope += value / (norm * self.moments.std_dev);
             }
             recurrence.advance(centre, norm);
             slopes.latest.clone()
@@ -69,7 +69,7 @@ impl Polynomial {
         let Moments {
             count,
             mean,
-            deviation,
+            std_dev,
         } = self.moments;
         let (mut earlier, mut latest, mut last_norm) = (vec![], vec![count.sqrt().recip()], 0.0);
         let next = |&(centre, norm): &(f64, f64)| {
@@ -83,7 +83,7 @@ impl Polynomial {
             latest.clone()
         };
         (
-            [-mean / deviation, deviation.recip()],
+            [-mean / std_dev, std_dev.recip()],
             self.steps.iter().map(next).collect(),
         )
     }
@@ -101,7 +101,7 @@ impl Recurrence {
         Self {
             z: values
                 .iter()
-                .map(|x| (x - moments.mean) / moments.deviation)
+                .map(|x| (x - moments.mean) / moments.std_dev)
                 .collect(),
             earlier: vec![0.0; values.len()],
             latest: vec![moments.count.sqrt().recip(); values.len()],

@@ -1,5 +1,7 @@
 //! How the right side of a model becomes columns, for the fitted rows and for any others.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
 use super::groups::Groups;
@@ -9,12 +11,12 @@ use super::numbers::keyed_column;
 use super::periods::Periods;
 use super::spline::Spline;
 use super::variable::{Values, Variable};
-use super::{Grouping, Matrices, RandomTerm, Structure, double_bar, refusals};
+use super::{Grouping, Matrices, RandomTerm, RowWeights, Structure, double_bar, refusals};
 use crate::data::Table;
-use crate::family::FamilyChoice;
+use crate::family::{FamilyChoice, ModelPart};
 use crate::formula::{Expr, Terms};
 use crate::numeric::Matrix;
-use crate::spec::{FamilyName, Method, Model};
+use crate::spec::Model;
 use crate::{Error, Result};
 
 /// What a model's columns stand for, and how to compute them.
@@ -24,8 +26,8 @@ pub struct Recipe {
     pub variables: Vec<Variable>,
     /// The columns of [`Matrices::fixed`]. A smooth's straight part is a term, after the others.
     pub fixed: Layout,
-    /// The columns of [`Matrices::zero_inflation`].
-    pub zero_inflation: Option<Layout>,
+    /// The columns of [`Matrices::other_parts`].
+    pub other_parts: BTreeMap<ModelPart, Layout>,
     /// One for each of [`Matrices::groupings`].
     pub groups: Vec<Groups>,
     /// One for each of [`Matrices::random`]: the formula's random terms, and then its smooths.
@@ -107,8 +109,8 @@ impl Learner<'_> {
             terms.push(vec![self.variable(smooth)?]);
         }
         let constant = match model.family {
-            FamilyName::Ordinal => Constant::Thresholds,
-            FamilyName::Hazard => Constant::None,
+            family if family.has_thresholds() => Constant::Thresholds,
+            family if family.has_periods() => Constant::None,
             _ => Constant::of(model.formula.fixed.intercept),
         };
         Layout::new(&terms, constant, &self.variables, MAX_COLUMNS)
@@ -211,22 +213,21 @@ impl Recipe {
             .iter()
             .map(|expr| learner.offset(expr))
             .collect();
-        let zero_inflation = model
-            .zero_inflation
-            .as_ref()
-            .map(|formula| learner.layout(&formula.fixed, MAX_COLUMNS));
+        let other_parts = model.other_parts.iter().map(|(&part, formula)| {
+            let layout = learner.layout(&formula.fixed, MAX_COLUMNS);
+            Ok((part, layout.map_err(|error| error.about(part.key()))?))
+        });
+        let other_parts = other_parts.collect::<Result<_>>()?;
         let mut recipe = Self {
             variables: Vec::new(),
             fixed,
-            zero_inflation: zero_inflation
-                .transpose()
-                .map_err(|error| error.about("zero_inflation"))?,
+            other_parts,
             groups: Vec::new(),
             random: Vec::new(),
             family,
             offsets: offsets.map_err(in_formula)?,
             exposure: model.exposure.clone(),
-            is_tree: model.method == Method::Tree,
+            is_tree: !model.method.has_coefficients(),
         };
         let groupings = learner.random(model, &mut recipe).map_err(in_formula)?;
         recipe.variables = learner.variables;
@@ -257,10 +258,7 @@ impl Recipe {
             .random
             .iter()
             .filter(|term| self.groups[term.grouping].can_place(table));
-        let layouts = [&self.fixed]
-            .into_iter()
-            .chain(&self.zero_inflation)
-            .chain(placed.map(|term| &term.layout));
+        let layouts = self.fixed_layouts().chain(placed.map(|term| &term.layout));
         let values = self.values(layouts, table)?;
         let groupings: Result<_> = self
             .groups
@@ -326,10 +324,23 @@ impl Recipe {
         self.variables.iter().zip(is_needed).map(values).collect()
     }
 
+    /// Each part with its fixed columns, the mean first.
+    pub fn parts(&self) -> impl Iterator<Item = (ModelPart, &Layout)> {
+        let others = self
+            .other_parts
+            .iter()
+            .map(|(part, layout)| (*part, layout));
+        [(ModelPart::Mean, &self.fixed)].into_iter().chain(others)
+    }
+
+    /// The fixed columns of each part.
+    pub fn fixed_layouts(&self) -> impl Iterator<Item = &Layout> {
+        self.parts().map(|(_, layout)| layout)
+    }
+
     pub(super) fn layouts(&self) -> impl Iterator<Item = &Layout> {
         let random = self.random.iter().map(|term| &term.layout);
-        let fixed = [&self.fixed].into_iter().chain(&self.zero_inflation);
-        fixed.chain(random)
+        self.fixed_layouts().chain(random)
     }
 
     /// The variable and the spline of a random term that is a smooth.
@@ -363,12 +374,13 @@ impl Recipe {
         Ok(Matrices {
             family: self.family,
             outcome: vec![0.0; n_rows],
-            sizes: None,
-            frequencies: None,
+            weights: RowWeights::default(),
             offset: self.offset(values, table)?,
             fixed: fill(&self.fixed),
             factors: factors.map(|term| term.columns.clone()).collect(),
-            zero_inflation: self.zero_inflation.as_ref().map(fill),
+            other_parts: (self.other_parts.iter())
+                .map(|(part, layout)| (*part, fill(layout)))
+                .collect(),
             groupings,
             random: random.collect(),
         })

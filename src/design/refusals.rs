@@ -5,7 +5,7 @@ use crate::data::Table;
 use crate::formula::{Formula, Terms};
 use crate::numeric::dense::column;
 use crate::numeric::parallel;
-use crate::spec::{Method, Model};
+use crate::spec::Model;
 use crate::{Error, Result};
 
 /// The largest value in a column. Sums of squares of larger ones would overflow.
@@ -13,12 +13,12 @@ const LARGEST_VALUE: f64 = 1e140;
 
 /// Refuses terms that stand where they have no meaning.
 pub(super) fn check_terms(model: &Model) -> Result<()> {
-    if let Some(formula) = &model.zero_inflation {
+    for (part, formula) in &model.other_parts {
         let help = "it takes fixed terms alone, as in `~ mined`";
-        check_plain(formula, "`zero_inflation`", help)
-            .map_err(|error| error.about("zero_inflation"))?;
+        check_plain(formula, &format!("`{}`", part.key()), help)
+            .map_err(|error| error.about(part.key()))?;
     }
-    if model.method == Method::Tree {
+    if !model.method.has_coefficients() {
         check_tree(model)?;
     }
     Ok(())
@@ -56,10 +56,10 @@ fn check_tree(model: &Model) -> Result<()> {
         None => Ok(()),
     });
     checked.map_err(|error| error.about("formula"))?;
-    if model.zero_inflation.is_some() {
-        return Err(Error::new("a tree cannot have `zero_inflation`")
+    if let Some(key) = model.other_parts.keys().next().map(|part| part.key()) {
+        return Err(Error::new(format!("a tree cannot have `{key}`"))
             .help("remove it")
-            .about("zero_inflation"));
+            .about(key));
     }
     Ok(())
 }
@@ -71,12 +71,7 @@ pub(super) fn check_magnitudes(recipe: &Recipe, matrices: &Matrices, frame: &Tab
         .iter()
         .zip(&matrices.random)
         .map(|(term, numbers)| (&term.layout, &numbers.columns));
-    let zero_inflation = recipe.zero_inflation.iter().zip(&matrices.zero_inflation);
-    for (layout, columns) in [(&recipe.fixed, &matrices.fixed)]
-        .into_iter()
-        .chain(zero_inflation)
-        .chain(random)
-    {
+    for (layout, columns) in recipe.fixed_layouts().zip(matrices.parts()).chain(random) {
         let is_usable = |value: &f64| value.abs() <= LARGEST_VALUE;
         let fault_in = |k| {
             Some((

@@ -2,11 +2,12 @@
 
 use super::categories::{Categories, never_varies};
 use super::learnt::Learnt;
+use super::matrices::Observed;
 use super::numbers::{Numbers, keyed_column};
-use super::periods;
 use super::transform::Transform;
+use super::{RowWeights, periods};
 use crate::data::{Column, Table};
-use crate::family::FamilyChoice;
+use crate::family::{Bounds, Description, FamilyChoice, Support};
 use crate::formula::Expr;
 use crate::spec::{FamilyName, Model};
 use crate::{Error, Result};
@@ -25,14 +26,6 @@ pub struct Response {
     pub empty_categories: Vec<String>,
     /// How a continuous outcome was transformed, if that can be undone.
     pub transform: Option<Transform>,
-}
-
-/// The outcome and the weights, as [`super::Matrices`] holds them.
-pub(super) struct Observed {
-    pub(super) family: FamilyChoice,
-    pub(super) outcome: Vec<f64>,
-    pub(super) sizes: Option<Vec<f64>>,
-    pub(super) frequencies: Option<Vec<f64>>,
 }
 
 fn in_formula(error: Error) -> Error {
@@ -70,25 +63,23 @@ impl Response {
             ..Self::default()
         };
         let mut n_categories = 0;
-        let outcome = match model.family {
-            FamilyName::Gaussian | FamilyName::Gamma => response
-                .amounts(model.family, expr, frame, frequencies.as_deref())
+        let outcome = match model.family.support {
+            Support::Continuous(bounds) => response
+                .amounts(bounds, expr, frame, frequencies.as_deref())
                 .map_err(in_formula)?,
-            FamilyName::Poisson | FamilyName::NegativeBinomial => {
-                counts(expr, frame).map_err(in_formula)?
-            }
-            FamilyName::Binomial if model.trials.is_some() || expr.as_call("cbind").is_some() => {
+            Support::Counts => counts(expr, frame).map_err(in_formula)?,
+            Support::Events if model.trials.is_some() || expr.as_call("cbind").is_some() => {
                 let (events, trials) = events_and_trials(model, expr, frame)?;
                 sizes = Some(trials);
                 events
             }
-            FamilyName::Binomial => response.binary(model, expr, frame)?,
-            FamilyName::Hazard => response.binary(
+            Support::Events => response.binary(model, expr, frame)?,
+            Support::Times => response.binary(
                 model,
                 periods::Surv::of(expr).map_err(in_formula)?.status,
                 frame,
             )?,
-            FamilyName::Ordinal | FamilyName::Multinomial => {
+            Support::Ordered | Support::Unordered => {
                 let mut categories = Categories::read(expr, frame).map_err(in_formula)?;
                 categories
                     .check_several(model.family, expr)
@@ -106,22 +97,21 @@ impl Response {
             name: model.family,
             link: model.link,
             n_categories,
-            zero_inflated: model.zero_inflation.is_some(),
+            other_parts: model.other_parts.keys().copied().collect(),
         };
         Ok((
             response,
             Observed {
                 family,
                 outcome,
-                sizes,
-                frequencies,
+                weights: RowWeights { sizes, frequencies },
             },
         ))
     }
 
     fn amounts(
         &mut self,
-        family: FamilyName,
+        bounds: Bounds,
         expr: &Expr,
         frame: &Table,
         frequencies: Option<&[f64]>,
@@ -129,22 +119,14 @@ impl Response {
         let mut learnt = Learnt::default();
         let column = learnt.evaluate(expr, frame, frequencies)?;
         let is_categories = matches!(column, Column::Factor(_));
-        let mut amounts =
-            Numbers::of(column, expr, frame).map_err(|error| match is_categories {
-                true => {
-                    error.help("use `family: binomial`, `ordinal` or `multinomial` for categories")
-                }
-                false => error,
-            })?;
-        if family == FamilyName::Gamma {
-            let help = "leave such rows out with a `filter`, or use another family";
-            amounts = amounts.require(
-                |amount| amount > 0.0,
-                "a gamma outcome must be positive",
-                help,
-            )?;
-        }
-        let amounts = amounts.into_vec();
+        let amounts = Numbers::of(column, expr, frame).map_err(|error| match is_categories {
+            true => error.help("use `family: binomial`, `ordinal` or `multinomial` for categories"),
+            false => error,
+        })?;
+        let is_within = |amount| bounds.low < amount && amount < bounds.high;
+        let amounts = amounts
+            .require(is_within, bounds.rule, bounds.help)?
+            .into_vec();
         if amounts.iter().all(|&amount| amount == amounts[0]) {
             return Err(never_varies(expr, &amounts[0]));
         }
@@ -162,7 +144,7 @@ impl Response {
         let categories = Categories::read(expr, frame).map_err(in_formula)?;
         let (event, other, values) = categories.binary(model, expr, frame)?;
         // People who all have the event still pass through periods without it.
-        if !values.contains(&1.0) || (other.is_none() && model.family != FamilyName::Hazard) {
+        if !values.contains(&1.0) || (other.is_none() && !model.family.has_periods()) {
             return Err(in_formula(never_varies(expr, &categories.names[0])));
         }
         self.categories = vec![
@@ -180,11 +162,13 @@ fn outcome_of(model: &Model) -> Result<&Expr> {
         return Err(Error::new("this formula has no outcome")
             .help("write it before the `~`, as in `y ~ x`"));
     };
-    for (function, family) in [
-        ("cbind", FamilyName::Binomial),
-        ("Surv", FamilyName::Hazard),
-    ] {
-        if expr.as_call(function).is_some() && model.family != family {
+    let forms = [
+        ("cbind", Description::has_trials as fn(&Description) -> bool),
+        ("Surv", Description::has_periods),
+    ];
+    for (function, takes) in forms {
+        if expr.as_call(function).is_some() && !takes(&model.family) {
+            let family = FamilyName::all_with(takes).next().unwrap_or_default();
             return Err(Error::new(format!(
                 "`{function}()` is not an outcome of `family: {}`",
                 model.family.name()

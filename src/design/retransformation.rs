@@ -6,7 +6,7 @@
 
 use super::Transform;
 use super::transform::Step;
-use crate::spec::FamilyName;
+use crate::family::{Bounds, FamilyName, Link};
 
 /// The spacing and the reach of the lattice over a standard normal. A root has a kink at zero, so
 /// the points are closer than a smooth function would need.
@@ -36,14 +36,14 @@ impl End {
 }
 
 impl Transform {
-    /// Whether the outcome has a mean, whatever the estimates, in a normal or a gamma model.
+    /// Whether the outcome has a mean, whatever the estimates, given the range of the family.
     pub fn has_mean(&self, family: FamilyName) -> bool {
-        // A normal tail outweighs one exponential, and a gamma tail need not outweigh any.
-        let (least, most_exponentials) = match family {
-            FamilyName::Gamma => (0.0, 0),
-            _ => (f64::NEG_INFINITY, 1),
+        let Some(Bounds { low, high, .. }) = family.bounds() else {
+            return false;
         };
-        let mut ends = [least, f64::INFINITY].map(|value| End {
+        // A normal tail outweighs one exponential, and another need not outweigh any.
+        let most_exponentials = u32::from(family.is_linear());
+        let mut ends = [low, high].map(|value| End {
             value,
             exponentials: 0,
         });
@@ -68,8 +68,8 @@ impl Transform {
             .all(|end| end.value.is_finite() || end.exponentials <= most_exponentials)
     }
 
-    /// The mean of the outcome, where on the model's scale it is normal or gamma with this mean and
-    /// variance. See [`Transform::has_mean`] for when there is none.
+    /// The mean of the outcome, where on the model's scale it is normal, gamma or beta, whichever
+    /// has the family's range, with this mean and variance. See [`Transform::has_mean`] for when there is none.
     pub fn mean(&self, family: FamilyName, mean: f64, variance: f64) -> Option<f64> {
         if !self.has_mean(family) {
             return None;
@@ -90,17 +90,24 @@ impl Transform {
         };
         let centre = undo(outer, mean);
         let spread = variance / outer.iter().map(stretch).product::<f64>();
-        Some(match (&self.steps[first..=last], family) {
-            ([Step::Power(0.5)], _) => undo(inner, centre.max(0.0).powi(2) + spread),
-            (_, FamilyName::Gamma) => self.gamma_mean(mean, mean * mean / variance),
-            ([Step::Log], _) => undo(inner, (centre + 0.5 * spread).exp()),
-            _ => self.normal_mean(mean, variance.sqrt()),
-        })
+        let Bounds { low, high, .. } = family.bounds()?;
+        Some(
+            match (
+                &self.steps[first..=last],
+                [low.is_finite(), high.is_finite()],
+            ) {
+                ([Step::Power(0.5)], _) => undo(inner, centre.max(0.0).powi(2) + spread),
+                (_, [true, true]) => self.beta_mean(mean, mean * (1.0 - mean) / variance - 1.0),
+                (_, [true, false]) => self.gamma_mean(mean, mean * mean / variance),
+                ([Step::Log], _) => undo(inner, (centre + 0.5 * spread).exp()),
+                _ => self.normal_mean(mean, variance.sqrt()),
+            },
+        )
     }
 
-    fn normal_mean(&self, mean: f64, deviation: f64) -> f64 {
+    fn normal_mean(&self, mean: f64, std_dev: f64) -> f64 {
         let points = lattice(-REACH, REACH, SPACING);
-        self.weighted(points.map(|z| (mean + deviation * z, -0.5 * z * z)))
+        self.weighted(points.map(|z| (mean + std_dev * z, -0.5 * z * z)))
     }
 
     /// The lattice is over `t = log(z / mean)`, whose log-density is `shape × (t - exp(t))`.
@@ -113,6 +120,28 @@ impl Transform {
             (0.25 / shape.sqrt()).min(0.25),
         );
         self.weighted(points.map(|t| (mean * t.exp(), shape * (t - t.exp_m1()))))
+    }
+
+    /// The lattice is over the log-odds of `z`, whose log-density is `a log z + b log(1 - z)`.
+    fn beta_mean(&self, mean: f64, precision: f64) -> f64 {
+        let [a, b] = [mean, 1.0 - mean].map(|share| (share * precision).clamp(0.01, 1e30));
+        let spread = (a.recip() + b.recip()).sqrt();
+        let points = lattice(
+            -REACH * spread - 25.0 / a,
+            REACH * spread + 25.0 / b,
+            (0.25 * spread).min(0.25),
+        );
+        let shares = |t: f64| [t, -t].map(|side| Link::Logit.mean_of(side));
+        let ([p, q], centre) = (shares((a / b).ln()), (a / b).ln());
+        let points = points
+            .map(|t| shares(centre + t))
+            .filter(|[z, rest]| z * rest > 0.0);
+        self.weighted(points.map(|[z, rest]| {
+            (
+                z.min(1.0 - f64::EPSILON),
+                a * (z / p).ln() + b * (rest / q).ln(),
+            )
+        }))
     }
 
     /// The mean outcome over values on the model's scale, each with the log of its weight.

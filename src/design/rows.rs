@@ -26,19 +26,12 @@ pub struct Rows {
 }
 
 /// Every expression that a row needs a value of, with the keys that lead to it.
-fn needs(model: &Model) -> Vec<(&'static [&'static str], Expr)> {
-    let mut needs: Vec<(&[&str], Expr)> = Vec::new();
-    let formula = model
-        .formula
-        .response
-        .iter()
-        .chain(model.formula.predictors());
-    needs.extend(formula.map(|expr| (&["formula"][..], expr.clone())));
-    let zero_inflation = model
-        .zero_inflation
-        .iter()
-        .flat_map(|formula| formula.predictors());
-    needs.extend(zero_inflation.map(|expr| (&["zero_inflation"][..], expr.clone())));
+fn needs(model: &Model) -> Vec<(Vec<&'static str>, Expr)> {
+    let mut needs = Vec::new();
+    for (part, formula) in model.parts() {
+        let exprs = formula.response.iter().chain(formula.predictors());
+        needs.extend(exprs.map(|expr| (vec![part.key()], expr.clone())));
+    }
     let columns: [(&[&str], _); 4] = [
         (&["trials"], &model.trials),
         (&["exposure"], &model.exposure),
@@ -48,7 +41,7 @@ fn needs(model: &Model) -> Vec<(&'static [&'static str], Expr)> {
     needs.extend(
         columns
             .into_iter()
-            .filter_map(|(keys, name)| Some((keys, Expr::column(name.as_ref()?)))),
+            .filter_map(|(keys, name)| Some((keys.to_vec(), Expr::column(name.as_ref()?)))),
     );
     needs
 }
@@ -90,7 +83,7 @@ impl Rows {
             }
             let mut own = Vec::new();
             deciders(expr, &mut own);
-            parts.extend(own.into_iter().map(|part| (*keys, part)));
+            parts.extend(own.into_iter().map(|part| (keys, part)));
         }
         parts.sort_by_key(|(_, part)| part.as_column().is_none());
 

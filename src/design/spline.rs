@@ -52,7 +52,7 @@ impl Spline {
                 *height -= mean + slope * knot;
             }
         }
-        // The term's deviation is then in the units of the linear predictor, whatever those of x.
+        // The term's standard deviation is then in the units of the linear predictor, whatever those of x.
         spline.heights /= mean_square.sqrt();
         spline.bends /= mean_square.sqrt();
         spline

@@ -20,7 +20,6 @@ impl Matrices {
     /// These rows, which may repeat. Columns and groups keep their numbers, even if left empty.
     #[must_use]
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        let pick_any = |values: &Option<Vec<f64>>| values.as_ref().map(|values| pick(values, rows));
         let grouping = |grouping: &Grouping| Grouping {
             name: grouping.name.clone(),
             n_levels: grouping.n_levels,
@@ -33,15 +32,13 @@ impl Matrices {
         Self {
             family: self.family,
             outcome: pick(&self.outcome, rows),
-            sizes: pick_any(&self.sizes),
-            frequencies: pick_any(&self.frequencies),
-            offset: pick_any(&self.offset),
+            weights: self.weights.select(rows),
+            offset: self.offset.as_ref().map(|values| pick(values, rows)),
             fixed: pick_rows(&self.fixed, rows),
             factors: self.factors.clone(),
-            zero_inflation: self
-                .zero_inflation
-                .as_ref()
-                .map(|columns| pick_rows(columns, rows)),
+            other_parts: (self.other_parts.iter())
+                .map(|(part, columns)| (*part, pick_rows(columns, rows)))
+                .collect(),
             groupings: self.groupings.iter().map(grouping).collect(),
             random: self.random.iter().map(term).collect(),
         }
@@ -82,12 +79,11 @@ impl Matrices {
         Self {
             family: self.family,
             outcome: self.outcome.clone(),
-            sizes: self.sizes.clone(),
-            frequencies: self.frequencies.clone(),
+            weights: self.weights.clone(),
             offset: self.offset.clone(),
             fixed,
             factors: Vec::new(),
-            zero_inflation: self.zero_inflation.clone(),
+            other_parts: self.other_parts.clone(),
             groupings: self.groupings.clone(),
             random: self.random.clone(),
         }
@@ -124,18 +120,22 @@ impl Matrices {
         }
     }
 
+    /// The same rows with other frequencies.
+    #[must_use]
+    pub fn with_frequencies(mut self, frequencies: Option<Vec<f64>>) -> Self {
+        self.weights.frequencies = frequencies;
+        self
+    }
+
     /// The same data with no frequencies: each row is repeated instead.
     #[must_use]
     pub fn unfolded(&self) -> Self {
-        let Some(frequencies) = &self.frequencies else {
+        let Some(frequencies) = &self.weights.frequencies else {
             return self.clone();
         };
         let repeats =
             |(row, &frequency): (usize, &f64)| std::iter::repeat_n(row, frequency as usize);
         let rows: Vec<usize> = frequencies.iter().enumerate().flat_map(repeats).collect();
-        Self {
-            frequencies: None,
-            ..self.select_rows(&rows)
-        }
+        self.select_rows(&rows).with_frequencies(None)
     }
 }

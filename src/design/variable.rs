@@ -6,13 +6,13 @@ use super::groups::codes_among;
 use super::learnt::Learnt;
 use super::limits::{MAX_DEGREE, MAX_KNOTS, check_cells};
 use super::moments::{Moments, distinct};
-use super::numbers::Numbers;
+use super::numbers::{Numbers, complete};
 use super::periods::Periods;
 use super::polynomial::Polynomial;
 use super::spline::Spline;
 use crate::data::{Column, Factor, Slopes, Table, matched};
 use crate::formula::{Expr, ExprKind};
-use crate::numeric::{Matrix, parallel};
+use crate::numeric::Matrix;
 use crate::{Error, Result};
 
 const DEFAULT_KNOTS: usize = 20;
@@ -353,13 +353,5 @@ impl Variable {
             Kind::Number | Kind::Factor(_) => return Values::Numbers(vec![values]),
         };
         Values::Numbers(columns.into_iter().map(Arc::new).collect())
-    }
-}
-
-/// Refuses a factor that some row has no level of.
-pub(super) fn complete(factor: Factor, expr: &Expr, table: &Table) -> Result<Factor> {
-    match parallel::position(&factor.codes, |&code| code == Factor::MISSING) {
-        None => Ok(factor),
-        Some(row) => Err(super::numbers::no_value(expr, table, row)),
     }
 }

@@ -4,9 +4,9 @@
 //! less than one does, so it passes a small threshold no more often, and depends less on the luck
 //! of the draw. The draws do not follow the spec's `seed`, so neither does any finding.
 
-use super::ledger::Departure;
+use super::checklist::Departure;
+use super::projection::Projection;
 use super::residuals::Residuals;
-use super::working::Linearised;
 use crate::inference::Fitted;
 use crate::numeric::{Seed, parallel};
 
@@ -18,7 +18,7 @@ const MOST_OBSERVATIONS: f64 = 100_000.0;
 pub(super) struct Draws(Vec<Residuals>);
 
 impl Draws {
-    pub(super) fn of(fitted: &Fitted, working: &Linearised<'_>) -> Self {
+    pub(super) fn of(fitted: &Fitted, working: &Projection<'_>) -> Self {
         let affordable = (MOST_OBSERVATIONS / fitted.design.matrices.n_obs()) as usize;
         let count = match working.terms.is_empty() {
             true => 1,

@@ -5,41 +5,42 @@
 //!    is right, such a draw is as good as the true effects: it is normal, and the quantile residuals
 //!    around it are independent standard normals. So no check blames a model for its own groups.
 //! 3. Each of `checks`, and `influence`, measures one departure and tests it, over several `draws`.
-//! 4. The [`Ledger`] raises a finding only for a departure that is both clear and large.
+//! 4. The [`Checklist`] raises a finding only for a departure that is both clear and large.
 //! 5. `advice` tries the usual remedies for each warning, and offers those that clear it.
 
 mod advice;
-mod bend;
+mod checklist;
 mod checks;
 mod draws;
 mod influence;
-mod ledger;
+mod kink_test;
 mod predictors;
+mod projection;
 mod residuals;
 mod statistics;
-mod working;
 
 pub use advice::{Planner, advise};
 
 use self::draws::Draws;
-use self::ledger::Ledger;
 use self::predictors::Predictor;
-use self::working::{Columns, Linearised};
+use self::projection::{Columns, Projection};
+use crate::design::Nesting;
 use crate::fit::Executor;
-use crate::inference::{Fitted, Nesting, Options};
+use crate::inference::{Fitted, Options};
 use crate::results::{Finding, Model};
 use crate::spec::{self, StandardErrors};
+use checklist::Checklist;
 
 /// A fitted model, and all that its checks share.
-struct Case<'a> {
+struct ModelUnderCheck<'a> {
     fitted: &'a Fitted,
     nesting: Nesting,
-    working: Linearised<'a>,
+    working: Projection<'a>,
     draws: Draws,
     predictors: Vec<Predictor<'a>>,
 }
 
-impl Case<'_> {
+impl ModelUnderCheck<'_> {
     fn has_robust_errors(&self) -> bool {
         self.fitted.spec.standard_errors == StandardErrors::Robust
     }
@@ -58,28 +59,28 @@ pub fn diagnose(
     if fitted.fit.tree.is_some() {
         return Vec::new();
     }
-    let mut ledger = Ledger::new(&fitted.id, known, keys);
-    match Linearised::of(fitted) {
-        Err(obstacle) => ledger.results.obstacle = Some(obstacle.into()),
+    let mut checklist = Checklist::new(&fitted.id, known, keys);
+    match Projection::of(fitted) {
+        Err(obstacle) => checklist.results.obstacle = Some(obstacle.into()),
         Ok(working) => {
-            let case = Case {
+            let subject = ModelUnderCheck {
                 fitted,
                 nesting: Nesting::of(&fitted.design.matrices),
                 draws: Draws::of(fitted, &working),
                 predictors: predictors::of(&fitted.design),
                 working,
             };
-            let columns = Columns::of(&case.working, &fitted.design.matrices);
-            checks::run(&case, columns.as_ref().ok(), model, &mut ledger);
+            let columns = Columns::of(&subject.working, &fitted.design.matrices);
+            checks::run(&subject, columns.as_ref().ok(), model, &mut checklist);
             match columns {
-                Err(obstacle) => ledger.results.obstacle = Some(obstacle.into()),
+                Err(obstacle) => checklist.results.obstacle = Some(obstacle.into()),
                 Ok(columns) => {
-                    influence::check(&case, &columns, model, options, executor, &mut ledger);
+                    influence::check(&subject, &columns, model, options, executor, &mut checklist);
                 }
             }
         }
     }
-    checks::approximation(fitted, executor, &mut ledger);
-    model.diagnostics = Some(ledger.results);
-    ledger.findings
+    checks::approximation(fitted, executor, &mut checklist);
+    model.diagnostics = Some(checklist.results);
+    checklist.findings
 }

@@ -1,8 +1,7 @@
 //! The predictors along which a model is checked, and how its terms are related.
 
-use crate::design::{Design, Matrices, TermLayout};
+use crate::design::{Design, Matrices, TermLayout, is_constant_within};
 use crate::fit::{Fit, State};
-use crate::inference::is_constant_within;
 use crate::numeric::dense::column;
 
 /// More main effects than this are left out, from the last.
@@ -89,7 +88,7 @@ pub(super) fn depends_on_origin(design: &Design, term: usize) -> bool {
 /// Whether a term is among those whose columns repeat one another.
 pub(super) fn is_in_aliasing(fit: &Fit, term: &TermLayout) -> bool {
     let mut spots = fit
-        .blind_spots
+        .null_directions
         .iter()
         .filter(|spot| spot.state == State::Aliased);
     spots.any(|spot| term.columns.clone().any(|k| spot.direction[k] != 0.0))

@@ -4,14 +4,13 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::working::{Effects, Linearised};
+use super::projection::{Effects, Projection};
 use crate::design::Matrices;
 use crate::family::{Batch, Derivatives, Family, Outcome};
 use crate::inference::Fitted;
 use crate::numeric::dense::{add_scaled, column};
 use crate::numeric::distributions::normal_quantile;
 use crate::numeric::{Matrix, Seed, parallel};
-use crate::spec::FamilyName;
 
 /// Metropolis steps for each group, which take a normal approximation to the true distribution.
 const STEPS: usize = 12;
@@ -32,7 +31,7 @@ pub(super) struct Residuals {
 }
 
 impl Residuals {
-    pub(super) fn draw(fitted: &Fitted, working: &Linearised<'_>, seed: Seed) -> Self {
+    pub(super) fn draw(fitted: &Fitted, working: &Projection<'_>, seed: Seed) -> Self {
         let (fit, matrices) = (&*fitted.fit, &*fitted.design.matrices);
         let family = matrices.family.build();
         let mut chain = Chain {
@@ -51,7 +50,7 @@ impl Residuals {
             predictors: working.predictors.clone(),
             rng: seed.rng(),
         };
-        let is_normal = matrices.family.name == FamilyName::Gaussian;
+        let is_normal = matrices.family.is_linear();
         if !working.terms.is_empty() {
             chain.start(working);
             if !is_normal {
@@ -144,7 +143,7 @@ impl Chain<'_> {
 
     /// A draw from the working model, which is exact for a normal outcome: noise with the
     /// covariance `H`, times `H⁻¹`, has the covariance `H⁻¹`.
-    fn start(&mut self, working: &Linearised<'_>) {
+    fn start(&mut self, working: &Projection<'_>) {
         let noise: Vec<f64> = working
             .weights
             .iter()

@@ -34,10 +34,10 @@ impl Normality {
             score_squares += 2.0 * score * score;
         }
         let (mut squares, mut cubes, mut fourths) = (0.0, 0.0, 0.0);
-        for deviation in values.iter().map(|value| value - mean) {
-            squares += deviation * deviation;
-            cubes += deviation.powi(3);
-            fourths += deviation.powi(4);
+        for std_dev in values.iter().map(|value| value - mean) {
+            squares += std_dev * std_dev;
+            cubes += std_dev.powi(3);
+            fourths += std_dev.powi(4);
         }
         let misfit = 1.0 - products * products / (squares * score_squares);
         let log_n = n.min(5000.0).ln();

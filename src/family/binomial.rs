@@ -5,9 +5,46 @@ use rand_chacha::ChaCha8Rng;
 
 use super::jet::{Curve, Jet};
 use super::special::{incomplete_beta, log_factorial, logistic};
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use super::{
+    Batch, Derivatives, Description, Equation, Family, Kind, Link, Outcome, RFunctions, Shape,
+    Support, weighted_mean,
+};
 use crate::numeric::vector::{exp, ln_1p};
-use crate::spec::Link;
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "A yes or no, or a number of events in a number of trials.",
+    noun: "binomial",
+    adjective: "{link}",
+    mean: "probability",
+    links: &[Link::Logit, Link::Probit, Link::Cloglog],
+    support: Support::Events,
+    kind: Kind::Exponential,
+    takes_precision_weights: false,
+    parameter: None,
+    possible_parts: &[],
+    equation: |symbols| {
+        let (y, p) = (&symbols.outcome, symbols.of_row("p"));
+        let line = match (&symbols.level, &symbols.trials) {
+            (Some(event), _) => format!("\\Pr({y} = {event}) &= {p}"),
+            (_, Some([events, trials])) => {
+                format!("{events} &\\sim \\mathrm{{Binomial}}({trials}, {p})")
+            }
+            (None, None) => format!("{y} &\\sim \\mathrm{{Bernoulli}}({p})"),
+        };
+        Equation {
+            lines: vec![line],
+            left: symbols.link.in_tex(&p),
+            ..Equation::default()
+        }
+    },
+    in_r: RFunctions {
+        family: "binomial",
+        family_in_mgcv: Some("binomial"),
+        without_groups: "glm",
+        with_groups: Ok("lme4::glmer"),
+    },
+    build: |choice| Box::new(Binomial { link: choice.link }),
+};
 
 pub(super) struct Binomial {
     pub(super) link: Link,

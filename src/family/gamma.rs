@@ -9,7 +9,42 @@ use rand_chacha::ChaCha8Rng;
 
 use super::jet::Jet;
 use super::special::{HALF_LOG_TWO_PI, bounded_exp, incomplete_gamma, stirling_error};
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use super::{
+    Batch, Bounds, Derivatives, Description, Family, Kind, Link, Outcome, Parameter, RFunctions,
+    Shape, Support, weighted_mean,
+};
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "A positive amount whose standard deviation grows with its mean.",
+    noun: "gamma",
+    adjective: "{link} gamma",
+    mean: "mean",
+    links: &[Link::Log],
+    support: Support::Continuous(Bounds {
+        low: 0.0,
+        high: f64::INFINITY,
+        rule: "a gamma outcome must be positive",
+        help: "leave such rows out with a `filter`, or use another family",
+    }),
+    kind: Kind::Exponential,
+    takes_precision_weights: true,
+    parameter: Some(Parameter {
+        key: "shape",
+        label: "Gamma shape",
+        note: None,
+        limit: None,
+        in_glmmtmb: "1 / sigma(fit)^2",
+    }),
+    possible_parts: &[],
+    equation: |symbols| symbols.distributed("Gamma", "\\text{mean } {mean}, \\text{shape } \\nu"),
+    in_r: RFunctions {
+        family: "Gamma",
+        family_in_mgcv: Some("Gamma"),
+        without_groups: "glm",
+        with_groups: Ok("glmmTMB::glmmTMB"),
+    },
+    build: |_| Box::new(Gamma),
+};
 
 pub(super) struct Gamma;
 

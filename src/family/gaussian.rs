@@ -6,8 +6,46 @@ use rand_distr::StandardNormal;
 
 use super::jet::Jet;
 use super::special::{HALF_LOG_TWO_PI, bounded_exp};
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
-use crate::spec::Link;
+use super::{
+    Batch, Bounds, Derivatives, Description, Equation, Family, Kind, Link, Outcome, Parameter,
+    RFunctions, Shape, Support, weighted_mean,
+};
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "A continuous outcome with normal errors.",
+    noun: "normal",
+    adjective: "linear",
+    mean: "mean",
+    links: &[Link::Identity],
+    support: Support::Continuous(Bounds {
+        low: f64::NEG_INFINITY,
+        high: f64::INFINITY,
+        rule: "",
+        help: "",
+    }),
+    kind: Kind::Linear,
+    takes_precision_weights: true,
+    parameter: Some(Parameter {
+        key: "sigma",
+        label: "Residual standard deviation",
+        note: None,
+        limit: None,
+        in_glmmtmb: "sigma(fit)",
+    }),
+    possible_parts: &[],
+    equation: |symbols| Equation {
+        left: symbols.outcome.clone(),
+        last: Some(symbols.of_row("\\varepsilon")),
+        ..Equation::default()
+    },
+    in_r: RFunctions {
+        family: "gaussian",
+        family_in_mgcv: Some("gaussian"),
+        without_groups: "lm",
+        with_groups: Ok("lmerTest::lmer"),
+    },
+    build: |_| Box::new(Gaussian),
+};
 
 pub(super) struct Gaussian;
 
@@ -72,13 +110,13 @@ impl Family for Gaussian {
     }
 
     fn cumulative(&self, outcome: Outcome, predictors: &[f64], parameters: &[f64]) -> (f64, f64) {
-        let deviation = self.variance(outcome.size, predictors, parameters).sqrt();
-        let below = Link::Probit.mean_of((outcome.value - predictors[0]) / deviation);
+        let std_dev = self.variance(outcome.size, predictors, parameters).sqrt();
+        let below = Link::Probit.mean_of((outcome.value - predictors[0]) / std_dev);
         (below, below)
     }
 
     fn draw(&self, size: f64, predictors: &[f64], parameters: &[f64], rng: &mut ChaCha8Rng) -> f64 {
-        let deviation = self.variance(size, predictors, parameters).sqrt();
-        predictors[0] + deviation * rng.sample::<f64, _>(StandardNormal)
+        let std_dev = self.variance(size, predictors, parameters).sqrt();
+        predictors[0] + std_dev * rng.sample::<f64, _>(StandardNormal)
     }
 }

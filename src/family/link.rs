@@ -2,11 +2,71 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::jet::Curve;
 use super::special::{HALF_LOG_TWO_PI, bounded_exp, log_one_less_exp, logistic, softplus};
-use crate::spec::Link;
+
+/// The function of the mean that is linear in the predictors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Link {
+    /// The mean itself.
+    Identity,
+    /// The logarithm.
+    Log,
+    /// The log-odds.
+    Logit,
+    /// The normal quantile.
+    Probit,
+    /// The complementary log-log, `log(-log(1 - p))`.
+    Cloglog,
+}
 
 impl Link {
+    /// The word that a spec uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Log => "log",
+            Self::Logit => "logit",
+            Self::Probit => "probit",
+            Self::Cloglog => "cloglog",
+        }
+    }
+
+    /// Its name in prose, as in "a … regression".
+    pub fn adjective(self) -> &'static str {
+        match self {
+            Self::Identity => "identity-link",
+            Self::Log => "log-link",
+            Self::Logit => "logistic",
+            Self::Probit => "probit",
+            Self::Cloglog => "complementary log-log",
+        }
+    }
+
+    /// The link of some symbol, in TeX.
+    pub fn in_tex(self, of: &str) -> String {
+        match self {
+            Self::Identity => of.into(),
+            Self::Log => format!("\\log({of})"),
+            Self::Logit => format!("\\mathrm{{logit}}({of})"),
+            Self::Probit => format!("\\Phi^{{-1}}({of})"),
+            Self::Cloglog => format!("\\log(-\\log(1 - {of}))"),
+        }
+    }
+
+    /// The link on whose scale a mean's interval is symmetric, so that it stays within its range.
+    #[must_use]
+    pub fn for_intervals(self) -> Self {
+        match self {
+            Self::Probit | Self::Cloglog => Self::Logit,
+            Self::Identity | Self::Log | Self::Logit => self,
+        }
+    }
+
     /// The linear predictor that gives this mean.
     pub fn predictor_of(self, mean: f64) -> f64 {
         match self {

@@ -2,36 +2,134 @@
 //!
 //! A row's log-density has *arguments*: its linear predictors, then the few family parameters that
 //! the row touches. Every method of fitting, every held-out loss and every simulated residual goes
-//! through [`Family`].
+//! through [`Family`]. All else that differs between families is in a [`Description`].
 
-mod binomial;
-mod gamma;
-mod gaussian;
+mod description;
 mod jet;
 mod link;
-mod multinomial;
-mod negative_binomial;
-mod ordinal;
-mod poisson;
+mod part;
 mod special;
 mod zero_inflated;
+
+use std::ops::Deref;
 
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use self::binomial::Binomial;
-use self::gamma::Gamma;
-use self::gaussian::Gaussian;
-use self::multinomial::Multinomial;
-use self::negative_binomial::NegativeBinomial;
-use self::ordinal::Ordinal;
-use self::poisson::Poisson;
-use self::zero_inflated::ZeroInflated;
 use crate::numeric::dense::sum;
 use crate::numeric::parallel;
-use crate::spec::{FamilyName, Link};
 
-/// A family with all that is needed to build it.
+pub use description::{
+    Bounds, Description, Equation, Kind, Parameter, RFunctions, Support, Symbols,
+};
+pub use link::Link;
+pub use part::{ModelPart, OtherParts};
+
+/// Declares each family's file, whose name is the family's in a spec.
+macro_rules! families {
+    ($($file:ident: $name:ident,)*) => {
+        $(mod $file;)*
+
+        /// The distribution of the outcome. It dereferences to its [`Description`].
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum FamilyName {
+            $(#[doc = stringify!($file)] $name,)*
+        }
+
+        impl FamilyName {
+            /// Every family.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The word that a spec uses.
+            pub fn name(self) -> &'static str {
+                [$(stringify!($file)),*][self as usize]
+            }
+
+            fn description(self) -> &'static Description {
+                [$(&$file::DESCRIPTION),*][self as usize]
+            }
+        }
+    };
+}
+
+families! {
+    gaussian: Gaussian,
+    binomial: Binomial,
+    poisson: Poisson,
+    negative_binomial: NegativeBinomial,
+    gamma: Gamma,
+    ordinal: Ordinal,
+    multinomial: Multinomial,
+    hazard: Hazard,
+}
+
+impl FamilyName {
+    /// The families of which something holds.
+    pub fn all_with(holds: impl Fn(&Description) -> bool) -> impl Iterator<Item = Self> {
+        Self::ALL
+            .iter()
+            .copied()
+            .filter(move |family| holds(family))
+    }
+
+    /// The family that becomes this one when its parameter is infinite.
+    pub fn with_extra_variance(self) -> Option<Self> {
+        Self::all_with(|it| it.parameter.is_some_and(|it| it.limit == Some(self))).next()
+    }
+
+    /// The name of its positive parameter.
+    pub fn parameter_name(self) -> Option<ParameterName> {
+        Some(ParameterName(self.parameter?.key))
+    }
+}
+
+impl Default for FamilyName {
+    fn default() -> Self {
+        Self::ALL[0]
+    }
+}
+
+impl Deref for FamilyName {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        self.description()
+    }
+}
+
+impl schemars::JsonSchema for FamilyName {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "FamilyName".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let choice = |family: &Self| serde_json::json!({"description": family.summary, "type": "string", "const": family.name()});
+        let choices = Vec::from_iter(Self::ALL.iter().map(choice));
+        schemars::json_schema!({"description": "The distribution of the outcome.", "oneOf": choices})
+    }
+}
+
+/// The [`Parameter::key`] of some family.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct ParameterName(pub &'static str);
+
+impl ParameterName {
+    /// Those of every family.
+    pub fn all() -> impl Iterator<Item = Self> {
+        FamilyName::ALL.iter().filter_map(|it| it.parameter_name())
+    }
+}
+
+impl<'de> Deserialize<'de> for ParameterName {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let word = String::deserialize(input)?;
+        let found = Self::all().find(|name| name.0 == word);
+        found.ok_or_else(|| serde::de::Error::custom("no family has this parameter"))
+    }
+}
+
+/// A family with all that is needed to build it. It dereferences to its [`Description`].
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct FamilyChoice {
     /// The distribution.
@@ -40,29 +138,42 @@ pub struct FamilyChoice {
     pub link: Link,
     /// The number of categories of an ordinal or multinomial outcome, and otherwise 0.
     pub n_categories: usize,
-    /// Whether a second predictor gives the log-odds of an excess zero.
-    pub zero_inflated: bool,
+    /// The parts that the model has beside the mean, each with one more linear predictor.
+    pub other_parts: OtherParts,
 }
 
 impl FamilyChoice {
+    /// That of a linear model.
+    pub fn linear() -> Self {
+        Self {
+            name: FamilyName::Gaussian,
+            link: Link::Identity,
+            n_categories: 0,
+            other_parts: OtherParts::default(),
+        }
+    }
+
     /// The family itself.
     pub fn build(&self) -> Box<dyn Family> {
-        let Self {
-            link, n_categories, ..
-        } = *self;
-        match self.name {
-            FamilyName::Gaussian => Box::new(Gaussian),
-            FamilyName::Binomial | FamilyName::Hazard => Box::new(Binomial { link }),
-            FamilyName::Poisson if self.zero_inflated => Box::new(ZeroInflated(Poisson)),
-            FamilyName::Poisson => Box::new(Poisson),
-            FamilyName::NegativeBinomial if self.zero_inflated => {
-                Box::new(ZeroInflated(NegativeBinomial))
-            }
-            FamilyName::NegativeBinomial => Box::new(NegativeBinomial),
-            FamilyName::Gamma => Box::new(Gamma),
-            FamilyName::Ordinal => Box::new(Ordinal { link, n_categories }),
-            FamilyName::Multinomial => Box::new(Multinomial { n_categories }),
-        }
+        (self.name.build)(self)
+    }
+
+    /// Whether the model is a generalized linear one in the strict sense, with nothing but a mean.
+    pub fn is_exponential(&self) -> bool {
+        self.kind == Kind::Exponential && self.other_parts.is_empty()
+    }
+
+    /// Whether quasi-likelihood applies.
+    pub fn allows_quasi_likelihood(&self) -> bool {
+        self.is_exponential() && self.has_fixed_variance()
+    }
+}
+
+impl Deref for FamilyChoice {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        self.name.description()
     }
 }
 
@@ -72,10 +183,9 @@ pub struct Shape {
     /// The predictors that each have the formula's fixed and random terms: one, or one for each
     /// multinomial category but the reference. They come first.
     pub equations: usize,
-    /// All the predictors: the equations, and then that of zero inflation.
+    /// All the predictors: the equations, and then one for each other part.
     pub predictors: usize,
-    /// The family's own parameters: `log(sigma)`, `log(theta)`, the gamma's `log(shape)`, or the
-    /// ordinal thresholds themselves.
+    /// The family's own parameters: the logarithm of its [`Parameter`], or the ordinal thresholds.
     pub parameters: usize,
     /// How many of the parameters one row touches: two thresholds, or else all of them.
     pub parameters_per_row: usize,

@@ -3,7 +3,49 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use super::{
+    Batch, Derivatives, Description, Equation, Family, Kind, Link, Outcome, RFunctions, Shape,
+    Support, weighted_mean,
+};
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "Unordered categories.",
+    noun: "multinomial",
+    adjective: "multinomial {link}",
+    mean: "probability",
+    links: &[Link::Logit],
+    support: Support::Unordered,
+    kind: Kind::General,
+    takes_precision_weights: false,
+    parameter: None,
+    possible_parts: &[],
+    equation: |symbols| {
+        let (y, eta) = (&symbols.outcome, format!("\\eta_{{m{}}}", symbols.row));
+        let reference = symbols.level.as_deref().unwrap_or_default();
+        let lines = vec![
+            format!("\\log\\frac{{\\Pr({y} = m)}}{{\\Pr({y} = {reference})}} &= {eta}"),
+            "&\\quad \\text{with other coefficients and effects for each } m".into(),
+        ];
+        Equation {
+            lines,
+            left: eta,
+            ..Equation::default()
+        }
+    },
+    in_r: RFunctions {
+        family: "",
+        family_in_mgcv: None,
+        without_groups: "nnet::multinom",
+        with_groups: Err(
+            "R's usual packages have no multinomial model with groups. The nearest is mclogit's mblogit(), which uses PQL.",
+        ),
+    },
+    build: |choice| {
+        Box::new(Multinomial {
+            n_categories: choice.n_categories,
+        })
+    },
+};
 
 pub(super) struct Multinomial {
     pub(super) n_categories: usize,

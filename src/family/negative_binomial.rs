@@ -12,7 +12,39 @@ use super::poisson::{Poisson, draw_count};
 use super::special::{
     bounded_exp, incomplete_beta, log1p_less_x, logistic, softplus, stirling_error,
 };
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use super::zero_inflated::with_any_zeros;
+use super::{
+    Batch, Derivatives, Description, Family, FamilyName, Kind, Link, ModelPart, Outcome, Parameter,
+    RFunctions, Shape, Support, weighted_mean,
+};
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "A count whose variance is `mean + mean² / theta`.",
+    noun: "negative binomial",
+    adjective: "negative binomial",
+    mean: "count",
+    links: &[Link::Log],
+    support: Support::Counts,
+    kind: Kind::General,
+    takes_precision_weights: false,
+    parameter: Some(Parameter {
+        key: "theta",
+        label: "Negative binomial θ",
+        note: Some("The variance of a count is μ + μ²/θ."),
+        limit: Some(FamilyName::Poisson),
+        in_glmmtmb: "sigma(fit)",
+    }),
+    possible_parts: &[ModelPart::ZeroInflation],
+    equation: |symbols| symbols.distributed("NegBin", "{mean}, \\theta"),
+    // `MASS::glm.nb` would hold θ fixed for its standard errors.
+    in_r: RFunctions {
+        family: "glmmTMB::nbinom2",
+        family_in_mgcv: Some("mgcv::nb"),
+        without_groups: "glmmTMB::glmmTMB",
+        with_groups: Ok("glmmTMB::glmmTMB"),
+    },
+    build: |choice| with_any_zeros(NegativeBinomial, choice),
+};
 
 pub(super) struct NegativeBinomial;
 

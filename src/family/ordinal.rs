@@ -8,8 +8,47 @@ use rand_chacha::ChaCha8Rng;
 use super::jet::Jet;
 use super::multinomial::{category_shares, category_variance};
 use super::special::log_one_less_exp;
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
-use crate::spec::Link;
+use super::{
+    Batch, Derivatives, Description, Equation, Family, Kind, Link, Outcome, RFunctions, Shape,
+    Support, weighted_mean,
+};
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "Ordered categories.",
+    noun: "ordinal",
+    adjective: "ordinal {link}",
+    mean: "probability",
+    links: &[Link::Logit, Link::Probit, Link::Cloglog],
+    support: Support::Ordered,
+    kind: Kind::General,
+    takes_precision_weights: false,
+    parameter: None,
+    possible_parts: &[],
+    equation: |symbols| {
+        let (up_to, eta) = (format!("p_{{m{}}}", symbols.row), symbols.of_row("\\eta"));
+        let lines = vec![
+            format!("\\Pr({} \\le m) &= {up_to}", symbols.outcome),
+            format!("{} &= \\theta_m - {eta}", symbols.link.in_tex(&up_to)),
+        ];
+        Equation {
+            lines,
+            left: eta,
+            ..Equation::default()
+        }
+    },
+    in_r: RFunctions {
+        family: "",
+        family_in_mgcv: None,
+        without_groups: "ordinal::clm",
+        with_groups: Ok("ordinal::clmm"),
+    },
+    build: |choice| {
+        Box::new(Ordinal {
+            link: choice.link,
+            n_categories: choice.n_categories,
+        })
+    },
+};
 
 pub(super) struct Ordinal {
     pub(super) link: Link,

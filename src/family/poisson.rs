@@ -5,8 +5,33 @@ use rand_chacha::ChaCha8Rng;
 
 use super::jet::Curve;
 use super::special::{bounded_exp, incomplete_gamma, log_factorial};
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
+use super::zero_inflated::with_any_zeros;
+use super::{
+    Batch, Derivatives, Description, Family, Kind, Link, ModelPart, Outcome, RFunctions, Shape,
+    Support, weighted_mean,
+};
 use crate::numeric::vector::exp;
+
+pub(super) const DESCRIPTION: Description = Description {
+    summary: "A count.",
+    noun: "Poisson",
+    adjective: "Poisson",
+    mean: "count",
+    links: &[Link::Log],
+    support: Support::Counts,
+    kind: Kind::Exponential,
+    takes_precision_weights: false,
+    parameter: None,
+    possible_parts: &[ModelPart::ZeroInflation],
+    equation: |symbols| symbols.distributed("Poisson", "{mean}"),
+    in_r: RFunctions {
+        family: "poisson",
+        family_in_mgcv: Some("poisson"),
+        without_groups: "glm",
+        with_groups: Ok("lme4::glmer"),
+    },
+    build: |choice| with_any_zeros(Poisson, choice),
+};
 
 pub(super) struct Poisson;
 

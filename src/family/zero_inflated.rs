@@ -8,11 +8,23 @@ use rand_chacha::ChaCha8Rng;
 
 use super::jet::Jet;
 use super::special::{logistic, softplus};
-use super::{Batch, Derivatives, Family, Outcome, Shape, weighted_mean};
-use crate::spec::Link;
+use super::{
+    Batch, Derivatives, Family, FamilyChoice, Link, ModelPart, Outcome, Shape, weighted_mean,
+};
 
 /// A family of counts with at most one parameter, and no constant at zero.
-pub(super) struct ZeroInflated<Counts>(pub(super) Counts);
+struct ZeroInflated<Counts>(Counts);
+
+/// A family of counts, with excess zeros if the model has that part.
+pub(super) fn with_any_zeros(
+    counts: impl Family + 'static,
+    choice: &FamilyChoice,
+) -> Box<dyn Family> {
+    match choice.other_parts.contains(ModelPart::ZeroInflation) {
+        true => Box::new(ZeroInflated(counts)),
+        false => Box::new(counts),
+    }
+}
 
 impl<Counts: Family> ZeroInflated<Counts> {
     /// The count's own log-density, with `ζ` put in as argument 1.

@@ -6,13 +6,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::engine::Problem;
-use super::{BlindSpot, Fit, Normal, State, Uncertainty, linear};
+use super::{Fit, Normal, NullDirection, State, Uncertainty, linear};
 use crate::design::{Matrices, RandomTerm, Structure};
+use crate::family::FamilyChoice;
 use crate::numeric::Matrix;
-use crate::spec::{FamilyName, Link};
 use crate::{Error, Result};
 
-/// A gamma's squared coefficient of variation, or a quasi-likelihood scale, under this is rounding.
+/// The inverse of a family's precision, or a quasi-likelihood scale, under this is rounding.
 const LEAST_DISPERSION: f64 = 1e-12;
 
 /// How a model fits its rows without error.
@@ -41,14 +41,14 @@ impl Fit {
 
 /// Marks a generalized fit that is exact. One whose groups leave no residual is refused.
 pub(super) fn check_generalized(fit: &mut Fit, matrices: &Matrices) -> Result<()> {
-    let infinite = |spot: &&BlindSpot| spot.state == State::Infinite;
-    let n_infinite = fit.blind_spots.iter().filter(infinite).count();
-    let dispersion = match matrices.family.name {
-        FamilyName::Gamma => {
+    let infinite = |spot: &&NullDirection| spot.state == State::Infinite;
+    let n_infinite = fit.null_directions.iter().filter(infinite).count();
+    let dispersion = match matrices.family.is_continuous() {
+        true => {
             let precision = (0..matrices.n_rows()).map(|row| matrices.size(row));
             Some((-fit.parameters[0]).exp() / precision.fold(f64::INFINITY, f64::min))
         }
-        _ => fit.dispersion,
+        false => fit.dispersion,
     };
     if n_infinite > 0 && n_infinite >= fit.rank() + fit.parameters.len() {
         fit.mark_exact(Exact::Separated);
@@ -58,7 +58,7 @@ pub(super) fn check_generalized(fit: &mut Fit, matrices: &Matrices) -> Result<()
             if fit.states[k] == State::Finite {
                 let mut direction = vec![0.0; fit.states.len()];
                 (direction[k], fit.states[k]) = (1.0, State::Infinite);
-                fit.blind_spots.push(BlindSpot {
+                fit.null_directions.push(NullDirection {
                     state: State::Infinite,
                     direction,
                 });
@@ -74,23 +74,27 @@ pub(super) fn check_generalized(fit: &mut Fit, matrices: &Matrices) -> Result<()
     Ok(())
 }
 
-/// Refuses a gamma mixed model that leaves no residual. Its shape runs off faster than a search can
-/// follow, but it is exact just when the linear model of the outcome's logarithm is.
-pub(super) fn check_gamma(matrices: &Matrices) -> Result<()> {
-    if matrices.family.name != FamilyName::Gamma || matrices.random.is_empty() {
+/// Refuses a continuous mixed model that leaves no residual. Its precision runs off faster than a
+/// search can follow, but it is exact just when the linear model on the link's scale is.
+pub(super) fn check_continuous(matrices: &Matrices) -> Result<()> {
+    if !matrices.family.is_continuous() || matrices.random.is_empty() {
         return Ok(());
     }
-    let mut logged = matrices.with_outcome(matrices.outcome.iter().map(|y| y.ln()).collect());
-    (logged.family.name, logged.family.link) = (FamilyName::Gaussian, Link::Identity);
-    linear::restricted_point(&Problem::new(&logged)?).map_err(|_| no_residual())?;
+    let linked = matrices
+        .outcome
+        .iter()
+        .map(|&y| matrices.family.link.predictor_of(y));
+    let mut linked = matrices.with_outcome(linked.collect());
+    linked.family = FamilyChoice::linear();
+    linear::restricted_point(&Problem::new(&linked)?).map_err(|_| no_residual())?;
     Ok(())
 }
 
 /// A grouping with a random intercept, each of whose groups has all its trials in one category.
 pub(super) fn grouping_of_one_category(matrices: &Matrices) -> Option<usize> {
-    let category = |row: usize| match (matrices.family.name, matrices.outcome[row]) {
-        (FamilyName::Ordinal | FamilyName::Multinomial, value) => Some(value),
-        (FamilyName::Binomial | FamilyName::Hazard, events) => {
+    let category = |row: usize| match matrices.outcome[row] {
+        value if matrices.family.has_categories() => Some(value),
+        events if matrices.family.has_events() => {
             Some(events / matrices.size(row)).filter(|share| share.fract() == 0.0)
         }
         _ => None,

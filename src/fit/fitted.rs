@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Exact;
 use super::bayes::Posterior;
+use super::predict::{Groups, linear_predictors};
 use super::tree::Tree;
-use crate::design::{Grouping, Matrices};
-use crate::numeric::{Matrix, Vector};
+use crate::design::Matrices;
+use crate::numeric::Matrix;
 use crate::spec::Method;
 
 /// The estimates of one model, in the units of its data. For a posterior they are its means.
@@ -20,14 +21,14 @@ pub struct Fit {
     pub nodes: Option<usize>,
     /// The number of parameters estimated, of every kind.
     pub n_params: usize,
-    /// Each equation's coefficients in turn, and then those of zero inflation. An aliased one is 0,
+    /// Each equation's coefficients in turn, and then those of the other parts. An aliased one is 0,
     /// and an infinite one is large, so that predictions are right with either.
     pub coefficients: Vec<f64>,
     /// Whether each coefficient, and then each family parameter, has an estimate.
     pub states: Vec<State>,
     /// A combination of the coefficients and family parameters can be estimated only if it is
     /// orthogonal to every one of these: see [`Fit::state_of`].
-    pub blind_spots: Vec<BlindSpot>,
+    pub null_directions: Vec<NullDirection>,
     /// The family's parameters, as [`crate::family::Shape::parameters`] lists them.
     pub parameters: Vec<f64>,
     /// The level-1 scale (a variance) that quasi-likelihood estimated. The uncertainty includes it.
@@ -53,13 +54,13 @@ pub enum State {
     Finite,
     /// Its column repeats earlier ones, so that the data say nothing about it.
     Aliased,
-    /// The likelihood rises without end along it. The sign is that of its stand-in value.
+    /// The likelihood rises without end along it. The sign is that of its placeholder value.
     Infinite,
 }
 
 /// A direction, over the coefficients and family parameters, that the data do not pin down.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct BlindSpot {
+pub struct NullDirection {
     /// Why: [`State::Aliased`] or [`State::Infinite`].
     pub state: State,
     /// The direction, with exact zeros for what takes no part in it.
@@ -140,15 +141,6 @@ pub struct Search {
     pub remaining_gain: f64,
 }
 
-/// Which group effects a prediction includes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Groups {
-    /// Those of each row's own groups, and zero for a group that the fit did not see.
-    Own,
-    /// None: the prediction is for a typical group. Smooths are still included.
-    Typical,
-}
-
 impl Fit {
     /// The number of coefficients that are not aliased.
     pub fn rank(&self) -> usize {
@@ -167,11 +159,11 @@ impl Fit {
     /// Whether a combination of the coefficients, and then of the family parameters, has an
     /// estimate. Missing weights at the end are zero.
     pub fn state_of(&self, weights: &[f64]) -> State {
-        let sees = |spot: &&BlindSpot| {
+        let sees = |spot: &&NullDirection| {
             let products = weights.iter().zip(&spot.direction).map(|(a, b)| a * b);
             products.clone().sum::<f64>().abs() > 1e-6 * products.map(f64::abs).sum::<f64>()
         };
-        self.blind_spots
+        self.null_directions
             .iter()
             .find(sees)
             .map_or(State::Finite, |spot| spot.state)
@@ -182,43 +174,4 @@ impl Fit {
         let effects = self.random.iter().map(|term| &term.effects);
         linear_predictors(rows, &self.coefficients, effects, groups)
     }
-}
-
-/// The linear predictors that any coefficients and group effects give: one column a row.
-pub fn linear_predictors<'a>(
-    rows: &Matrices,
-    coefficients: &[f64],
-    effects: impl IntoIterator<Item = &'a Matrix>,
-    groups: Groups,
-) -> Matrix {
-    let shape = rows.family.build().shape();
-    let mut predictors = Matrix::zeros(shape.predictors, rows.fixed.nrows());
-    let mut rest = coefficients;
-    let parts = std::iter::repeat_n(&rows.fixed, shape.equations).chain(&rows.zero_inflation);
-    for (k, columns) in parts.enumerate() {
-        let (own, later) = rest.split_at(columns.ncols());
-        let mut values = columns * Vector::from_column_slice(own);
-        if let Some(offset) = rows.offset.as_ref().filter(|_| k < shape.equations) {
-            values += Vector::from_column_slice(offset);
-        }
-        predictors.row_mut(k).tr_copy_from(&values);
-        rest = later;
-    }
-    for (term, effects) in rows.random.iter().zip(effects) {
-        if groups == Groups::Typical && term.structure != crate::design::Structure::Shared {
-            continue;
-        }
-        let (codes, width) = (&rows.groupings[term.grouping].codes, term.columns.ncols());
-        for k in 0..shape.equations * width {
-            let column = term.columns.column(k % width);
-            for (row, &code) in codes
-                .iter()
-                .enumerate()
-                .filter(|(_, code)| **code != Grouping::UNSEEN)
-            {
-                predictors[(k / width, row)] += column[row] * effects[(k, code as usize)];
-            }
-        }
-    }
-    predictors
 }

@@ -3,7 +3,7 @@
 use super::Request;
 use super::engine::arrange;
 use crate::design::{Matrices, Structure};
-use crate::spec::{FamilyName, Link, Method};
+use crate::spec::{Link, Method};
 use crate::{Error, Result};
 
 /// The most dimensions in which `auto` takes quadrature, whose cost multiplies with each.
@@ -21,10 +21,8 @@ pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
     if request.method == Method::Auto {
         return Ok((automatic, why));
     }
-    let approximate = matches!(
-        request.method,
-        Method::Laplace | Method::Laplace6 | Method::Agq | Method::Pql
-    );
+    let approximate =
+        request.method.approximation().is_some() || request.method.is_quasi_likelihood();
     match obstacle(request, request.method) {
         None if approximate && request.matrices.random.is_empty() => Ok((automatic, why)),
         None => {
@@ -45,11 +43,9 @@ pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
 
 fn automatic(request: &Request) -> (Method, String) {
     let matrices = &*request.matrices;
-    let (method, why) = match (matrices.family.name, matrices.random.is_empty()) {
-        (FamilyName::Gaussian, true) => {
-            (Method::Ml, "Without random terms, least squares is exact.")
-        }
-        (FamilyName::Gaussian, false) => (
+    let (method, why) = match (matrices.family.is_linear(), matrices.random.is_empty()) {
+        (true, true) => (Method::Ml, "Without random terms, least squares is exact."),
+        (true, false) => (
             Method::Reml,
             "It estimates variances with less bias than maximum likelihood.",
         ),
@@ -77,15 +73,88 @@ fn automatic(request: &Request) -> (Method, String) {
     (method, why.to_owned())
 }
 
+/// Requests for maximised likelihoods that compare, and the method behind them all.
+///
+/// That is the approximation that the models name, if they agree. Otherwise it is quadrature if
+/// that suits all of them, or else Laplace's.
+pub fn comparable_likelihoods(requests: Vec<Request>) -> Result<(Vec<Request>, Method)> {
+    let is_approximate =
+        |it: &Request| !it.matrices.family.is_linear() && !it.matrices.random.is_empty();
+    let plain = |request: Request| Request {
+        overdispersion: false,
+        uncertainty: false,
+        corrected: false,
+        ..request
+    };
+    let requests: Vec<Request> = requests.into_iter().map(plain).collect();
+    let approximate: Vec<&Request> = requests.iter().filter(|it| is_approximate(it)).collect();
+    let is_shared = |first: &Request| {
+        approximate
+            .iter()
+            .all(|it| (it.method, it.nodes) == (first.method, first.nodes))
+    };
+    let (method, nodes) = match approximate.first() {
+        None => (Method::Ml, None),
+        Some(first) if first.method.approximation().is_some() && is_shared(first) => {
+            (first.method, first.nodes)
+        }
+        Some(_) => {
+            let methods = approximate
+                .iter()
+                .map(|it| Ok(it.by_default_method().plan()?.0));
+            let all_nest = methods
+                .collect::<Result<Vec<_>>>()?
+                .iter()
+                .all(|it| it.has_nodes());
+            (
+                if all_nest {
+                    Method::Agq
+                } else {
+                    Method::Laplace
+                },
+                None,
+            )
+        }
+    };
+    let settle = |request: &Request| match is_approximate(request) {
+        true => Request {
+            method,
+            nodes,
+            ..request.clone()
+        },
+        false => request.unrestricted(),
+    };
+    Ok((requests.iter().map(settle).collect(), method))
+}
+
+impl Request {
+    /// The same model, by the method that suits it best.
+    #[must_use]
+    pub fn by_default_method(&self) -> Self {
+        Self {
+            method: Method::Auto,
+            nodes: None,
+            ..self.clone()
+        }
+    }
+
+    /// The same model by maximum likelihood, where that needs no approximation.
+    #[must_use]
+    pub fn unrestricted(&self) -> Self {
+        Self {
+            method: Method::Ml,
+            nodes: None,
+            ..self.clone()
+        }
+    }
+}
+
 /// Why a method does not apply, if it does not.
 fn obstacle(request: &Request, method: Method) -> Option<String> {
     let matrices = &*request.matrices;
     let (family, grouped) = (matrices.family, !matrices.random.is_empty());
-    let linear = family.name == FamilyName::Gaussian;
-    let exponential = matches!(
-        family.name,
-        FamilyName::Binomial | FamilyName::Hazard | FamilyName::Poisson
-    ) && !family.zero_inflated;
+    let linear = family.is_linear();
+    let exponential = family.allows_quasi_likelihood();
     let one_intercept = || match &matrices.random[..] {
         [term] => term.columns.ncols() == 1 && term.columns.iter().all(|value| *value == 1.0),
         _ => false,

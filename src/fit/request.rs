@@ -9,7 +9,7 @@ use super::{Executor, Fit, Job, bayes, exact, generalized, linear, method, tree}
 use crate::Result;
 use crate::design::Matrices;
 use crate::numeric::{Matrix, Seed, parallel};
-use crate::spec::{FamilyName, Method, Priors, Sampler};
+use crate::spec::{Method, Priors, Sampler};
 
 /// All that a fit depends on.
 #[derive(Debug, Clone, Serialize)]
@@ -127,13 +127,11 @@ impl Job for Request {
         let fit = parallel::in_pool(self.matrices.n_rows(), || match method {
             Method::Bayes => bayes::fit(self, executor),
             Method::Tree => tree::fit(self),
-            _ if self.matrices.family.name == FamilyName::Gaussian => {
-                linear::fit(&self.problem()?, self, method)
-            }
+            _ if self.matrices.family.is_linear() => linear::fit(&self.problem()?, self, method),
             _ => {
                 let problem = self.problem()?;
                 if self.start.is_none() {
-                    exact::check_gamma(&self.matrices)?;
+                    exact::check_continuous(&self.matrices)?;
                 }
                 let mut fit = generalized::fit(&problem, self, method)?;
                 exact::check_generalized(&mut fit, &self.matrices)?;

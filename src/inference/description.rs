@@ -3,11 +3,10 @@
 use indexmap::IndexMap;
 
 use super::Fitted;
-use super::nesting::Nesting;
-use crate::design::{ColumnLayout, Design, Layout};
+use crate::design::{ColumnLayout, Design, Layout, Nesting};
 use crate::family::FamilyChoice;
 use crate::results::{Category, Meaning, Model, Outcome, RatioScale, RowCounts, Variable, finite};
-use crate::spec::{FamilyName, Link};
+use crate::spec::Link;
 
 /// A summary with no estimates yet.
 pub(super) fn describe(fitted: &Fitted) -> Model {
@@ -43,7 +42,6 @@ pub(super) fn describe(fitted: &Fitted) -> Model {
 }
 
 fn outcome(fitted: &Fitted) -> Outcome {
-    use FamilyName::{Binomial, Gamma, Gaussian, Multinomial, Ordinal};
     let (spec, response, matrices) = (
         &fitted.spec,
         &fitted.design.response,
@@ -62,7 +60,7 @@ fn outcome(fitted: &Fitted) -> Outcome {
         .categories
         .iter()
         .take(matrices.family.n_categories);
-    let has_events = !matches!(spec.family, Gaussian | Gamma | Ordinal | Multinomial);
+    let has_events = spec.family.has_events() || spec.family.is_count();
     let columns = spec
         .formula
         .response
@@ -76,10 +74,10 @@ fn outcome(fitted: &Fitted) -> Outcome {
         reference: response
             .categories
             .first()
-            .filter(|_| spec.family == Multinomial)
+            .filter(|_| spec.family.has_reference())
             .cloned(),
         n_events: has_events.then(|| total(&|row| matrices.outcome[row])),
-        n_trials: (spec.family == Binomial && matrices.sizes.is_some())
+        n_trials: (spec.family.has_trials() && matrices.weights.sizes.is_some())
             .then(|| total(&|row| matrices.size(row))),
         trials: spec.trials.clone(),
         exposure: spec.exposure.clone(),
@@ -96,19 +94,19 @@ fn outcome(fitted: &Fitted) -> Outcome {
 
 /// What an exponentiated coefficient is, if it is anything.
 pub(super) fn ratio_scale(family: FamilyChoice) -> Option<RatioScale> {
-    Some(match (family.name, family.link) {
-        (FamilyName::Multinomial, _) => RatioScale::RelativeOdds,
-        (_, Link::Logit) => RatioScale::OddsRatio,
-        (FamilyName::Hazard, Link::Cloglog) => RatioScale::HazardRatio,
-        (FamilyName::Poisson | FamilyName::NegativeBinomial, Link::Log) => RatioScale::RateRatio,
-        (FamilyName::Binomial, Link::Log) => RatioScale::RiskRatio,
-        (_, Link::Log) => RatioScale::MeanRatio,
-        _ => return None,
+    Some(match family.link {
+        Link::Logit if family.has_reference() => RatioScale::RelativeOdds,
+        Link::Logit => RatioScale::OddsRatio,
+        Link::Cloglog if family.has_periods() => RatioScale::HazardRatio,
+        Link::Log if family.is_count() => RatioScale::RateRatio,
+        Link::Log if family.has_events() => RatioScale::RiskRatio,
+        Link::Log => RatioScale::MeanRatio,
+        Link::Identity | Link::Probit | Link::Cloglog => return None,
     })
 }
 
 fn references(design: &Design) -> IndexMap<String, String> {
-    let layouts = std::iter::once(&design.fixed).chain(&design.zero_inflation);
+    let layouts = design.fixed_layouts();
     let parts = layouts
         .flat_map(|layout| &layout.columns)
         .flat_map(|column| &column.parts);

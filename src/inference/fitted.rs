@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use super::between_within::BetweenWithin;
-use super::blocks::blocks;
-use super::freedom::Freedom;
-use super::kenward_roger::{self, MOST_LINKED_EFFECTS};
-use super::nesting::{Nesting, has_smooths};
-use super::sandwich::{Sandwich, Scores};
-use super::working::Working;
-use super::{Estimator, scores};
 use crate::data::Table;
-use crate::design::Design;
+use crate::design::{Design, Nesting, has_smooths};
+use crate::fit::working::Clusters;
 use crate::fit::{Fit, Groups, Normal, Request, Uncertainty};
 use crate::numeric::{Matrix, Seed, Vector};
 use crate::results::{ErrorMethod, InferenceMethods};
-use crate::spec::{self, DfMethod, FamilyName, Method, StandardErrors, VarianceIntervals};
+use crate::spec::{self, DfMethod, Method, StandardErrors, VarianceIntervals};
+use crate::uncertainty::between_within::BetweenWithin;
+use crate::uncertainty::blocks::blocks;
+use crate::uncertainty::degrees_of_freedom::DegreesOfFreedom;
+use crate::uncertainty::kenward_roger::MOST_LINKED_EFFECTS;
+use crate::uncertainty::sandwich::{Sandwich, Scores};
+use crate::uncertainty::{Estimator, kenward_roger, scores};
 use crate::{Error, Result};
 
 /// A fitted model. Copies share their parts.
@@ -58,7 +57,7 @@ pub fn check(model: &spec::Model, design: &Design, method: Method) -> Result<()>
         );
     }
     let (key, option) = match (model.standard_errors, model.df) {
-        _ if matches!(method, Method::Bayes | Method::Tree) => return Ok(()),
+        _ if !method.is_maximised() => return Ok(()),
         (StandardErrors::Robust, _) => ("standard_errors", "`standard_errors: robust`"),
         (_, DfMethod::KenwardRoger) => ("df", "`df: kenward_roger`"),
         _ => return Ok(()),
@@ -121,13 +120,13 @@ impl Fitted {
     ) -> Result<Estimator<'_>> {
         let (fit, matrices) = (&*self.fit, &self.design.matrices);
         let (Uncertainty::Normal(normal), None) = (&fit.uncertainty, fit.exact) else {
-            return Ok(Estimator::new(fit, Freedom::None, confidence));
+            return Ok(Estimator::new(fit, DegreesOfFreedom::None, confidence));
         };
-        let (freedom, adjustment) = match self.error_method() {
+        let (df_rule, adjustment) = match self.error_method() {
             ErrorMethod::Cr2 => {
                 let sandwich = Arc::new(self.sandwich(nesting, &normal.factor)?);
                 (
-                    Freedom::Sandwich(sandwich.clone()),
+                    DegreesOfFreedom::Sandwich(sandwich.clone()),
                     Some(sandwich.covariance.clone()),
                 )
             }
@@ -136,11 +135,14 @@ impl Fitted {
                     kenward_roger::adjust(matrices, nesting, fit, &normal.factor);
                 let mut adjustment = Matrix::identity(normal.factor.ncols(), normal.factor.ncols());
                 adjustment.view_mut((0, 0), own.shape()).copy_from(&own);
-                (Freedom::KenwardRoger(sensitivities), Some(adjustment))
+                (
+                    DegreesOfFreedom::KenwardRoger(sensitivities),
+                    Some(adjustment),
+                )
             }
-            _ => (self.freedom(nesting, normal), None),
+            _ => (self.df_rule(nesting, normal), None),
         };
-        let mut estimator = Estimator::new(fit, freedom, confidence);
+        let mut estimator = Estimator::new(fit, df_rule, confidence);
         estimator.adjustment = adjustment;
         if self.error_method() == ErrorMethod::Restricted {
             let corrected = normal.reported();
@@ -158,7 +160,7 @@ impl Fitted {
             .first()
             .filter(|_| standard_errors == ErrorMethod::Cr2);
         InferenceMethods {
-            df: estimator.freedom.method(),
+            df: estimator.df_rule.method(),
             standard_errors,
             clusters: outermost
                 .map(|&grouping| self.design.matrices.groupings[grouping].name.clone()),
@@ -182,12 +184,12 @@ impl Fitted {
         }
     }
 
-    fn freedom(&self, nesting: &Nesting, normal: &Normal) -> Freedom {
+    fn df_rule(&self, nesting: &Nesting, normal: &Normal) -> DegreesOfFreedom {
         let (fit, matrices) = (&*self.fit, &self.design.matrices);
         let family = matrices.family.name;
         if !normal.sensitivities.is_empty() {
-            Freedom::Satterthwaite(normal.sensitivities.clone())
-        } else if !nesting.order.is_empty() && family != FamilyName::Gaussian {
+            DegreesOfFreedom::Satterthwaite(normal.sensitivities.clone())
+        } else if !nesting.order.is_empty() && !family.is_linear() {
             let terms: Vec<_> = self
                 .design
                 .fixed
@@ -195,27 +197,25 @@ impl Fitted {
                 .iter()
                 .map(|term| term.columns.clone())
                 .collect();
-            Freedom::BetweenWithin(BetweenWithin::new(matrices, nesting, fit, &terms))
-        } else if matches!(family, FamilyName::Gaussian | FamilyName::Gamma)
-            || fit.dispersion.is_some()
-        {
-            Freedom::Residual(matrices.n_obs() - fit.rank() as f64)
+            DegreesOfFreedom::BetweenWithin(BetweenWithin::new(matrices, nesting, fit, &terms))
+        } else if family.is_continuous() || fit.dispersion.is_some() {
+            DegreesOfFreedom::Residual(matrices.n_obs() - fit.rank() as f64)
         } else {
-            Freedom::Normal
+            DegreesOfFreedom::Normal
         }
     }
 
     fn sandwich(&self, nesting: &Nesting, factor: &Matrix) -> Result<Sandwich> {
         let (fit, matrices) = (&*self.fit, &self.design.matrices);
-        let working = Working::at(matrices, fit, &fit.predictors(matrices, Groups::Own));
+        let working = Clusters::at(matrices, fit, &fit.predictors(matrices, Groups::Own));
         let grouped = !nesting.order.is_empty();
-        if grouped && matrices.family.name == FamilyName::Gaussian {
+        if grouped && matrices.family.is_linear() {
             let residuals = Vector::from_column_slice(&matrices.outcome)
                 - fit.predictors(matrices, Groups::Typical).transpose();
             return Ok(Sandwich::linear(&working, nesting, fit, factor, &residuals));
         }
-        let scores = if grouped && fit.method != Method::Pql {
-            let whole = Estimator::new(fit, Freedom::None, 0.0).factor;
+        let scores = if grouped && !fit.method.is_quasi_likelihood() {
+            let whole = Estimator::new(fit, DegreesOfFreedom::None, 0.0).factor;
             let scores = scores::by_cluster(matrices, fit, nesting.order[0], &whole);
             Scores::Marginal(scores.ok_or_else(|| {
                 let error = Error::new("the likelihood of some cluster has no finite gradient");
@@ -223,7 +223,7 @@ impl Fitted {
                     .help("remove `standard_errors`, or use `method: pql`")
                     .about("standard_errors")
             })?)
-        } else if matrices.family.zero_inflated {
+        } else if !matrices.other_parts.is_empty() {
             Scores::Likelihood
         } else {
             Scores::Working

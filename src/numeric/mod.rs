@@ -1,5 +1,6 @@
 //! Mathematics that knows nothing of models.
 
+pub mod algebra;
 pub mod chains;
 pub mod dense;
 pub mod distributions;

@@ -123,7 +123,7 @@ fn thresholds(correlations: &Matrix) -> Vec<f64> {
 
 /// The square roots of the first primes.
 fn prime_roots(count: usize) -> Vec<f64> {
-    let is_prime = |n: &u32| (2..=n.isqrt()).all(|divisor| n % divisor != 0);
+    let is_prime = |n: &u32| (2..=n.isqrt()).all(|divisor| !n.is_multiple_of(divisor));
     let primes = (2..).filter(is_prime).take(count);
     primes.map(|prime| f64::from(prime).sqrt()).collect()
 }

@@ -37,7 +37,7 @@ pub fn all_whole(dfs: impl IntoIterator<Item = Option<f64>>) -> bool {
     dfs.into_iter().flatten().all(|df| df.fract() == 0.0)
 }
 
-/// An estimate that cannot be negative, such as an odds ratio or a deviation, and its interval.
+/// An estimate that cannot be negative, such as an odds ratio or a standard deviation, and its interval.
 pub fn positive(interval: &Interval) -> [Cell; 2] {
     let Interval {
         estimate,

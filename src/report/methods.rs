@@ -6,7 +6,6 @@ use super::number::{count, counted};
 use super::wording::{self, listed};
 use super::{Context, data, effects, posterior, selection};
 use crate::results::Model;
-use crate::spec::Method;
 
 /// The paragraph for all the models, selections and effects.
 pub(super) fn paragraph(context: &Context) -> String {
@@ -85,7 +84,7 @@ fn of_models(context: &Context, ids: &[&str]) -> Vec<String> {
     sentences.extend(shared);
     if ids
         .iter()
-        .any(|id| context.results.models[*id].method != Method::Tree)
+        .any(|id| context.results.models[*id].method.has_coefficients())
     {
         sentences.push(format!(
             "Intervals are at the {} level.",
@@ -123,7 +122,7 @@ fn details(context: &Context, model: &Model) -> Vec<String> {
     );
     sentences.extend(context.inference_notes(model));
     sentences.extend(wording::variance_intervals(model).filter(|_| !model.random.is_empty()));
-    if model.method == Method::Reml && model.aic.is_some() && !model.random.is_empty() {
+    if model.method.is_restricted() && model.aic.is_some() && !model.random.is_empty() {
         sentences.push("Information criteria are from a fit by maximum likelihood.".into());
     }
     sentences.extend(posterior::methods(context, model));

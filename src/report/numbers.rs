@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::table::Cell;
 use super::{Context, estimates, methods, number};
+use crate::family::{ModelPart, ParameterName};
 use crate::results::{Estimate, Results};
 
 const PROPORTIONS: &str = "icc icc_interval r_squared r_squared_adjusted r_squared_marginal \
@@ -106,8 +107,10 @@ fn shown(context: &Context, value: &Value, path: &[&str]) -> Value {
 /// An estimate's own parts, and the phrases `ci` and `text`.
 fn estimate_texts(context: &Context, estimate: &Estimate, path: &[&str]) -> Vec<(String, Value)> {
     let style = &context.style;
-    let is_positive =
-        |key: &&str| is_among("sd sigma theta shape ratio odds response variance", key);
+    let is_positive = |key: &&str| {
+        is_among("sd ratio odds response variance", key)
+            || ParameterName::all().any(|it| it.0 == *key)
+    };
     let [value, interval] = match estimate.map(|x| x) {
         ends if is_proportion(path) => estimates::proportion(&ends),
         ends if fields(path).any(|key| is_positive(&key)) => estimates::positive(&ends),
@@ -146,12 +149,14 @@ fn is_proportion(path: &[&str]) -> bool {
 
 /// The keys of a path that are the format's own, without the ids and terms between them, which users name.
 fn fields<'a>(path: &'a [&'a str]) -> impl Iterator<Item = &'a str> {
-    const KEYED_BY_USERS: &str = "models selection effects tables coefficients population_average zero_inflation \
+    const KEYED_BY_USERS: &str = "models selection effects tables coefficients population_average \
         terms random sd cor thresholds threshold_gaps periods variables by average estimates contrasts plausible_range";
     let mut is_name = false;
     path.iter().copied().filter(move |key| {
         let is_field = !is_name;
-        is_name = is_field && is_among(KEYED_BY_USERS, key);
+        is_name = is_field
+            && (is_among(KEYED_BY_USERS, key)
+                || ModelPart::OTHERS.iter().any(|it| it.key() == *key));
         is_field
     })
 }

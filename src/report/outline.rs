@@ -5,7 +5,7 @@ use super::{
     Context, comparison, data, descriptives, diagnostics, effects, model, posterior, selection,
 };
 use crate::Result;
-use crate::spec::{Method, TableKeys};
+use crate::spec::TableKeys;
 
 /// The parts of a report, each a list of sections.
 pub(super) type Outline = Vec<(&'static str, Vec<Section>)>;
@@ -57,7 +57,7 @@ pub(super) fn outline(context: &Context) -> Result<Outline> {
             .extend(model::introduction(context, fitted).blocks);
         section
             .blocks
-            .extend((fitted.method != Method::Tree).then(|| Block::Equations(id.clone())));
+            .extend((fitted.method.has_coefficients()).then(|| Block::Equations(id.clone())));
         let parts = [model::tables, selection::of_model, model::figures];
         section.blocks.extend(
             parts

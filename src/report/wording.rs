@@ -4,7 +4,7 @@ use super::Context;
 use super::labels::status_of;
 use super::number::{count, counted};
 use crate::results::{DfMethod, ErrorMethod, IntervalMethod, Model, RatioScale};
-use crate::spec::{FamilyName, Link, Method};
+use crate::spec::Link;
 
 /// `a`, `a and b`, or `a, b and c`.
 pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
@@ -28,77 +28,51 @@ pub fn capitalised(text: &str) -> String {
 
 /// The kind of model: `linear mixed model`, `logistic regression`.
 pub fn kind(model: &Model) -> String {
-    let link = match model.link {
-        Some(Link::Probit) => "probit",
-        Some(Link::Cloglog) => "complementary log-log",
-        Some(Link::Log) => "log-link",
-        Some(Link::Identity) => "identity-link",
-        Some(Link::Logit) | None => "logistic",
-    };
-    let is_usual = |usual| model.link.is_none_or(|link| link == usual);
-    let unusual = |usual| {
-        if is_usual(usual) {
-            String::new()
+    if !model.method.has_coefficients() {
+        return if model.family.is_linear() {
+            "regression tree"
         } else {
-            format!("{link} ")
+            "tree"
         }
-    };
-    let family = match model.family {
-        FamilyName::Gaussian if model.method == Method::Tree => return "regression tree".into(),
-        _ if model.method == Method::Tree => return "tree".into(),
-        FamilyName::Gaussian => unusual(Link::Identity) + "linear",
-        FamilyName::Binomial if model.link == Some(Link::Log) => "log-binomial".into(),
-        FamilyName::Binomial => link.into(),
-        FamilyName::Poisson => unusual(Link::Log) + "Poisson",
-        FamilyName::NegativeBinomial => unusual(Link::Log) + "negative binomial",
-        FamilyName::Gamma => format!("{link} gamma"),
-        FamilyName::Ordinal => format!("ordinal {link}"),
-        FamilyName::Multinomial => "multinomial logistic".into(),
-        FamilyName::Hazard => format!("{link} discrete-time hazard"),
-    };
-    let inflated = if model.zero_inflation.is_empty() {
-        ""
-    } else {
-        "zero-inflated "
-    };
+        .into();
+    }
+    let link = model.link.unwrap_or(model.family.links[0]);
+    let family = model.family.adjective.replace("{link}", link.adjective());
+    let parts = model.other_parts.keys().filter_map(|part| part.words());
+    let parts: String = parts.map(|words| format!("{} ", words.adjective)).collect();
     let noun = match (model.random.is_empty(), model.smooths.is_empty()) {
         (true, true) => "regression",
         (true, false) => "additive model",
         (false, true) => "mixed model",
         (false, false) => "additive mixed model",
     };
-    format!("{inflated}{family} {noun}")
+    format!("{parts}{family} {noun}")
 }
 
 /// What follows "fitted by".
 pub fn estimator(model: &Model) -> String {
     let is_plain = model.random.is_empty() && model.smooths.is_empty();
-    let is_least_squares =
-        is_plain && model.family == FamilyName::Gaussian && is_on_own_scale(model);
+    let is_least_squares = is_plain && model.family.is_linear() && is_on_own_scale(model);
     let likelihood = if model.dispersion.is_some() {
         "quasi-likelihood"
     } else {
         "maximum likelihood"
     };
-    match (model.method, model.nodes) {
-        (Method::Bayes, _) => "Bayesian sampling (NUTS)".into(),
-        (Method::Tree, _) => "recursive partitioning".into(),
-        _ if is_least_squares && model.outcome.precision_weights.is_some() => {
-            "weighted least squares".into()
+    let method = model.method;
+    let nodes = model.nodes.filter(|_| method.has_nodes());
+    let nodes = nodes.map_or(String::new(), |nodes| {
+        format!(", {}", counted(nodes, "node"))
+    });
+    match (method.estimator(), method.approximation()) {
+        _ if is_least_squares && method.is_maximised() => match model.outcome.precision_weights {
+            Some(_) => "weighted least squares".into(),
+            None => "least squares".into(),
+        },
+        (Some(estimator), _) => estimator.into(),
+        (None, Some(approximation)) if !is_plain => {
+            format!("{likelihood} ({approximation}{nodes})")
         }
-        _ if is_least_squares => "least squares".into(),
-        (Method::Reml, _) => "restricted maximum likelihood (REML)".into(),
-        (Method::Pql, _) => "restricted penalised quasi-likelihood (PQL)".into(),
-        _ if is_plain => likelihood.into(),
-        (Method::Laplace, _) => format!("{likelihood} (Laplace approximation)"),
-        (Method::Laplace6, _) => format!("{likelihood} (sixth-order Laplace expansion)"),
-        (Method::Agq, Some(nodes)) => {
-            format!(
-                "{likelihood} (adaptive Gauss-Hermite quadrature, {})",
-                counted(nodes, "node")
-            )
-        }
-        _ => likelihood.into(),
+        (None, _) => likelihood.into(),
     }
 }
 
@@ -192,12 +166,12 @@ impl Context<'_> {
     /// The sentence that names the modelled event, if the outcome has one.
     pub fn event_note(&self, model: &Model) -> Option<String> {
         let (name, level) = match (&model.outcome.event, model.family) {
-            (Some(event), FamilyName::Hazard) => {
+            (Some(event), family) if family.has_periods() => {
                 let status = status_of(model)?;
                 (self.variable(status), self.level(status, event))
             }
             (Some(event), _) => (self.outcome(model), self.category(model, event)),
-            (None, FamilyName::Binomial) => {
+            (None, family) if family.has_trials() => {
                 return Some(format!(
                     "The modelled events are those counted in {}.",
                     self.outcome(model)
@@ -213,7 +187,7 @@ impl Context<'_> {
         let (outcome, name) = (&model.outcome, self.outcome(model));
         let category = |level: &String| self.category(model, level);
         let mut notes = Vec::from_iter(self.event_note(model));
-        if model.family == FamilyName::Ordinal {
+        if model.family.has_thresholds() {
             let ratio = if model.ratio_scale.is_some() {
                 " (a ratio above 1)"
             } else {
@@ -282,7 +256,7 @@ impl Context<'_> {
 
     /// `7,185 observations in 160 groups of school`
     pub fn counts(&self, model: &Model) -> String {
-        let noun = if model.family == FamilyName::Hazard {
+        let noun = if model.family.has_periods() {
             "person-period"
         } else {
             "observation"

@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{finite, is_default};
+use crate::numeric::distributions::{critical_value, t_two_sided};
 
-/// An estimate with its uncertainty. For a posterior: its mean, deviation and central interval.
+/// An estimate with its uncertainty. For a posterior: its mean, standard deviation and central interval.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Estimate {
     /// Absent where [`Estimate::flag`] says why.
     pub estimate: Option<f64>,
-    /// The standard error, or the posterior deviation.
+    /// The standard error, or the posterior standard deviation.
     pub std_error: Option<f64>,
     /// The degrees of freedom of a t test. Absent for a z test.
     pub df: Option<f64>,
@@ -40,6 +41,35 @@ pub struct Estimate {
     /// The Monte Carlo standard error of the mean.
     #[serde(skip_serializing_if = "is_default")]
     pub mcse: Option<f64>,
+}
+
+/// An estimate that has no test or interval yet. Estimates are pooled or transformed in this form,
+/// since neither a p-value nor the end of an interval can be.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Wald {
+    /// The estimate.
+    pub value: f64,
+    /// Its standard error, however that was found.
+    pub std_error: f64,
+    /// The degrees of freedom of the standard error, which are infinite for a z test.
+    pub df: f64,
+}
+
+impl Wald {
+    /// With its two-sided test of zero, and its interval.
+    pub fn finish(self, confidence: f64) -> Estimate {
+        let statistic = self.value / self.std_error;
+        let reach = critical_value(confidence, self.df) * self.std_error;
+        Estimate {
+            std_error: finite(self.std_error),
+            df: finite(self.df),
+            statistic: finite(statistic),
+            p_value: finite(t_two_sided(statistic, self.df)),
+            conf_low: finite(self.value - reach),
+            conf_high: finite(self.value + reach),
+            ..Estimate::point(self.value)
+        }
+    }
 }
 
 /// Why an estimate is absent or special.

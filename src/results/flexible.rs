@@ -19,7 +19,7 @@ pub struct Smooth {
     pub n_knots: usize,
     /// The effective degrees of freedom: 1 for a straight line, and at most one less than the knots.
     pub edf: f64,
-    /// The deviation of the penalised effects, which is how far the curve strays from a straight
+    /// The standard deviation of the penalised effects, which is how far the curve strays from a straight
     /// line, on the link scale.
     pub sd: f64,
     /// The curve, which averages zero over the rows, with pointwise intervals.

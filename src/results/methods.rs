@@ -104,7 +104,7 @@ pub enum ErrorMethod {
     KenwardRoger,
     /// The bias-reduced sandwich of Bell and McCaffrey.
     Cr2,
-    /// As posterior deviations.
+    /// As posterior standard deviations.
     Posterior,
 }
 

@@ -12,6 +12,7 @@ pub mod effects;
 mod estimate;
 mod finding;
 pub mod flexible;
+mod keyed;
 mod methods;
 mod model;
 pub mod plots;

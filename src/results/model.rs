@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::diagnostics::Diagnostics;
 use super::flexible::{Smooth, TreeSummary};
+use super::keyed::Keyed;
 use super::plots::ModelPlots;
 use super::posterior::{Loo, PosteriorSummary};
 use super::{
     Coefficient, Estimate, Grouping, InferenceMethods, Interval, LikelihoodBasis, OddsTests,
     Outcome, Pair, Period, RatioScale, RowCounts, Span, Term, TestType, is_default,
 };
+use crate::family::{ModelPart, ParameterName};
 use crate::spec::{FamilyName, Link, Method};
 
 /// Everything that is reported about a model. Values are on the link scale unless they say not.
@@ -84,12 +86,9 @@ pub struct Model {
     /// The residual standard deviation of a normal outcome.
     #[serde(skip_serializing_if = "is_default")]
     pub sigma: Option<Estimate>,
-    /// The negative binomial's `theta`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub theta: Option<Estimate>,
-    /// The gamma's shape.
-    #[serde(skip_serializing_if = "is_default")]
-    pub shape: Option<Estimate>,
+    /// Any other family's positive parameter, under its own name, such as `theta`.
+    #[serde(flatten)]
+    pub precision: Keyed<ParameterName, Estimate>,
     /// The level-1 scale (a variance) that quasi-likelihood estimated.
     #[serde(skip_serializing_if = "is_default")]
     pub dispersion: Option<f64>,
@@ -104,9 +103,9 @@ pub struct Model {
     /// The population-average coefficients.
     #[serde(skip_serializing_if = "is_default")]
     pub population_average: IndexMap<String, Coefficient>,
-    /// The coefficients of the log-odds of an excess zero.
-    #[serde(skip_serializing_if = "is_default")]
-    pub zero_inflation: IndexMap<String, Coefficient>,
+    /// The coefficients of each part beside the mean, under its own name, such as `zero_inflation`.
+    #[serde(flatten)]
+    pub other_parts: Keyed<ModelPart, IndexMap<String, Coefficient>>,
     /// The intercept, on each scale.
     #[serde(skip_serializing_if = "is_default")]
     pub baseline: Option<Baseline>,
@@ -191,4 +190,27 @@ pub struct Covariance {
     pub names: Vec<String>,
     /// The rows of the lower triangle, diagonal included.
     pub lower: Vec<Vec<f64>>,
+}
+
+impl Model {
+    /// Its family's positive parameter.
+    pub fn parameter(&mut self) -> Option<&mut Estimate> {
+        self.sigma.as_mut().or(self.precision.values_mut().next())
+    }
+
+    /// Sets that parameter, if the family has one.
+    pub fn set_parameter(&mut self, estimate: Estimate) {
+        match self.family.is_linear() {
+            true => self.sigma = Some(estimate),
+            false => (self.precision).extend(self.family.parameter_name().map(|it| (it, estimate))),
+        }
+    }
+
+    /// The coefficients of every part.
+    pub fn all_coefficients(&self) -> impl Iterator<Item = &Coefficient> {
+        let parts = [&self.coefficients]
+            .into_iter()
+            .chain(self.other_parts.values());
+        parts.flat_map(IndexMap::values)
+    }
 }

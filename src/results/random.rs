@@ -19,7 +19,7 @@ pub struct Grouping {
     #[serde(skip_serializing_if = "is_default")]
     pub nested_in: Vec<String>,
     /// The standard deviations.
-    pub sd: IndexMap<String, Deviation>,
+    pub sd: IndexMap<String, StandardDeviation>,
     /// The correlations that are estimated, under keys such as `(Intercept), Days`.
     pub cor: IndexMap<String, Correlation>,
     /// This grouping's part of the model's `icc`.
@@ -60,8 +60,8 @@ pub struct GroupSizes {
 /// The standard deviation of a random coefficient.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Deviation {
-    /// The deviation, which has no test.
+pub struct StandardDeviation {
+    /// The standard deviation, which has no test.
     #[serde(flatten)]
     pub value: Estimate,
     /// Its square.
@@ -75,7 +75,7 @@ pub struct Deviation {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Correlation {
-    /// The correlation, which is absent where either deviation is zero.
+    /// The correlation, which is absent where either standard deviation is zero.
     #[serde(flatten)]
     pub value: Estimate,
     /// Their covariance.

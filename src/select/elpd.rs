@@ -1,6 +1,6 @@
 //! Ranks posteriors by their expected log predictive density.
 
-use super::field::Field;
+use super::candidates::Candidates;
 use super::{Record, likelihoods};
 use crate::Result;
 use crate::design::Moments;
@@ -9,36 +9,36 @@ use crate::fit::{Executor, Request};
 use crate::results::finite;
 use crate::results::selection::Ranked;
 
-pub(super) struct Judge {
+pub(super) struct Elpd {
     rescaled: bool,
 }
 
-impl Judge {
-    pub(super) fn new(field: &Field) -> Result<Self> {
+impl Elpd {
+    pub(super) fn new(candidates: &Candidates) -> Result<Self> {
         Ok(Self {
-            rescaled: likelihoods::jacobians(field)?.is_some(),
+            rescaled: likelihoods::jacobians(candidates)?.is_some(),
         })
     }
 
     pub(super) fn rank(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         executor: &Executor,
         record: &mut Record<'_>,
     ) -> Result<usize> {
-        let requests: Vec<Request> = field
-            .entrants
+        let requests: Vec<Request> = candidates
+            .members
             .iter()
-            .map(|entrant| entrant.request.clone())
+            .map(|candidate| candidate.request.clone())
             .collect();
-        let frequencies = field.design().matrices.frequencies.as_deref();
+        let frequencies = candidates.design().matrices.weights.frequencies.as_deref();
         let total = |values: &[f64]| {
             let Moments {
                 count,
                 mean,
-                deviation,
+                std_dev,
             } = Moments::of(values, frequencies);
-            (count * mean, finite(deviation * count.sqrt()))
+            (count * mean, finite(std_dev * count.sqrt()))
         };
         let (mut models, mut unconverged) = (Vec::new(), Vec::new());
         for (model, fit) in executor.run_all(&requests).into_iter().enumerate() {
@@ -49,7 +49,7 @@ impl Judge {
                     fit: &fit,
                 })?
                 .elpd;
-            if let Some(transform) = field.entrants[model]
+            if let Some(transform) = candidates.members[model]
                 .design
                 .response
                 .transform
@@ -80,10 +80,13 @@ impl Judge {
                 delta_std_error: delta_std_error.filter(|_| model != best),
                 ..Ranked::default()
             };
-            record.selection.models.insert(field.key(*model), ranked);
+            record
+                .selection
+                .models
+                .insert(candidates.key(*model), ranked);
         }
         record.selection.rescaled = self.rescaled;
-        record.unconverged(field, &unconverged);
+        record.unconverged(candidates, &unconverged);
         Ok(*best)
     }
 }

@@ -1,34 +1,34 @@
 //! Makes the models' likelihoods compare: all maximised, by one approximation, of one outcome.
 
-use super::field::{Entrant, Field};
-use crate::fit::Request;
+use super::candidates::{Candidate, Candidates};
+use crate::fit::{Request, comparable_likelihoods};
 use crate::inference::likelihood_basis;
 use crate::results::{Comparable, Mismatch, comparable};
-use crate::spec::{FamilyName, Method};
+use crate::spec::Method;
 use crate::{Error, Result};
 
-/// What to add to each entrant's log-likelihood, where their outcomes are transformed differently.
+/// What to add to each candidate's log-likelihood, where their outcomes are transformed differently.
 /// It refuses likelihoods that do not compare.
-pub(super) fn jacobians(field: &Field) -> Result<Option<Vec<f64>>> {
-    if field.entrants.len() == 1 {
+pub(super) fn jacobians(candidates: &Candidates) -> Result<Option<Vec<f64>>> {
+    if candidates.members.len() == 1 {
         return Ok(None);
     }
-    let bases: Vec<_> = field
-        .entrants
+    let bases: Vec<_> = candidates
+        .members
         .iter()
-        .map(|entrant| likelihood_basis(&entrant.design))
+        .map(|candidate| likelihood_basis(&candidate.design))
         .collect();
-    for (other, basis) in field.entrants.iter().zip(&bases) {
+    for (other, basis) in candidates.members.iter().zip(&bases) {
         if let Err(mismatch) = comparable([&bases[0], basis]) {
-            return Err(refusal(&field.entrants[0], other, mismatch).about("compare"));
+            return Err(refusal(&candidates.members[0], other, mismatch).about("compare"));
         }
     }
     let differ = comparable(&bases) == Ok(Comparable::WithJacobians);
     Ok(differ.then(|| bases.iter().map(|basis| basis.log_jacobian).collect()))
 }
 
-fn refusal(first: &Entrant, second: &Entrant, mismatch: Mismatch) -> Error {
-    let pair = |describe: &dyn Fn(&Entrant) -> String| {
+fn refusal(first: &Candidate, second: &Candidate, mismatch: Mismatch) -> Error {
+    let pair = |describe: &dyn Fn(&Candidate) -> String| {
         format!(
             "`{}` {} and `{}` {}",
             first.id,
@@ -37,11 +37,11 @@ fn refusal(first: &Entrant, second: &Entrant, mismatch: Mismatch) -> Error {
             describe(second)
         )
     };
-    let has_flat_spot = |entrant: &Entrant| {
-        let transform = entrant.design.response.transform.as_ref();
+    let has_flat_spot = |candidate: &Candidate| {
+        let transform = candidate.design.response.transform.as_ref();
         transform.is_some_and(|transform| !transform.log_jacobian(None).is_finite())
     };
-    let outcomes = pair(&|entrant| format!("is of `{}`", entrant.design.response.name));
+    let outcomes = pair(&|candidate| format!("is of `{}`", candidate.design.response.name));
     let (cause, help) = match mismatch {
         Mismatch::Rows => (
             "the models count their rows with different frequencies".into(),
@@ -50,7 +50,7 @@ fn refusal(first: &Entrant, second: &Entrant, mismatch: Mismatch) -> Error {
         Mismatch::Measure => (
             format!(
                 "{}, and a density cannot be set against a probability",
-                pair(&|entrant| format!("has `family: {}`", entrant.spec.family.name()))
+                pair(&|candidate| format!("has `family: {}`", candidate.spec.family.name()))
             ),
             "use `criterion: kfold`",
         ),
@@ -68,70 +68,13 @@ fn refusal(first: &Entrant, second: &Entrant, mismatch: Mismatch) -> Error {
     Error::new(format!("these likelihoods do not compare: {cause}")).help(help)
 }
 
-/// Each entrant's request for its maximised likelihood, and the method behind them all.
-///
-/// That is the approximation that the models name, if they agree. Otherwise it is quadrature if
-/// that suits all of them, or else Laplace's.
-pub(super) fn maximising(field: &Field) -> Result<(Vec<Request>, Method)> {
-    let is_approximate = |request: &Request| {
-        request.matrices.family.name != FamilyName::Gaussian && !request.matrices.random.is_empty()
-    };
-    let plain = |entrant: &Entrant| Request {
-        overdispersion: false,
-        uncertainty: false,
-        corrected: false,
-        ..entrant.request.clone()
-    };
-    let requests: Vec<Request> = field.entrants.iter().map(plain).collect();
-    let approximate: Vec<&Request> = requests
-        .iter()
-        .filter(|request| is_approximate(request))
-        .collect();
-    let (method, nodes) = match approximate.first() {
-        None => (Method::Ml, None),
-        Some(first)
-            if matches!(
-                first.method,
-                Method::Laplace | Method::Laplace6 | Method::Agq
-            ) && approximate
-                .iter()
-                .all(|other| (other.method, other.nodes) == (first.method, first.nodes)) =>
-        {
-            (first.method, first.nodes)
-        }
-        Some(_) => {
-            let automatic = |request: &&Request| {
-                Request {
-                    method: Method::Auto,
-                    nodes: None,
-                    ..(*request).clone()
-                }
-                .plan()
-            };
-            let methods: Vec<(Method, String)> =
-                approximate.iter().map(automatic).collect::<Result<_>>()?;
-            let all_nest = methods.iter().all(|(method, _)| *method == Method::Agq);
-            (
-                if all_nest {
-                    Method::Agq
-                } else {
-                    Method::Laplace
-                },
-                None,
-            )
-        }
-    };
-    let settle = |request: Request| match is_approximate(&request) {
-        true => Request {
-            method,
-            nodes,
-            ..request
-        },
-        false => Request {
-            method: Method::Ml,
-            nodes: None,
-            ..request
-        },
-    };
-    Ok((requests.into_iter().map(settle).collect(), method))
+/// Each candidate's request for its maximised likelihood, and the method behind them all.
+pub(super) fn maximising(candidates: &Candidates) -> Result<(Vec<Request>, Method)> {
+    comparable_likelihoods(
+        candidates
+            .members
+            .iter()
+            .map(|it| it.request.clone())
+            .collect(),
+    )
 }

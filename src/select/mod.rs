@@ -1,12 +1,12 @@
 //! Compares models by their likelihoods, or by how well they predict what they have not seen.
 //!
-//! 1. [`Contest::new`] puts the models on the same rows, lists any subsets, and refuses what does
+//! 1. [`Selector::new`] puts the models on the same rows, lists any subsets, and refuses what does
 //!    not compare. It fits nothing.
-//! 2. [`Contest::run`] hands over to `criteria`, `ratio_tests`, `validation` or `elpd`.
+//! 2. [`Selector::run`] hands over to `criteria`, `ratio_tests`, `validation` or `elpd`.
 
+mod candidates;
 mod criteria;
 mod elpd;
-mod field;
 mod hierarchy;
 mod likelihoods;
 mod ratio_tests;
@@ -15,91 +15,92 @@ mod validation;
 
 use std::sync::Arc;
 
-pub use field::Entrant;
-pub use subsets::MAX_SUBSETS;
-
-use self::field::Field;
 use crate::Result;
 use crate::data::Table;
+use crate::error::listed;
 use crate::fit::Executor;
 use crate::formula::Formula;
-use crate::inference::{Options, listed};
+use crate::inference::Options;
 use crate::results::selection::{MOST_LISTED, Search, Selection};
 use crate::results::{Code, Finding, Severity};
 use crate::spec::{self, Criterion};
+use candidates::Candidates;
+
+pub use candidates::Candidate;
+pub use subsets::MAX_SUBSETS;
 
 /// A selection that is valid against its data.
-pub struct Contest<'a> {
+pub struct Selector<'a> {
     name: &'a str,
     keys: &'a spec::Selection,
-    field: Field,
-    judge: Judge,
+    candidates: Candidates,
+    procedure: Procedure,
 }
 
-enum Judge {
-    Criteria(criteria::Judge),
-    RatioTests(ratio_tests::Judge),
-    Validation(validation::Judge),
-    Elpd(elpd::Judge),
+enum Procedure {
+    Criteria(criteria::InformationCriteria),
+    RatioTests(ratio_tests::RatioTests),
+    Validation(validation::CrossValidation),
+    Elpd(elpd::Elpd),
 }
 
 /// What a selection found.
 #[derive(Debug, Clone)]
-pub struct Verdict {
+pub struct Selected {
     /// Its entry in the results. The caller fills [`Selection::best_model`].
     pub selection: Selection,
     /// Its notes and warnings.
     pub findings: Vec<Finding>,
     /// The id of the best model or, in a search, of the full one.
-    pub winner: String,
+    pub best_id: String,
     /// The best subset of that model, in a search.
     pub formula: Option<Formula>,
 }
 
-/// The results and findings of a selection, as its judge fills them in.
+/// The results and findings of a selection, as its procedure fills them in.
 struct Record<'a> {
     name: &'a str,
     selection: Selection,
     findings: Vec<Finding>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> Selector<'a> {
     /// Prepares a selection among models, which are those that its keys name, in that order.
     pub fn new(
         name: &'a str,
         keys: &'a spec::Selection,
-        entrants: Vec<Entrant>,
+        members: Vec<Candidate>,
         table: &Arc<Table>,
     ) -> Result<Self> {
-        let field = Field::new(keys, entrants, table)?;
-        let judge = match keys.criterion {
-            Criterion::Lrt => Judge::RatioTests(ratio_tests::Judge::new(&field)?),
-            Criterion::Elpd => Judge::Elpd(elpd::Judge::new(&field)?),
+        let candidates = Candidates::new(keys, members, table)?;
+        let procedure = match keys.criterion {
+            Criterion::Lrt => Procedure::RatioTests(ratio_tests::RatioTests::new(&candidates)?),
+            Criterion::Elpd => Procedure::Elpd(elpd::Elpd::new(&candidates)?),
             criterion if criterion.holds_out() => {
-                Judge::Validation(validation::Judge::new(keys, &field, table)?)
+                Procedure::Validation(validation::CrossValidation::new(keys, &candidates, table)?)
             }
-            _ => Judge::Criteria(criteria::Judge::new(keys, &field)?),
+            _ => Procedure::Criteria(criteria::InformationCriteria::new(keys, &candidates)?),
         };
         Ok(Self {
             name,
             keys,
-            field,
-            judge,
+            candidates,
+            procedure,
         })
     }
 
     /// Fits the models, and ranks them.
-    pub fn run(&self, options: &Options, executor: &Executor) -> Result<Verdict> {
-        let (keys, field) = (self.keys, &self.field);
+    pub fn run(&self, options: &Options, executor: &Executor) -> Result<Selected> {
+        let (keys, candidates) = (self.keys, &self.candidates);
         let search = keys.subsets_of.as_ref().map(|of| Search {
             of: of.clone(),
             max_terms: keys.max_terms,
-            keep: field.kept_terms(),
+            keep: candidates.kept_terms(),
         });
         let selection = Selection {
             criterion: keys.criterion,
-            n_obs: field.n_obs() as u64,
-            n_models: field.len(),
+            n_obs: candidates.n_obs() as u64,
+            n_models: candidates.len(),
             search,
             ..Selection::default()
         };
@@ -108,24 +109,28 @@ impl<'a> Contest<'a> {
             selection,
             findings: Vec::new(),
         };
-        record.selection.details.terms = field.term_variables();
-        if let Some(message) = field.rows_lost() {
+        record.selection.details.terms = candidates.term_variables();
+        if let Some(message) = candidates.rows_lost() {
             record.find(Code::DifferentRows, Severity::Note, message);
         }
-        let best = match &self.judge {
-            Judge::Criteria(judge) => judge.rank(field, options.confidence, executor, &mut record),
-            Judge::RatioTests(judge) => {
-                judge.test(field, keys.replicates, options, executor, &mut record)
+        let best = match &self.procedure {
+            Procedure::Criteria(procedure) => {
+                procedure.rank(candidates, options.confidence, executor, &mut record)
             }
-            Judge::Validation(judge) => judge.rank(field, options.seed, executor, &mut record),
-            Judge::Elpd(judge) => judge.rank(field, executor, &mut record),
+            Procedure::RatioTests(procedure) => {
+                procedure.test(candidates, keys.replicates, options, executor, &mut record)
+            }
+            Procedure::Validation(procedure) => {
+                procedure.rank(candidates, options.seed, executor, &mut record)
+            }
+            Procedure::Elpd(procedure) => procedure.rank(candidates, executor, &mut record),
         }?;
-        record.selection.best = field.key(best);
-        Ok(Verdict {
+        record.selection.best = candidates.key(best);
+        Ok(Selected {
             selection: record.selection,
             findings: record.findings,
-            winner: field.entrants[field.entrant_of(best)].id.clone(),
-            formula: field.subset_formula(best),
+            best_id: candidates.members[candidates.member_of(best)].id.clone(),
+            formula: candidates.subset_formula(best),
         })
     }
 }
@@ -138,11 +143,11 @@ fn ranking_key(score: f64) -> f64 {
 }
 
 /// A sentence that names the models whose outcome has no mean, and says why.
-fn no_mean(field: &Field) -> String {
+fn no_mean(candidates: &Candidates) -> String {
     format!(
         "In {} the outcome need not have a mean: undoing its transformation turns some values that the model \
          allows into ones too large to be averaged.",
-        listed(&field.without_means())
+        listed(&candidates.without_means())
     )
 }
 
@@ -160,7 +165,7 @@ impl Record<'_> {
     /// Reports the models that have no rank, each with its cause. It is a fault if none has one.
     fn failures<'c>(
         &mut self,
-        field: &Field,
+        candidates: &Candidates,
         failures: impl Iterator<Item = (usize, &'c str)>,
     ) -> Result<()> {
         for (model, cause) in failures {
@@ -168,7 +173,7 @@ impl Record<'_> {
             if self.selection.failures.len() < MOST_LISTED {
                 self.selection
                     .failures
-                    .insert(field.key(model), cause.to_owned());
+                    .insert(candidates.key(model), cause.to_owned());
             }
         }
         let (count, Some((key, cause))) =
@@ -176,28 +181,28 @@ impl Record<'_> {
         else {
             return Ok(());
         };
-        if count == field.len() {
+        if count == candidates.len() {
             return Err(crate::Error::new(format!(
                 "none of the models can be ranked; for `{key}`, {cause}"
             )));
         }
         let message = format!(
             "{count} of the {} models could not be ranked, so the best is only the best of the others. For `{key}`, {cause}.",
-            field.len()
+            candidates.len()
         );
         self.find(Code::NotConverged, Severity::Warning, message);
         Ok(())
     }
 
     /// Reports fits that stopped short of their optimum.
-    fn unconverged(&mut self, field: &Field, models: &[usize]) {
+    fn unconverged(&mut self, candidates: &Candidates, models: &[usize]) {
         if let Some(&first) = models.first() {
             let message = format!(
                 "A fit did not converge for {} of the {} models, such as `{}`. Those may be ranked too low, \
                  so treat a narrow lead over them as undecided.",
                 models.len(),
-                field.len(),
-                field.key(first)
+                candidates.len(),
+                candidates.key(first)
             );
             self.find(Code::NotConverged, Severity::Warning, message);
         }

@@ -1,6 +1,7 @@
 //! Which of a model's options apply to it.
 
 use super::{DfMethod, FamilyName, Method, Model, StandardErrors, VarianceIntervals};
+use crate::family::Description;
 use crate::{Error, Result};
 
 const MOST_NODES: usize = 100;
@@ -50,9 +51,8 @@ pub(super) fn check_replicates(replicates: Option<usize>) -> Result<()> {
 }
 
 fn check_family(model: &Model, own: &[&str]) -> Result<()> {
-    use FamilyName::{Binomial, Gamma, Gaussian, Hazard, Multinomial, NegativeBinomial, Poisson};
     let family = model.family.name();
-    let links = model.family.links();
+    let links = model.family.links;
     if !links.contains(&model.link) {
         let link = model.link.name();
         return Err(Error::new(format!(
@@ -61,33 +61,34 @@ fn check_family(model: &Model, own: &[&str]) -> Result<()> {
         .suggest("", links.iter().map(|link| link.name()))
         .about("link"));
     }
-    let options: [(&str, bool, &[FamilyName]); 7] = [
-        ("event", model.event.is_some(), &[Binomial, Hazard]),
-        ("reference", model.reference.is_some(), &[Multinomial]),
-        ("trials", model.trials.is_some(), &[Binomial]),
+    type Applies<'a> = &'a dyn Fn(&Description) -> bool;
+    let allows_scale = |it: &Description| it.has_fixed_variance() && !it.has_periods();
+    let options: [(&str, bool, Applies<'_>); 6] = [
+        ("event", model.event.is_some(), &Description::has_events),
         (
-            "exposure",
-            model.exposure.is_some(),
-            &[Poisson, NegativeBinomial],
+            "reference",
+            model.reference.is_some(),
+            &Description::has_reference,
         ),
-        ("overdispersion", model.overdispersion, &[Binomial, Poisson]),
-        (
-            "zero_inflation",
-            model.zero_inflation.is_some(),
-            &[Poisson, NegativeBinomial],
-        ),
-        (
-            "weights",
-            model.weights.precision.is_some(),
-            &[Gaussian, Gamma],
-        ),
+        ("trials", model.trials.is_some(), &Description::has_trials),
+        ("exposure", model.exposure.is_some(), &Description::is_count),
+        ("overdispersion", model.overdispersion, &allows_scale),
+        ("weights", model.weights.precision.is_some(), &|it| {
+            it.takes_precision_weights
+        }),
     ];
-    for (key, used, families) in options {
-        if used && !families.contains(&model.family) {
-            let names: Vec<_> = families
-                .iter()
-                .map(|name| format!("`{}`", name.name()))
-                .collect();
+    let parts = model.other_parts.keys().map(|&part| {
+        let allows = move |it: &Description| it.possible_parts.contains(&part);
+        (part.key(), allows)
+    });
+    let parts: Vec<_> = parts.collect();
+    let parts = parts
+        .iter()
+        .map(|(key, allows)| (*key, true, allows as Applies<'_>));
+    for (key, used, applies) in options.into_iter().chain(parts) {
+        if used && !applies(&model.family) {
+            let names = FamilyName::all_with(applies).map(|it| format!("`{}`", it.name()));
+            let names: Vec<_> = names.collect();
             let option = if key == "weights" {
                 "weights: {precision: …}"
             } else {
@@ -104,20 +105,21 @@ fn check_family(model: &Model, own: &[&str]) -> Result<()> {
             );
         }
     }
-    if model.overdispersion && model.zero_inflation.is_some() {
-        return Err(
-            Error::new("`overdispersion` cannot be combined with `zero_inflation`")
-                .help("use `family: negative_binomial` for the overdispersion")
-                .about("overdispersion"),
-        );
+    if let Some(part) = model.other_parts.keys().find(|_| model.overdispersion) {
+        return Err(Error::new(format!(
+            "`overdispersion` cannot be combined with `{}`",
+            part.key()
+        ))
+        .help("use `family: negative_binomial` for the overdispersion")
+        .about("overdispersion"));
     }
     Ok(())
 }
 
 fn settle_method(model: &mut Model, own: &[&str]) -> Result<()> {
     let defaults = Model::new(model.formula.clone(), model.family);
-    let maximised = !matches!(model.method, Method::Bayes | Method::Tree);
-    let linear = maximised && model.family == FamilyName::Gaussian;
+    let maximised = model.method.is_maximised();
+    let linear = maximised && model.family.is_linear();
     macro_rules! only {
         ($key:ident, $applies:expr, $to:expr) => {
             let (applies, key) = ($applies, stringify!($key));
@@ -131,9 +133,9 @@ fn settle_method(model: &mut Model, own: &[&str]) -> Result<()> {
         };
     }
     let not_maximised = "likelihood fits, not to `method: bayes` or `method: tree`";
-    only!(priors, model.method == Method::Bayes, "`method: bayes`");
-    only!(sampler, model.method == Method::Bayes, "`method: bayes`");
-    only!(nodes, model.method == Method::Agq, "`method: agq`");
+    only!(priors, model.method.is_posterior(), "`method: bayes`");
+    only!(sampler, model.method.is_posterior(), "`method: bayes`");
+    only!(nodes, model.method.has_nodes(), "`method: agq`");
     only!(df, linear, "`family: gaussian`, fitted by REML or ML");
     only!(standard_errors, maximised, not_maximised);
     only!(variance_intervals, maximised, not_maximised);
@@ -144,7 +146,7 @@ fn settle_method(model: &mut Model, own: &[&str]) -> Result<()> {
     );
     only!(
         baseline,
-        model.family == FamilyName::Gaussian && model.method != Method::Tree,
+        model.family.is_linear() && model.method.has_coefficients(),
         "linear models"
     );
     Ok(())

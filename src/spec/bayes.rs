@@ -1,16 +1,20 @@
 //! A model's `priors` and `sampler` keys.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
+use crate::family::{FamilyName, ParameterName};
 use crate::{Error, Result};
 
 /// The priors that the user gives, on the parameters as written. The others get weak defaults.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(default, deny_unknown_fields, transform = with_parameters)]
 pub struct Priors {
     /// Of the intercept, or of each threshold of an ordinal model.
     pub intercept: Option<Prior>,
@@ -22,12 +26,87 @@ pub struct Priors {
     pub sd: Option<Prior>,
     /// Of each correlation matrix between groups.
     pub cor: Option<Prior>,
-    /// Of the residual standard deviation.
-    pub sigma: Option<Prior>,
-    /// Of the negative binomial's theta.
-    pub theta: Option<Prior>,
-    /// Of the gamma's shape.
-    pub shape: Option<Prior>,
+    /// Of a family's positive parameter, whose name is the key.
+    #[schemars(skip)]
+    pub parameters: BTreeMap<ParameterName, Prior>,
+}
+
+fn with_parameters(schema: &mut schemars::Schema) {
+    let Some(keys) = schema.get_mut("properties") else {
+        return;
+    };
+    for family in FamilyName::ALL {
+        if let Some(parameter) = family.parameter {
+            keys[parameter.key] = keys["sd"].clone();
+            keys[parameter.key]["description"] =
+                format!("Of `{}`, with `family: {}`.", parameter.key, family.name()).into();
+        }
+    }
+}
+
+/// Reads the keys of [`Priors`], some of which are the families'.
+struct PriorKeys;
+
+static PRIOR_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let shared = ["intercept", "coefficients", "terms", "sd", "cor"].into_iter();
+    shared.chain(ParameterName::all().map(|it| it.0)).collect()
+});
+
+/// One of those. It is refused as it is read, so that the fault is at its line.
+struct PriorKey(&'static str);
+
+impl<'de> Deserialize<'de> for PriorKey {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        input.deserialize_identifier(PriorKey(""))
+    }
+}
+
+impl Visitor<'_> for PriorKey {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, word: &str) -> std::result::Result<Self, E> {
+        let key = PRIOR_KEYS.iter().find(|key| **key == word);
+        key.map(|key| Self(key))
+            .ok_or_else(|| E::unknown_field(word, &PRIOR_KEYS))
+    }
+}
+
+impl<'de> Visitor<'de> for PriorKeys {
+    type Value = Priors;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> std::result::Result<Priors, A::Error> {
+        let mut priors = Priors::default();
+        while let Some(PriorKey(key)) = map.next_key()? {
+            match key {
+                "intercept" => priors.intercept = map.next_value()?,
+                "coefficients" => priors.coefficients = map.next_value()?,
+                "terms" => priors.terms = map.next_value()?,
+                "sd" => priors.sd = map.next_value()?,
+                "cor" => priors.cor = map.next_value()?,
+                _ => {
+                    let prior: Option<Prior> = map.next_value()?;
+                    priors
+                        .parameters
+                        .extend(prior.map(|it| (ParameterName(key), it)));
+                }
+            }
+        }
+        Ok(priors)
+    }
+}
+
+impl<'de> Deserialize<'de> for Priors {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        input.deserialize_map(PriorKeys)
+    }
 }
 
 /// How to sample.

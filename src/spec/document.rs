@@ -60,16 +60,6 @@ pub(super) struct Versioned {
     pub(super) version: Option<u32>,
 }
 
-/// Text that is kept as written. An editor may see it as a number or a truth value.
-#[derive(JsonSchema)]
-#[schemars(untagged)]
-#[expect(dead_code, reason = "it exists only in the schema")]
-pub(super) enum Word {
-    Text(String),
-    Number(f64),
-    Truth(bool),
-}
-
 /// The JSON Schema of a spec.
 pub fn schema() -> serde_json::Value {
     let settings = schemars::generate::SchemaSettings::draft07();

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
-use super::{Spec, Word, Words, as_written};
+use super::choices::Word;
+use super::{Spec, Words, as_written};
 use crate::{Error, Result};
 
 /// One set of means, slopes or predictions. It has exactly one of `means`, `slope`, `predict`,

@@ -16,6 +16,7 @@ mod diagnostics;
 mod document;
 mod effects;
 mod locate;
+mod method;
 mod model;
 mod model_keys;
 mod report;
@@ -28,14 +29,18 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
+use crate::{Error, Result};
+use choices::Word;
+use document::{Document, Versioned};
+
 pub use accept::Acceptance;
 pub use bayes::*;
 pub use choices::*;
 pub use data::*;
 pub use diagnostics::*;
 pub use document::schema;
-use document::{Document, Versioned, Word};
 pub use effects::*;
+pub use method::Method;
 pub use model::{Model, Weights};
 pub use model_keys::ModelKeys;
 pub use report::*;
@@ -43,7 +48,7 @@ pub use selection::*;
 pub use source::{MOST_SPEC_BYTES, Source};
 pub use typed::{as_written, choice};
 
-use crate::{Error, Result};
+pub use crate::family::{FamilyName, Link};
 
 /// The newest version of the spec format that this release reads.
 pub const SPEC_VERSION: u32 = 1;

@@ -1,14 +1,16 @@
 //! One model, with the keys that it inherits and every default filled in.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::model_keys::two_sided;
 use super::{
     DfMethod, FamilyName, Link, Method, Priors, Sampler, StandardErrors, VarianceIntervals,
 };
-use crate::Result;
+use crate::family::ModelPart;
 use crate::formula::{Expr, Formula};
+use crate::{Error, Result};
 
 /// A model whose options are known to apply to it.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,8 +41,8 @@ pub struct Model {
     pub weights: Weights,
     /// Whether a level-1 scale is estimated by quasi-likelihood.
     pub overdispersion: bool,
-    /// The one-sided formula of the log-odds of an excess zero.
-    pub zero_inflation: Option<Formula>,
+    /// The one-sided formula of each part beside the mean.
+    pub other_parts: BTreeMap<ModelPart, Formula>,
     /// Whether the output names groups, with their effects and influence, and shows outlying rows' values.
     pub group_effects: bool,
     /// The degrees of freedom of a linear model's tests.
@@ -80,7 +82,7 @@ impl Model {
             extends: None,
             filter: None,
             family,
-            link: family.links()[0],
+            link: family.links[0],
             method: Method::Auto,
             nodes: None,
             event: None,
@@ -89,7 +91,7 @@ impl Model {
             exposure: None,
             weights: Weights::default(),
             overdispersion: false,
-            zero_inflation: None,
+            other_parts: BTreeMap::new(),
             group_effects: false,
             df: DfMethod::default(),
             standard_errors: StandardErrors::default(),
@@ -99,6 +101,20 @@ impl Model {
             priors: Priors::default(),
             sampler: Sampler::default(),
         }
+    }
+
+    /// Each part with its formula, the mean first.
+    pub fn parts(&self) -> impl Iterator<Item = (ModelPart, &Formula)> {
+        let others = self
+            .other_parts
+            .iter()
+            .map(|(part, formula)| (*part, formula));
+        [(ModelPart::Mean, &self.formula)].into_iter().chain(others)
+    }
+
+    /// The formulas of all its parts.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.parts().map(|(_, formula)| formula)
     }
 
     /// The columns that its keys name: trials, exposure and weights.
@@ -114,7 +130,7 @@ impl Model {
 
     /// Every column that it uses, its filter's too, with repeats.
     pub fn columns(&self) -> impl Iterator<Item = &str> {
-        let formulas = [&self.formula].into_iter().chain(&self.zero_inflation);
+        let formulas = self.formulas();
         let filter = self.filter.iter().flat_map(Expr::columns);
         formulas
             .flat_map(|formula| formula.columns())
@@ -129,4 +145,13 @@ impl Model {
             .map_err(|error| error.about("formula"))?;
         Ok(Self::new(formula, family))
     }
+}
+
+pub(super) fn two_sided(formula: Formula) -> Result<Formula> {
+    if formula.response.is_none() {
+        return Err(
+            Error::new("the formula has no outcome").help("write it before the `~`, as in `y ~ x`")
+        );
+    }
+    Ok(formula)
 }

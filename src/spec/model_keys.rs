@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::model::two_sided;
 use super::{
     DfMethod, FamilyName, Link, Method, Model, Priors, Sampler, StandardErrors, VarianceIntervals,
     Weights, applies, as_written,
 };
+use crate::family::ModelPart;
 use crate::formula::{Expr, Formula};
 use crate::{Error, Result};
 
@@ -96,14 +98,26 @@ impl ModelKeys {
 
         let filter = self.filter.as_deref().map(Expr::parse).transpose();
         let filter = filter.map_err(|error| error.about("filter"))?;
-        let zeros = self.zero_inflation.as_deref().map(one_sided).transpose();
-        let zeros = zeros.map_err(|error| error.about("zero_inflation"))?;
+        let (parts, mut own_keys) = (
+            [(ModelPart::ZeroInflation, &self.zero_inflation)],
+            Vec::new(),
+        );
+        for (part, text) in parts {
+            let own = text.as_deref().map(one_sided).transpose();
+            let own = own.map_err(|error| error.about(part.key()))?;
+            let inherited = parent.filter(|_| !is_written(part.key()));
+            let inherited = inherited.and_then(|parent| parent.other_parts.get(&part).cloned());
+            own_keys.extend(own.as_ref().map(|_| part.key()));
+            model
+                .other_parts
+                .extend(own.or(inherited).map(|formula| (part, formula)));
+        }
         // Another family has other links, and its own default.
         let same_family = parent.filter(|parent| {
-            parent.link != parent.family.links()[0] || parent.family == model.family
+            parent.link != parent.family.links[0] || parent.family == model.family
         });
 
-        let mut own = Vec::new();
+        let mut own = own_keys;
         macro_rules! take {
             ($key:ident, $value:expr, $parent:expr) => {
                 if let Some(value) = $value {
@@ -116,7 +130,7 @@ impl ModelKeys {
             ($($key:ident)*) => { $(take!($key, self.$key, parent);)* };
         }
         take!(filter, filter, parent);
-        take!(zero_inflation, zeros, parent);
+
         take!(link, self.link, same_family);
         take!(method nodes event reference trials exposure weights overdispersion group_effects);
         take!(df standard_errors variance_intervals replicates baseline priors sampler);
@@ -128,15 +142,6 @@ impl ModelKeys {
         applies::settle(&mut model, &own)?;
         Ok(model)
     }
-}
-
-pub(super) fn two_sided(formula: Formula) -> Result<Formula> {
-    if formula.response.is_none() {
-        return Err(
-            Error::new("the formula has no outcome").help("write it before the `~`, as in `y ~ x`")
-        );
-    }
-    Ok(formula)
 }
 
 fn one_sided(text: &str) -> Result<Formula> {

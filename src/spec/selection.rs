@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Method, Model, Spec, Words, applies, as_written};
+use super::{Model, Spec, Words, applies, as_written};
 use crate::{Error, Result};
 
 const FOLDS: RangeInclusive<usize> = 2..=1_000;
@@ -289,8 +289,9 @@ impl Selection {
     /// Refuses a model that the criterion cannot judge, and names one that can.
     fn check_model(&self, id: &str, model: &Model) -> Result<()> {
         let criterion = self.criterion;
-        let (cause, help) = match model.method {
-            Method::Tree | Method::Bayes if self.subsets_of.is_some() => (
+        let method = model.method;
+        let (cause, help) = match () {
+            _ if !method.is_maximised() && self.subsets_of.is_some() => (
                 format!(
                     "has `method: {}`, whose subsets cannot be searched",
                     model.method.name()
@@ -298,12 +299,12 @@ impl Selection {
                 "search the subsets of a model that is fitted by its likelihood",
             ),
             _ if criterion.holds_out() => return Ok(()),
-            Method::Tree => (
+            _ if !method.has_coefficients() => (
                 "is a tree, which has no likelihood to rank by".into(),
                 "use `criterion: kfold`",
             ),
-            Method::Bayes if criterion == Criterion::Elpd => return Ok(()),
-            Method::Bayes => (
+            _ if method.is_posterior() && criterion == Criterion::Elpd => return Ok(()),
+            _ if method.is_posterior() => (
                 "is a posterior, which has no maximised likelihood".into(),
                 "use `criterion: elpd` or `kfold`",
             ),

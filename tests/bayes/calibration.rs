@@ -56,7 +56,10 @@ fn ranks(family: FamilyChoice, seed: u64) -> [usize; 6] {
         prior("half_normal(1)"),
         prior("lkj(1)"),
     );
-    priors.sigma = prior("half_normal(1)").filter(|_| !parameters.is_empty());
+    let sigma = prior("half_normal(1)").filter(|_| !parameters.is_empty());
+    priors
+        .parameters
+        .extend(sigma.map(|it| (tierfit::family::ParameterName("sigma"), it)));
     (request.seed, request.sampler.target_accept) = (Seed::new(seed), Some(0.9));
     let (posterior, covariance, at) = (
         sample(&request),

@@ -69,7 +69,9 @@ fn a_prior_or_a_setting_that_does_not_suit_is_refused_under_its_key() {
         "priors.cor"
     );
     assert_eq!(
-        refused(|request| request.priors.sigma = prior("half_normal(1)")),
+        refused(|request| request.priors.parameters.extend(
+            prior("half_normal(1)").map(|it| (tierfit::family::ParameterName("sigma"), it))
+        )),
         "priors.sigma"
     );
     assert_eq!(
@@ -116,7 +118,12 @@ fn the_density_and_the_draws_of_a_prior_agree_with_its_moments() {
         assert_near(draws.draws.row(0).mean(), 1.0, 0.2, "intercept");
         assert_near(variance(&draws_of(&draws, 1)).sqrt(), 3.0, 0.25, "slope");
         for (i, j) in [(0, 1), (1, 2), (2, 0)] {
-            assert_near(entry(i, i).map(f64::sqrt).mean(), 0.5, 0.03, "deviation");
+            assert_near(
+                entry(i, i).map(f64::sqrt).mean(),
+                0.5,
+                0.03,
+                "standard deviation",
+            );
             // Each correlation of LKJ(η) in d dimensions has the variance 1 / (2η + d − 1).
             let squares = entry(i, j)
                 .map(|entry| entry * entry)

@@ -25,7 +25,10 @@ fn case(name: FamilyName, link: Link, zero_inflated: bool, parameters: &[f64]) -
         name,
         link,
         n_categories: 4,
-        zero_inflated,
+        other_parts: tierfit::family::ModelPart::OTHERS
+            .into_iter()
+            .filter(|_| zero_inflated)
+            .collect(),
     };
     Case {
         choice,

@@ -96,7 +96,7 @@ fn rows_without_trials_are_left_out() {
         .map(|model| Design::new(&model, &data).unwrap());
     assert_eq!(stated.matrices, paired.matrices);
     assert_eq!(
-        (&stated.matrices.sizes, stated.rows.weightless),
+        (&stated.matrices.weights.sizes, stated.rows.weightless),
         (&Some(vec![3.0, 2.0]), 1)
     );
 }

@@ -137,7 +137,7 @@ fn simulated_parameters_are_recovered() {
     for family in generalized() {
         let matrices = simulate(family, Terms::Intercept, 150, 3000, 5);
         let quasi = family.name == FamilyName::Binomial
-            || (family.name == FamilyName::Poisson && !family.zero_inflated);
+            || (family.name == FamilyName::Poisson && family.other_parts.is_empty());
         for method in [Method::Agq, Method::Laplace]
             .into_iter()
             .chain(quasi.then_some(Method::Pql))

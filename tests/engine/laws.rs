@@ -86,7 +86,7 @@ proptest! {
         terms in select(GROUPED.to_vec()), method in select(vec![Method::Ml, Method::Reml]), seed in 0..1000_u64,
     ) {
         let mut matrices = with_extras(simulate(gaussian(), terms, 36, 360, seed));
-        matrices.sizes = Some((0..360).map(|row| 0.5 + f64::from(row % 4)).collect());
+        matrices.weights.sizes = Some((0..360).map(|row| 0.5 + f64::from(row % 4)).collect());
         let whole = request(&matrices, method);
         let refit = whole.refit(&fit(&matrices, method), whole.matrices.clone());
         let problem = refit.problem().unwrap();
@@ -103,9 +103,9 @@ proptest! {
     #[test]
     fn a_frequency_is_a_repeated_row((matrices, method) in models()) {
         let weighted = with_extras(matrices);
-        let copies = weighted.frequencies.iter().flatten().enumerate();
+        let copies = weighted.weights.frequencies.iter().flatten().enumerate();
         let rows: Vec<usize> = copies.flat_map(|(row, copies)| std::iter::repeat_n(row, *copies as usize)).collect();
-        let repeated = Matrices { frequencies: None, ..weighted.select_rows(&rows) };
+        let repeated = weighted.select_rows(&rows).with_frequencies(None);
         assert_same(&fit(&weighted, method), &fit(&repeated, method), 1.0);
     }
 }

@@ -37,8 +37,14 @@ fn dense(matrices: &Matrices, covariances: &[Matrix], sigma: f64, restricted: bo
         Vector::from_column_slice(&matrices.outcome),
         matrices.n_rows(),
     );
-    let residual =
-        |row: usize| sigma * sigma / matrices.sizes.as_ref().map_or(1.0, |sizes| sizes[row]);
+    let residual = |row: usize| {
+        sigma * sigma
+            / matrices
+                .weights
+                .sizes
+                .as_ref()
+                .map_or(1.0, |sizes| sizes[row])
+    };
     let mut variance = Matrix::from_diagonal(&Vector::from_fn(n, |row, _| residual(row)));
     for (term, covariance) in covariances.iter().enumerate() {
         let (z, g) = dense_term(matrices, term, covariance);
@@ -74,7 +80,7 @@ fn covariances(fit: &Fit) -> Vec<Matrix> {
 fn fits_agree_with_dense_algebra_and_are_maxima() {
     for (seed, terms) in (0..).zip(GROUPED) {
         let mut matrices = simulate(gaussian(), terms, 12, 80, seed);
-        matrices.sizes = Some((0..80).map(|row| 0.5 + f64::from(row % 4)).collect());
+        matrices.weights.sizes = Some((0..80).map(|row| 0.5 + f64::from(row % 4)).collect());
         for method in [Method::Reml, Method::Ml] {
             let (fit, what) = (fit(&matrices, method), (terms, method));
             let (sigma, restricted) = (fit.parameters[0].exp(), method == Method::Reml);

@@ -52,7 +52,7 @@ fn well_measured_groups_get_the_errors_of_a_regression_on_them() {
                     }
                 }
             }
-            matrices.frequencies = Some(vec![1000.0; matrices.n_rows()]);
+            matrices.weights.frequencies = Some(vec![1000.0; matrices.n_rows()]);
             let (fit, last) = (corrected(&matrices), matrices.fixed.ncols() - 1);
             let exact = (n_groups as f64 / (n_groups - 2) as f64).sqrt();
             let what = (family, n_groups);

@@ -47,7 +47,7 @@ pub(crate) fn family(name: FamilyName, link: Link) -> FamilyChoice {
         name,
         link,
         n_categories,
-        zero_inflated: false,
+        other_parts: Default::default(),
     }
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn generalized() -> Vec<FamilyChoice> {
     }
     all.extend(counts);
     all.extend(counts.map(|count| FamilyChoice {
-        zero_inflated: true,
+        other_parts: tierfit::family::ModelPart::OTHERS.into_iter().collect(),
         ..count
     }));
     all
@@ -148,18 +148,20 @@ pub(crate) fn simulate(
     let mut matrices = Matrices {
         family,
         outcome: Vec::new(),
-        sizes: None,
-        frequencies: None,
+        weights: Default::default(),
         offset: None,
         fixed: powers(lead, 2),
         factors: Vec::new(),
-        zero_inflation: family.zero_inflated.then(|| powers(0, 1)),
+        other_parts: ((!family.other_parts.is_empty())
+            .then(|| (tierfit::family::ModelPart::ZeroInflation, powers(0, 1)))
+            .into_iter())
+        .collect(),
         groupings: vec![grouping("inner", n_groups, inner), second],
         random,
     };
     let equations = distribution.shape().equations;
     let mut coefficients = [0.4, SLOPE][lead..].repeat(equations);
-    coefficients.extend(family.zero_inflated.then_some(-1.0));
+    coefficients.extend((!family.other_parts.is_empty()).then_some(-1.0));
     let draw = |term: &RandomTerm| {
         let (size, n_levels) = (
             term.columns.ncols() * equations,
@@ -183,7 +185,7 @@ pub(crate) fn simulate(
 /// Adds uneven frequencies and an offset.
 pub(crate) fn with_extras(mut matrices: Matrices) -> Matrices {
     let rows = 0..matrices.n_rows();
-    matrices.frequencies = Some(rows.clone().map(|row| (1 + row % 3) as f64).collect());
+    matrices.weights.frequencies = Some(rows.clone().map(|row| (1 + row % 3) as f64).collect());
     if matrices.family.name != FamilyName::Multinomial {
         matrices.offset = Some(rows.map(|row| (row % 5) as f64 / 10.0).collect());
     }

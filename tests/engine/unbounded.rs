@@ -118,13 +118,17 @@ fn counts_with_too_little_spread_have_an_infinite_theta_and_no_excess_zeros() {
             family: family(FamilyName::NegativeBinomial, Link::Log),
             ..matrices.clone()
         };
-        let zero_inflation = Some(matrices.fixed.columns(0, 1).into());
+        let other_parts = [(
+            tierfit::family::ModelPart::ZeroInflation,
+            matrices.fixed.columns(0, 1).into(),
+        )]
+        .into();
         let zeros = Matrices {
             family: FamilyChoice {
-                zero_inflated: true,
+                other_parts: tierfit::family::ModelPart::OTHERS.into_iter().collect(),
                 ..matrices.family
             },
-            zero_inflation,
+            other_parts,
             ..matrices
         };
         for wider in [spread, zeros].map(|matrices| fit(&matrices, Method::Auto)) {

@@ -47,7 +47,7 @@ models:
         assert_tests(&results, id, &[("wool:tension", 5, 5.827_903_918)]);
     }
     // The sums of squares of tension and of the interaction, over the residual mean square.
-    let pooled = (2034.259_259 + 1002.777_778) / 4.0 / 119.689_815;
+    let pooled = (2_034.259_259 + 1_002.777_778) / 4.0 / 119.689_815;
     let tests = [("wool", 1, 3.765_288), ("wool:tension", 4, pooled)];
     assert_tests(&results, "within", &tests);
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use tierfit::data::{Column, Factor, Table};
-use tierfit::inference::descriptives::describe;
+use tierfit::describe::describe;
 use tierfit::spec::TableKeys;
 
 use crate::{Project, seeded};

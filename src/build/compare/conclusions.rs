@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::text::shown;
 use super::{is_estimate, keys_of_both, members};
+use crate::family::ModelPart;
 
 /// The collections of estimates that are read against zero, and what one of their members is called.
-const TESTED: [(&str, &str); 6] = [
+const TESTED: [(&str, &str); 5] = [
     ("coefficients", ""),
     ("population_average", "the population-average "),
-    ("zero_inflation", "the zero-inflation term "),
     ("average", "the averaged "),
     ("estimates", ""),
     ("contrasts", "the contrast "),
@@ -78,7 +78,14 @@ fn within(old: &Value, new: &Value, alphas: [f64; 2]) -> Vec<String> {
             clauses.push(format!("the {what} is now `{after}`, and was `{before}`"));
         }
     }
-    for (collection, article) in TESTED {
+    let parts = ModelPart::OTHERS.map(|it| {
+        (
+            it.key(),
+            format!("the {} term ", it.key().replace('_', "-")),
+        )
+    });
+    let parts = parts.iter().map(|(key, article)| (*key, article.as_str()));
+    for (collection, article) in TESTED.into_iter().chain(parts) {
         let (old, new) = (&old[collection], &new[collection]);
         for (name, after) in
             members(new).filter(|(name, after)| is_estimate(after) && is_estimate(&old[name]))

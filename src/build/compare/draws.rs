@@ -69,21 +69,21 @@ pub(super) fn agree(key: &str, old: f64, new: f64, holder: &Value, draws: f64) -
     let own = |key: &str| holder[key].as_f64();
     let allowed = |size: &str| allowance(own(size).unwrap_or(draws));
     let width = |low: &str, high: &str| Some(own(high)? - own(low)?);
-    let deviation = own("std_error").or(width("conf_low", "conf_high").map(|width| width / 4.0));
-    let most = match (key, deviation) {
-        ("estimate", Some(deviation)) => deviation * allowed("ess_bulk"),
-        ("conf_low" | "conf_high", Some(deviation)) => {
+    let std_dev = own("std_error").or(width("conf_low", "conf_high").map(|width| width / 4.0));
+    let most = match (key, std_dev) {
+        ("estimate", Some(std_dev)) => std_dev * allowed("ess_bulk"),
+        ("conf_low" | "conf_high", Some(std_dev)) => {
             // A long tail has more error than a normal's.
             let reach = own("estimate").map_or(0.0, |mean| (new - mean).abs());
-            TAIL_ERROR * deviation.max(reach) * allowed("ess_tail")
+            TAIL_ERROR * std_dev.max(reach) * allowed("ess_tail")
         }
         ("low" | "high", _) => width("low", "high").unwrap_or(0.0) * TAIL_ERROR * allowance(draws),
         ("std_error", _) => return (old / new).ln().abs() <= 2.0 * allowed("ess_tail"),
         // Sums over the rows, whose Monte Carlo error is small beside their standard error.
         ("elpd" | "p_loo" | "delta" | "delta_std_error", _) => {
-            deviation.unwrap_or(0.0).max(10.0) * allowance(draws)
+            std_dev.unwrap_or(0.0).max(10.0) * allowance(draws)
         }
-        // That of two group effects follows from their deviations and their correlation.
+        // That of two group effects follows from their standard deviations and their correlation.
         ("covariance", _) => f64::INFINITY,
         // A share or a probability has a standard deviation of at most a half.
         _ => new.abs().max(0.5) * allowance(draws),

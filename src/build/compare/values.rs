@@ -161,14 +161,14 @@ impl Walk<'_> {
             .for_each(|key| self.visit(key, &old[key], &new[key], context));
     }
 
-    /// A covariance is judged against its two deviations, whatever their units.
+    /// A covariance is judged against its two standard deviations, whatever their units.
     fn visit_covariance(&mut self, old: &Value, new: &Value, draws: Option<f64>) {
-        let deviation = |at: usize| new[at][at].as_f64().map(f64::sqrt);
+        let std_dev = |at: usize| new[at][at].as_f64().map(f64::sqrt);
         let entry_agrees = |row: usize, column: usize| {
-            let scale = deviation(row).zip(deviation(column)).map(|(a, b)| a * b);
+            let scale = std_dev(row).zip(std_dev(column)).map(|(a, b)| a * b);
             let (old, new) = (&old[row][column], &new[row][column]);
             match (old.as_f64().zip(new.as_f64()), scale.zip(draws)) {
-                // A variance has twice the relative error of a deviation.
+                // A variance has twice the relative error of a standard deviation.
                 (Some((old, new)), Some((scale, draws))) => {
                     (old - new).abs() <= 4.0 * scale * draws::allowance(draws)
                 }

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::models::usable;
 use super::syntax::{name, names, step_expression, text, texts, visible};
 use crate::build::Plan;
-use crate::build::provenance::shown_path;
 use crate::data::{Column, Factor, FileRead, Format};
 use crate::formula::{Expr, ExprKind};
+use crate::paths::shown_path;
 use crate::spec::{DataFile, DateOrder, Model, Spec, Step, Unmatched};
 
 /// Code that leaves the prepared data in `d`.
@@ -83,7 +83,7 @@ pub(super) fn prepare(plan: &Plan) -> String {
 /// Whether the spec calculates anything from its columns.
 pub(super) fn has_expressions(spec: &Spec) -> bool {
     let calculates = |model: &Model| {
-        let formulas = [&model.formula].into_iter().chain(&model.zero_inflation);
+        let formulas = model.formulas();
         let mut parts = formulas.flat_map(|it| it.response.iter().chain(it.predictors()));
         model.filter.is_some() || parts.any(|part| !matches!(part.kind, ExprKind::Column(_)))
     };

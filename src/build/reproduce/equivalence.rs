@@ -1,9 +1,9 @@
 //! Which of a model's numbers R can be held to, and why not the others.
 
-use super::models::{has_quadrature_in_r, uses_glmmtmb};
 use crate::inference::Fitted;
 use crate::results::{self, DfMethod, ErrorMethod, Flag};
-use crate::spec::{FamilyName, Method};
+
+pub(super) const GLMMTMB: &str = "glmmTMB::glmmTMB";
 
 pub(super) struct Equivalence {
     /// Kinds of number, as `compare()` in the script names them. Counts are always checked.
@@ -19,20 +19,12 @@ pub(super) fn of(fitted: &Fitted, results: &results::Model) -> Equivalence {
         return Equivalence { checked, notes };
     }
     let model = &fitted.spec;
-    let (has_groups, is_linear) = (
-        !model.formula.random.is_empty(),
-        model.family == FamilyName::Gaussian,
-    );
+    let (has_groups, is_linear) = (!model.formula.random.is_empty(), model.family.is_linear());
     let mut found = Equivalence {
-        checked: vec![
-            "estimate",
-            "sd",
-            "cor",
-            "sigma",
-            "theta",
-            "shape",
-            "dispersion",
-        ],
+        checked: ["estimate", "sd", "cor", "dispersion"]
+            .into_iter()
+            .chain(model.family.parameter.map(|it| it.key))
+            .collect(),
         notes,
     };
     let other_errors = match results.inference.standard_errors {
@@ -49,7 +41,7 @@ pub(super) fn of(fitted: &Fitted, results: &results::Model) -> Equivalence {
     let other_df = (results.inference.df == DfMethod::BetweenWithin)
         .then_some("R tests with z, and tierfit with t.");
     found.check("df", other_df);
-    let other_likelihood = (model.family == FamilyName::Gamma && !has_groups).then_some(
+    let other_likelihood = (model.family.in_r.without_groups == "glm" && model.family.parameter.is_some() && !has_groups).then_some(
         "R's log-likelihood of a gamma model is not at the maximum, since it takes the shape from the deviance.",
     );
     found.check("log_lik", other_likelihood);
@@ -68,30 +60,29 @@ impl Equivalence {
 /// Why R's fit is only the nearest that it has.
 fn other_estimator(fitted: &Fitted, results: &results::Model) -> Vec<&'static str> {
     let (model, method) = (&fitted.spec, fitted.fit.method);
-    let coefficients = results.coefficients.values();
-    let estimates = coefficients.chain(results.zero_inflation.values());
+    let estimates = results.all_coefficients();
     let is_infinite = estimates
         .map(|coefficient| &coefficient.value)
-        .chain(&results.theta)
+        .chain(results.precision.values())
         .any(|value| matches!(value.flag, Some(Flag::PlusInfinity | Flag::MinusInfinity)));
     let has_uncorrelated_polynomial = model.formula.random.iter().any(|term| {
         !term.correlated && (term.effects.variables()).any(|it| it.as_call("poly").is_some())
     });
     let notes = [
         (
-            method == Method::Bayes,
+            method.is_posterior(),
             "tierfit sampled the posterior. This is the likelihood fit, which it resembles where the priors are weak. brms takes the same formula.",
         ),
         (
-            method == Method::Tree,
+            !method.has_coefficients(),
             "rpart grows and prunes its tree by other rules and other folds.",
         ),
         (
-            method == Method::Laplace6,
+            method.refines_laplace() && !method.has_nodes(),
             "R has no sixth-order Laplace expansion. This fit is by quadrature.",
         ),
         (
-            method == Method::Agq && !has_quadrature_in_r(fitted),
+            method.has_nodes() && !has_quadrature_in_r(fitted),
             "tierfit used adaptive quadrature. For this model R has only Laplace, so the estimates will differ. `method: laplace` gives R's.",
         ),
         (
@@ -115,4 +106,23 @@ fn other_estimator(fitted: &Fitted, results: &results::Model) -> Vec<&'static st
         .into_iter()
         .filter_map(|(applies, note)| applies.then_some(note))
         .collect()
+}
+
+pub(super) fn has_quadrature_in_r(fitted: &Fitted) -> bool {
+    matches!(&fitted.design.matrices.random[..], [term] if term.columns.ncols() == 1)
+        && !uses_glmmtmb(fitted)
+}
+
+/// For what `glm` and `glmer` lack, or do otherwise: `glmer`'s Laplace approximation takes the
+/// expected curvature, which differs unless the link is canonical.
+pub(super) fn uses_glmmtmb(fitted: &Fitted) -> bool {
+    let (model, method) = (&fitted.spec, fitted.fit.method);
+    let usual = match model.formula.random.is_empty() {
+        true => Ok(model.family.in_r.without_groups),
+        false => model.family.in_r.with_groups,
+    };
+    let is_laplace = method.approximation().is_some() && !method.refines_laplace();
+    usual == Ok(GLMMTMB)
+        || !model.other_parts.is_empty()
+        || (usual == Ok("lme4::glmer") && is_laplace && model.link != model.family.links[0])
 }

@@ -4,7 +4,6 @@ use super::syntax::{expression, name, text, texts};
 use crate::data::Column;
 use crate::formula::{Expr, Parts, RandomTerm, Term};
 use crate::inference::Fitted;
-use crate::spec::FamilyName;
 
 /// The formula in R's terms. `lines` gets whatever must be done to the rows first.
 pub(super) fn formula(fitted: &Fitted, lines: &mut Vec<String>) -> String {
@@ -35,8 +34,8 @@ pub(super) fn formula(fitted: &Fitted, lines: &mut Vec<String>) -> String {
             ".event".to_owned()
         }
         (_, Some(trials), _) => format!("cbind({y}, {} - ({y}))", name(trials)),
-        (FamilyName::Binomial, ..) if response.event.is_some() => is_event(outcome),
-        (FamilyName::Ordinal | FamilyName::Multinomial, ..) => {
+        _ if response.event.is_some() => is_event(outcome),
+        (family, ..) if family.has_categories() => {
             format!("factor(with_levels({y}, {}))", texts(&response.categories))
         }
         _ => y,

@@ -1,12 +1,13 @@
 //! The part of the script that refits one model, and checks it.
 
 use super::equivalence;
+use super::equivalence::{GLMMTMB, has_quadrature_in_r, uses_glmmtmb};
 use super::formula::{formula, right_side};
 use super::syntax::{comment, expression, name, names, step_expression, text, texts};
 use crate::formula::Expr;
 use crate::inference::Fitted;
 use crate::results::{self, ErrorMethod};
-use crate::spec::{FamilyName, Link, Method, Model};
+use crate::spec::Model;
 
 /// The most nodes that lme4 and ordinal can be relied on to take.
 const MOST_NODES: usize = 25;
@@ -48,7 +49,15 @@ pub(super) fn refit(fitted: &Fitted, results: &results::Model, same_rows: bool) 
                 _ => (Some("summary(fit)"), "numbers_in(fit)"),
             };
             lines.extend(summary.map(|summary| format!("print({summary})")));
-            numbers.to_owned()
+            match fitted
+                .spec
+                .family
+                .parameter
+                .filter(|_| matches!(function, GLMMTMB))
+            {
+                Some(own) => format!("c(list({} = {}), {numbers})", own.key, own.in_glmmtmb),
+                None => numbers.to_owned(),
+            }
         }
         Err(why) => {
             (equivalence.checked, equivalence.notes) = (Vec::new(), vec![why]);
@@ -78,7 +87,7 @@ pub(super) fn usable(model: &Model, only_shared: bool) -> String {
         format!("subset(d, {})", step_expression(filter))
     });
     // Where an expression deals with missing values itself, R's own rule applies to its result.
-    let formulas = [&model.formula].into_iter().chain(&model.zero_inflation);
+    let formulas = model.formulas();
     let parts = formulas.flat_map(|formula| formula.response.iter().chain(formula.predictors()));
     let handles_missing = |part: &Expr| {
         ["is.na", "ifelse", "recode"]
@@ -96,7 +105,6 @@ pub(super) fn usable(model: &Model, only_shared: bool) -> String {
 
 /// R's function and its further arguments, or else why there is none.
 fn call(fitted: &Fitted) -> Result<(&'static str, Vec<String>), &'static str> {
-    use FamilyName::{Gamma, Gaussian, Multinomial, NegativeBinomial, Ordinal, Poisson};
     let model = &fitted.spec;
     let (has_groups, has_smooths) = (
         !model.formula.random.is_empty(),
@@ -108,67 +116,56 @@ fn call(fitted: &Fitted) -> Result<(&'static str, Vec<String>), &'static str> {
     } else {
         ""
     };
-    let family = match model.family {
-        Gaussian => "family = gaussian()".to_owned(),
-        Gamma => format!("family = Gamma({link})"),
-        Poisson => format!("family = {quasi}poisson({link})"),
-        NegativeBinomial if has_smooths => format!("family = mgcv::nb(link = {link})"),
-        NegativeBinomial => format!("family = glmmTMB::nbinom2({link})"),
-        _ => format!("family = {quasi}binomial({link})"),
-    };
+    let (in_r, method) = (model.family.in_r, fitted.fit.method);
+    let maker = in_r
+        .family_in_mgcv
+        .filter(|_| has_smooths)
+        .unwrap_or(in_r.family);
+    let family = format!("family = {quasi}{maker}(link = {link})");
     let nodes = format!(
         "nAGQ = {}",
         model.nodes.unwrap_or(MOST_NODES).min(MOST_NODES)
     );
-    let nodes = (wants_quadrature(fitted) && has_quadrature_in_r(fitted)).then_some(nodes);
-    let zeros = model.zero_inflation.as_ref().map(|formula| {
+    let nodes = (method.refines_laplace() && has_quadrature_in_r(fitted)).then_some(nodes);
+    let parts = model.other_parts.iter().filter_map(|(part, formula)| {
         let constant = u8::from(formula.fixed.intercept).to_string();
         let summands = [vec![constant], right_side(fitted, formula)].concat();
-        format!("ziformula = ~ {}", summands.join(" + "))
+        Some(format!(
+            "{} = ~ {}",
+            part.words()?.in_glmmtmb,
+            summands.join(" + ")
+        ))
     });
     let has_scale = model.overdispersion.to_string().to_uppercase();
-    let (function, mut arguments) = match model.family {
-        _ if fitted.fit.method == Method::Tree => ("rpart::rpart", vec![]),
+    let function = match () {
+        _ if !method.has_coefficients() => "rpart::rpart",
         _ if has_smooths
-            && (has_groups || zeros.is_some() || matches!(model.family, Ordinal | Multinomial)) =>
+            && (has_groups || !model.other_parts.is_empty() || in_r.family_in_mgcv.is_none()) =>
         {
             return Err(
                 "R's usual packages have no equivalent of a smooth in this model. The nearest are gamm4 and mgcv's gam().",
             );
         }
-        _ if has_smooths => ("mgcv::gam", vec![family, "method = \"REML\"".to_owned()]),
-        _ if fitted.fit.method == Method::Pql => (
-            "restricted_pql",
-            vec![family, format!("has_scale = {has_scale}")],
-        ),
-        Multinomial if has_groups => {
-            return Err(
-                "R's usual packages have no multinomial model with groups. The nearest is mclogit's mblogit(), which uses PQL.",
-            );
+        _ if has_smooths => "mgcv::gam",
+        _ if method.is_quasi_likelihood() => "restricted_pql",
+        _ if uses_glmmtmb(fitted) => GLMMTMB,
+        _ if has_groups => in_r.with_groups?,
+        _ => in_r.without_groups,
+    };
+    let mut arguments = match function {
+        "mgcv::gam" => vec![family, "method = \"REML\"".to_owned()],
+        "restricted_pql" => vec![family, format!("has_scale = {has_scale}")],
+        "nnet::multinom" => vec!["trace = FALSE, reltol = 1e-14, maxit = 10000".to_owned()],
+        "ordinal::clm" | "ordinal::clmm" => [format!("link = {link}")]
+            .into_iter()
+            .chain(nodes)
+            .collect(),
+        "lmerTest::lmer" if method.is_maximised() && !method.is_restricted() => {
+            vec!["REML = FALSE".to_owned()]
         }
-        Multinomial => (
-            "nnet::multinom",
-            vec!["trace = FALSE, reltol = 1e-14, maxit = 10000".to_owned()],
-        ),
-        Ordinal if has_groups => (
-            "ordinal::clmm",
-            [format!("link = {link}")]
-                .into_iter()
-                .chain(nodes)
-                .collect(),
-        ),
-        Ordinal => ("ordinal::clm", vec![format!("link = {link}")]),
-        Gaussian if has_groups && fitted.fit.method == Method::Ml => {
-            ("lmerTest::lmer", vec!["REML = FALSE".to_owned()])
-        }
-        Gaussian if has_groups => ("lmerTest::lmer", vec![]),
-        Gaussian => ("lm", vec![]),
-        _ if uses_glmmtmb(fitted) => (
-            "glmmTMB::glmmTMB",
-            [family].into_iter().chain(zeros).collect(),
-        ),
-        _ if has_groups => ("lme4::glmer", [family].into_iter().chain(nodes).collect()),
-        _ => ("glm", vec![family]),
+        GLMMTMB => [family].into_iter().chain(parts).collect(),
+        "lme4::glmer" | "glm" => [family].into_iter().chain(nodes).collect(),
+        _ => Vec::new(),
     };
     arguments.extend(match function {
         "lmerTest::lmer" => Some(LMER_CONTROL.to_owned()),
@@ -184,27 +181,4 @@ fn call(fitted: &Fitted) -> Result<(&'static str, Vec<String>), &'static str> {
             .map(|column| format!("weights = {}", name(column))),
     );
     Ok((function, arguments))
-}
-
-/// For what `glm` and `glmer` lack, or do otherwise: `glm.nb` holds θ fixed for its standard errors,
-/// and `glmer`'s Laplace approximation takes the expected curvature, which differs beyond the logit.
-pub(super) fn uses_glmmtmb(fitted: &Fitted) -> bool {
-    let model = &fitted.spec;
-    match model.family {
-        FamilyName::NegativeBinomial => true,
-        FamilyName::Gamma => !model.formula.random.is_empty(),
-        FamilyName::Binomial | FamilyName::Hazard => {
-            fitted.fit.method == Method::Laplace && model.link != Link::Logit
-        }
-        _ => model.zero_inflation.is_some(),
-    }
-}
-
-fn wants_quadrature(fitted: &Fitted) -> bool {
-    matches!(fitted.fit.method, Method::Agq | Method::Laplace6)
-}
-
-pub(super) fn has_quadrature_in_r(fitted: &Fitted) -> bool {
-    matches!(&fitted.design.matrices.random[..], [term] if term.columns.ncols() == 1)
-        && !uses_glmmtmb(fitted)
 }

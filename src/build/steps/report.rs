@@ -6,11 +6,12 @@ mod privacy;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::build::{Analysis, Files, Plan, provenance};
+use crate::build::manifest::Files;
+use crate::build::{Analysis, Plan, provenance};
 use crate::data::Needs;
+use crate::describe::{columns_of_level, describe};
 use crate::fit::Executor;
 use crate::formula::Expr;
-use crate::inference::descriptives::{columns_of_level, describe};
 use crate::report::{self, Templates};
 use crate::results::report::Descriptives;
 use crate::spec::{Spec, TableKeys};

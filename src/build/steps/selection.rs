@@ -5,7 +5,7 @@ use crate::data::Needs;
 use crate::fit::{Executor, Shard};
 use crate::formula::Formula;
 use crate::inference::{Fitted, Options};
-use crate::select::{Contest, Entrant};
+use crate::select::{Candidate, Selector};
 use crate::spec::{Model, Selection, Spec};
 use crate::{Error, Result};
 
@@ -25,23 +25,28 @@ fn under(name: &str) -> impl Fn(Error) -> Error {
 }
 
 /// The selection among the spec's own models, unless it needs the winner of another.
-fn planned<'a>(plan: &Plan, name: &'a str, keys: &'a Selection) -> Option<Result<Contest<'a>>> {
-    let entrant = |id: &String| {
+fn planned<'a>(plan: &Plan, name: &'a str, keys: &'a Selection) -> Option<Result<Selector<'a>>> {
+    let candidate = |id: &String| {
         let Planned {
             spec,
             design,
             request,
             ..
         } = plan.models.get(id)?.clone();
-        Some(Entrant {
+        Some(Candidate {
             id: id.clone(),
             spec,
             design,
             request,
         })
     };
-    let entrants = keys.models().1.iter().map(entrant).collect::<Option<_>>()?;
-    Some(Contest::new(name, keys, entrants, &plan.table))
+    let members = keys
+        .models()
+        .1
+        .iter()
+        .map(candidate)
+        .collect::<Option<_>>()?;
+    Some(Selector::new(name, keys, members, &plan.table))
 }
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
@@ -63,43 +68,43 @@ fn named(analysis: &Analysis, id: &str) -> Fitted {
 pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Result<()> {
     let plan = analysis.plan;
     for (name, keys) in &plan.spec.selection {
-        let entrant = |id: &String| {
+        let candidate = |id: &String| {
             let Fitted {
                 spec,
                 design,
                 request,
                 ..
             } = named(analysis, id);
-            Entrant {
+            Candidate {
                 id: id.clone(),
                 spec,
                 design,
                 request,
             }
         };
-        let contest = Contest::new(
+        let selector = Selector::new(
             name,
             keys,
-            keys.models().1.iter().map(entrant).collect(),
+            keys.models().1.iter().map(candidate).collect(),
             &plan.table,
         );
-        let mut verdict = contest
-            .and_then(|contest| contest.run(&analysis.options(), executor))
+        let mut selected = selector
+            .and_then(|selector| selector.run(&analysis.options(), executor))
             .map_err(under(name))?;
-        let winner = named(analysis, &verdict.winner);
-        let best = match verdict.formula {
+        let best_id = named(analysis, &selected.best_id);
+        let best = match selected.formula {
             Some(formula) => {
-                add_subset(analysis, name, &winner, formula, executor).map_err(under(name))?
+                add_subset(analysis, name, &best_id, formula, executor).map_err(under(name))?
             }
-            None => winner.id,
+            None => best_id.id,
         };
-        verdict.selection.best_model.clone_from(&best);
+        selected.selection.best_model.clone_from(&best);
         analysis.winners.insert(name.clone(), best);
         analysis
             .results
             .selection
-            .insert(name.clone(), verdict.selection);
-        analysis.results.findings.extend(verdict.findings);
+            .insert(name.clone(), selected.selection);
+        analysis.results.findings.extend(selected.findings);
     }
     Ok(())
 }
@@ -149,6 +154,6 @@ pub(in crate::build) fn run_share(plan: &Plan, executor: &Executor, shard: Shard
     };
     for (name, keys) in &plan.spec.selection {
         // It stops for want of the other shards' batches. The last build reports any real fault.
-        let _ = planned(plan, name, keys).map(|contest| contest?.run(&options, &share));
+        let _ = planned(plan, name, keys).map(|selector| selector?.run(&options, &share));
     }
 }

@@ -4,7 +4,6 @@ use super::guess::{Guess, MOST_LEVELS, Shape};
 use crate::formula::Expr;
 use crate::report::escape::one_line;
 use crate::report::number::counted;
-use crate::spec::FamilyName;
 
 const MOST_COLUMNS_LISTED: usize = 60;
 
@@ -55,7 +54,7 @@ fn models(guess: &Guess) -> String {
         "  empty:\n    formula: {formula}\n    family: {}  # or one such as poisson, ordinal or hazard\n",
         family.name()
     );
-    if family == FamilyName::Binomial {
+    if family.has_trials() {
         text += &format!(
             "    event: {}  # the level whose probability is modelled\n",
             scalar(&guess.outcome.levels[1])

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::order::Doubt;
 use super::{Evidence, Rules, Settle, number, numbers, order};
 use crate::Error;
 use crate::data::names::folded;
@@ -54,9 +55,6 @@ pub(in crate::data) fn interpret(
         }
     }
 }
-
-/// A level that cannot be read, and why.
-pub(super) type Doubt = (usize, Error);
 
 struct Cells<'a> {
     name: &'a str,

@@ -1,7 +1,6 @@
 //! Decides the order of day, month and year in a column of dates.
 
 use super::dates::{date, is_dotted};
-use super::kinds::Doubt;
 use crate::Error;
 use crate::data::date_text;
 use crate::spec::DateOrder;
@@ -60,3 +59,6 @@ fn span(days: &Days) -> f64 {
     let known = || days.iter().flatten().copied();
     known().fold(f64::NEG_INFINITY, f64::max) - known().fold(f64::INFINITY, f64::min)
 }
+
+/// A level that cannot be read, and why.
+pub(super) type Doubt = (usize, Error);

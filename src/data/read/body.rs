@@ -67,9 +67,7 @@ impl<'a, 'text> Body<'a, 'text> {
             0 | 1 => 1,
             most => most.min(rayon::current_num_threads()),
         };
-        let runs = parallel::map(records.runs(n_runs).into_iter(), |run| {
-            self.gather_run(run, empty)
-        });
+        let runs = parallel::map(records.runs(n_runs), |run| self.gather_run(run, empty));
         let is_cut = runs.len() > 1;
         let mut runs = match runs.into_iter().collect::<Result<Vec<_>>>() {
             // The fault may be only that a cut fell inside a quoted cell.

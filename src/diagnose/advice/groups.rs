@@ -6,9 +6,8 @@
 use super::Checked;
 use super::remedy::{Proof, Remedy};
 use crate::data::Column;
-use crate::design::Design;
+use crate::design::{Design, Nesting};
 use crate::formula::{Expr, RandomTerm, Term, Terms};
-use crate::inference::Nesting;
 use crate::results::Code;
 use crate::spec::{CheckName, Method, Model};
 
@@ -124,7 +123,7 @@ pub(super) fn for_few_groups(checked: &Checked<'_>) -> Vec<Remedy> {
 
 pub(super) fn for_covariances(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
     let (model, fitted) = (&checked.fitted.spec, checked.fitted);
-    if model.method == Method::Bayes {
+    if model.method.is_posterior() {
         return Vec::new();
     }
     let is_at_fault = |term: &RandomTerm| {
@@ -159,7 +158,7 @@ pub(super) fn for_covariances(checked: &Checked<'_>, code: Code) -> Vec<Remedy> 
         Code::SingularFit => Some(Remedy::posterior(
             "which keeps every term and allows for the uncertain variances",
         )),
-        _ => (model.method != Method::Auto).then(automatic_method),
+        _ => (!model.method.is_automatic()).then(automatic_method),
     };
     simpler.into_iter().chain(other).collect()
 }

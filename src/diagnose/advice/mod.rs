@@ -24,7 +24,7 @@ use crate::fit::{Executor, Request};
 use crate::inference::{Fitted, Options};
 use crate::results::diagnostics::Check;
 use crate::results::{Code, Finding, Model, Severity};
-use crate::spec::{self, CheckName, FamilyName};
+use crate::spec::{self, CheckName};
 
 const MOST_OFFERED: usize = 2;
 /// The most refits for one finding, and the most remedies that are joined into one.
@@ -162,7 +162,7 @@ impl Adviser<'_> {
     /// A remedy that works, alone or joined with those for the same fault in other places.
     fn pursue(&mut self, remedy: Remedy, finding: &Finding, n_joined: usize) -> Option<Offer> {
         let (remedy, changed, design) = remedy.applied(self.original.fitted, self.plan)?;
-        let most_rows = match changed.family != FamilyName::Gaussian && !design.random.is_empty() {
+        let most_rows = match !changed.family.is_linear() && !design.random.is_empty() {
             true => MOST_ROWS_TO_INTEGRATE,
             false => MOST_ROWS,
         };

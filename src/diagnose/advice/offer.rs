@@ -1,7 +1,7 @@
 //! Chooses among the remedies that work, and puts them into words.
 
 use super::remedy::Remedy;
-use crate::inference::listed;
+use crate::error::listed;
 use crate::results::Code;
 
 /// What is known of a remedy.

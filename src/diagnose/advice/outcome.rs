@@ -15,7 +15,7 @@ const MOST_CATEGORIES: usize = 7;
 pub(super) fn scales(fitted: &Fitted) -> Vec<Remedy> {
     let (model, design) = (&fitted.spec, &fitted.design);
     let (transform, matrices) = (design.response.transform.as_ref(), &design.matrices);
-    let is_amount = matches!(model.family, FamilyName::Gaussian | FamilyName::Gamma);
+    let is_amount = model.family.is_continuous();
     // An offset is on the outcome's present scale.
     let Some(written) =
         (model.formula.response.as_ref()).filter(|_| is_amount && matrices.offset.is_none())
@@ -107,15 +107,14 @@ pub(super) fn for_amounts(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
 
 pub(super) fn for_counts(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
     let model = &checked.fitted.spec;
-    let is_poisson = model.family == FamilyName::Poisson;
-    let wider = is_poisson.then(|| Remedy::of_family(FamilyName::NegativeBinomial));
+    let wider = model.family.with_extra_variance().map(Remedy::of_family);
     let scaled = Some(Remedy::setting("overdispersion", true).proved_by(Proof::Construction));
     // The outcome's predictors are the first that anyone would try for its zeros.
     let main_effects = model.formula.fixed.terms.iter();
     let main_effects = main_effects.filter(|term| term.variables.len() == 1);
     let main_effects = Vec::from_iter(main_effects.map(|term| format!("{term:#}")));
     let zeros = |formula: &str| Remedy::setting("zero_inflation", format!("~ {formula}"));
-    let constant = model.zero_inflation.is_none().then(|| zeros("1"));
+    let constant = model.other_parts.is_empty().then(|| zeros("1"));
     let predicted =
         (!main_effects.is_empty()).then(|| zeros(&main_effects.join(" + ")).last_resort());
     let both = wider.clone().filter(|_| constant.is_some()).map(|wider| {
@@ -137,7 +136,7 @@ pub(super) fn for_counts(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
 
 pub(super) fn for_categories(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
     let model = &checked.fitted.spec;
-    let multinomial = (model.family == FamilyName::Ordinal).then(|| {
+    let multinomial = (model.family.has_thresholds()).then(|| {
         Remedy::of_family(FamilyName::Multinomial)
             .because("which gives each category its own coefficients")
     });
@@ -145,7 +144,7 @@ pub(super) fn for_categories(checked: &Checked<'_>, code: Code) -> Vec<Remedy> {
         return Vec::from_iter(multinomial.map(|each| each.proved_by(Proof::Construction)));
     }
     // A log link can give probabilities above 1.
-    let links = model.family.links().iter();
+    let links = model.family.links.iter();
     let others = links.filter(|&&link| link != model.link && link != Link::Log);
     let others = others.map(|link| Remedy::setting("link", link.name()));
     others.chain(multinomial).collect()

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::Planner;
-use crate::design::Design;
+use crate::design::{Design, Nesting};
+use crate::error::listed;
 use crate::formula::Parts;
-use crate::inference::{Fitted, Nesting, listed};
+use crate::inference::Fitted;
 use crate::spec::{FamilyName, Method, Model, ModelKeys, StandardErrors};
 
 /// With fewer clusters than this, robust standard errors are too uncertain to be of use.
@@ -155,7 +156,7 @@ impl Remedy {
     ) -> Option<(Self, Model, Arc<Design>)> {
         let model = &fitted.spec;
         let changes_family = self.keys.contains_key("family");
-        if changes_family && model.link != model.family.links()[0] {
+        if changes_family && model.link != model.family.links[0] {
             self = self.without(&["link"]);
         }
         let planned = |remedy: &Self| {
@@ -164,7 +165,7 @@ impl Remedy {
         };
         let (design, mut changed) = match planned(&self) {
             Some(found) => found,
-            None if matches!(model.method, Method::Auto | Method::Bayes) => return None,
+            None if (model.method.is_automatic() || model.method.is_posterior()) => return None,
             None => {
                 self = self.without(&["method"]);
                 planned(&self)?

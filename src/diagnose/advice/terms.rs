@@ -2,11 +2,11 @@
 
 use super::remedy::Remedy;
 use super::{Checked, outcome};
-use crate::design::{Design, TermLayout, Variable};
+use crate::design::{Design, Nesting, TermLayout, Variable};
 use crate::diagnose::predictors::{is_in_aliasing, sources};
+use crate::error::listed;
 use crate::fit::{Exact, State};
 use crate::formula::{self, Expr, Parts, Term, Terms};
-use crate::inference::{Nesting, listed};
 use crate::numeric::dense::column;
 use crate::spec::{CheckName, Model};
 

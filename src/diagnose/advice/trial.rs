@@ -7,7 +7,7 @@ use super::{Adviser, Checked};
 use crate::diagnose::diagnose;
 use crate::inference::{Fitted, quick_summary};
 use crate::results::{Code, Finding, Model, Severity};
-use crate::spec::{self, CheckName, Method};
+use crate::spec::{self, CheckName};
 
 /// A remedy that brings one of these has broken the model.
 const BREAKAGES: [Code; 3] = [Code::NotConverged, Code::Separation, Code::AliasedTerm];
@@ -25,10 +25,10 @@ pub(super) struct Trial {
 impl Trial {
     /// None if the model cannot be fitted or checked.
     pub(super) fn run(adviser: &Adviser<'_>, mut changed: spec::Model) -> Option<Self> {
-        let is_posterior = changed.method == Method::Bayes;
+        let is_posterior = changed.method.is_posterior();
         // Sampling takes too long, and the checks see only a posterior's means.
         if is_posterior {
-            changed.method = Method::Auto;
+            changed.method = Default::default();
         }
         let (design, request) = (adviser.plan)(&changed).ok()?;
         let fitted = Fitted {

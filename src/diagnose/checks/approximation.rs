@@ -1,23 +1,23 @@
 //! Whether Laplace, quasi-likelihood or a few nodes gave what accurate quadrature gives.
 
 use crate::design::{Matrices, RandomTerm};
+use crate::diagnose::checklist::Checklist;
 use crate::diagnose::influence::Metric;
-use crate::diagnose::ledger::Ledger;
-use crate::fit::{Executor, Fit, Groups, RandomFit, Request};
+use crate::fit::{Executor, Fit, Groups, RandomFit};
 use crate::inference::Fitted;
 use crate::results::{Code, Severity};
-use crate::spec::{CheckName, Method};
+use crate::spec::CheckName;
 
 /// The coefficients differ materially when they lie this many standard errors apart, and the
 /// linear predictor typically moves by this much.
 const APART: f64 = 0.5;
 const MOVED: f64 = 0.05;
-/// The groups' deviation does when it changes by this share, and by this much.
+/// The groups' standard deviation does when it changes by this share, and by this much.
 const DEVIATION_SHARE: f64 = 0.15;
 const DEVIATION_CHANGE: f64 = 0.1;
 
-/// The typical deviation that the groups add to a row's predictor.
-fn group_deviation(matrices: &Matrices, fit: &Fit) -> f64 {
+/// The typical standard deviation that the groups add to a row's predictor.
+fn group_std_dev(matrices: &Matrices, fit: &Fit) -> f64 {
     let variance = |(term, estimates): (&RandomTerm, &RandomFit)| {
         let width = term.columns.ncols();
         let own = |first| {
@@ -40,25 +40,21 @@ fn group_deviation(matrices: &Matrices, fit: &Fit) -> f64 {
 pub(in crate::diagnose) fn approximation(
     fitted: &Fitted,
     executor: &Executor,
-    ledger: &mut Ledger<'_>,
+    checklist: &mut Checklist<'_>,
 ) {
     let (fit, matrices) = (&*fitted.fit, &fitted.design.matrices);
-    let used = match fit.method {
-        Method::Laplace => "The Laplace approximation",
-        Method::Laplace6 => "The sixth-order Laplace approximation",
-        Method::Pql => "Quasi-likelihood",
-        Method::Agq if fitted.request.nodes.is_some() => "Quadrature with so few nodes",
+    let used = match (fit.method.approximation(), fit.method.has_nodes()) {
+        _ if fit.method.is_quasi_likelihood() => "Quasi-likelihood".to_owned(),
+        (Some(name), false) => format!("The {name}"),
+        (Some(_), true) if fitted.request.nodes.is_some() => "Quadrature with so few nodes".into(),
         _ => return,
     };
-    let request = Request {
-        method: Method::Auto,
-        nodes: None,
-        ..fitted.request.refit(fit, matrices.clone())
-    };
-    if !ledger.wants(CheckName::Approximation)
-        || !request
-            .plan()
-            .is_ok_and(|(method, _)| method == Method::Agq)
+    let request = fitted
+        .request
+        .refit(fit, matrices.clone())
+        .by_default_method();
+    if !checklist.wants(CheckName::Approximation)
+        || !request.plan().is_ok_and(|(method, _)| method.has_nodes())
     {
         return;
     }
@@ -68,10 +64,9 @@ pub(in crate::diagnose) fn approximation(
     let apart = metric.squared_distance(&accurate.coefficients).sqrt();
     let [own, other] = [fit, &accurate].map(|fit| fit.predictors(matrices, Groups::Typical));
     let moved = (&own - other).norm() / (own.len() as f64).sqrt();
-    let [deviation, accurate_deviation] =
-        [fit, &accurate].map(|fit| group_deviation(matrices, fit));
-    let deviation_differs = (deviation - accurate_deviation).abs()
-        >= DEVIATION_CHANGE.max(DEVIATION_SHARE * accurate_deviation);
+    let [std_dev, accurate_std_dev] = [fit, &accurate].map(|fit| group_std_dev(matrices, fit));
+    let std_dev_differs = (std_dev - accurate_std_dev).abs()
+        >= DEVIATION_CHANGE.max(DEVIATION_SHARE * accurate_std_dev);
 
     let mut changes = Vec::new();
     let shift =
@@ -91,9 +86,9 @@ pub(in crate::diagnose) fn approximation(
             format!("`{name}` from {from:.decimals$} to {to:.decimals$}").replace(" -", " −"),
         );
     }
-    if deviation_differs {
+    if std_dev_differs {
         changes.push(format!(
-            "the groups' standard deviation from {deviation:.2} to {accurate_deviation:.2}"
+            "the groups' standard deviation from {std_dev:.2} to {accurate_std_dev:.2}"
         ));
     }
     let message = format!(
@@ -101,7 +96,7 @@ pub(in crate::diagnose) fn approximation(
         changes.join(", and ")
     );
     let remark = (Code::CoarseApproximation, Severity::Warning, message);
-    ledger.enter_size(
+    checklist.enter_size(
         CheckName::Approximation,
         "",
         apart,

@@ -3,10 +3,10 @@
 //! Hosmer and Lemeshow's bins show any misfit, given many rows. A test for a bend in the link needs
 //! far fewer, and finds the commonest: probabilities that level off short of 0 or 1.
 
-use crate::diagnose::ledger::{Departure, Ledger};
+use crate::diagnose::checklist::{Checklist, Departure};
+use crate::diagnose::projection::Columns;
 use crate::diagnose::residuals::Residuals;
-use crate::diagnose::working::Columns;
-use crate::diagnose::{Case, bend};
+use crate::diagnose::{ModelUnderCheck, kink_test};
 use crate::fit::Groups;
 use crate::numeric::Matrix;
 use crate::numeric::dense::column;
@@ -60,20 +60,26 @@ fn bins(mut rows: Vec<(f64, Tally)>) -> Vec<Tally> {
 }
 
 /// A bend along the fixed part of the predictor, by how far it would move the probabilities.
-fn bent_link(case: &Case<'_>, columns: &Columns) -> Option<Departure> {
-    let (fit, matrices) = (&case.fitted.fit, &case.fitted.design.matrices);
-    if case.working.n_equations > 1 {
+fn bent_link(subject: &ModelUnderCheck<'_>, columns: &Columns) -> Option<Departure> {
+    let (fit, matrices) = (&subject.fitted.fit, &subject.fitted.design.matrices);
+    if subject.working.n_equations > 1 {
         return None;
     }
     let fixed_part = fit.predictors(matrices, Groups::Typical);
-    let found = bend::test(case, columns, fixed_part.as_slice())?;
+    let found = kink_test::test(subject, columns, fixed_part.as_slice())?;
     let (family, width) = (matrices.family.build(), matrices.family.n_categories.max(1));
     let (mut straight, mut bent) = (vec![0.0; width], vec![0.0; width]);
     let (mut squares, mut all_trials) = (vec![0.0; width], 0.0);
-    for (row, (predictor, by)) in case.working.predictors.iter().zip(&found.curve).enumerate() {
+    for (row, (predictor, by)) in subject
+        .working
+        .predictors
+        .iter()
+        .zip(&found.curve)
+        .enumerate()
+    {
         family.mean(&[*predictor], &fit.parameters, &mut straight);
         family.mean(&[predictor + by], &fit.parameters, &mut bent);
-        let trials = matrices.frequency(row) * matrices.size(row);
+        let trials = matrices.weights.product(row);
         all_trials += trials;
         for (sum, (straight, bent)) in squares.iter_mut().zip(straight.iter().zip(&bent)) {
             *sum += trials * (bent - straight).powi(2);
@@ -88,8 +94,8 @@ fn bent_link(case: &Case<'_>, columns: &Columns) -> Option<Departure> {
 }
 
 /// Each category's misfit in one draw, with its bins.
-fn misfits(case: &Case<'_>, draw: &Residuals) -> Vec<Option<Departure<Vec<Point>>>> {
-    let (fit, design) = (&case.fitted.fit, &case.fitted.design);
+fn misfits(subject: &ModelUnderCheck<'_>, draw: &Residuals) -> Vec<Option<Departure<Vec<Point>>>> {
+    let (fit, design) = (&subject.fitted.fit, &subject.fitted.design);
     let (matrices, predictors) = (&design.matrices, &draw.predictors);
     let (family, n_categories) = (matrices.family.build(), matrices.family.n_categories);
     let mut chances = Matrix::zeros(n_categories.max(1), matrices.n_rows());
@@ -104,7 +110,7 @@ fn misfits(case: &Case<'_>, draw: &Residuals) -> Vec<Option<Departure<Vec<Point>
     let values = &draw.values;
     let spread = values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64;
     let scale = fit.dispersion.unwrap_or(1.0)
-        * if matrices.sizes.is_some() {
+        * if matrices.weights.sizes.is_some() {
             spread.max(1.0)
         } else {
             1.0
@@ -175,11 +181,15 @@ fn misfits(case: &Case<'_>, draw: &Residuals) -> Vec<Option<Departure<Vec<Point>
         .collect()
 }
 
-pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Ledger<'_>) {
+pub(super) fn check(
+    subject: &ModelUnderCheck<'_>,
+    columns: Option<&Columns>,
+    checklist: &mut Checklist<'_>,
+) {
     // Where a predictor's curve is missed, a bend in the link is the same fault again.
-    let columns = columns.filter(|_| !ledger.has(Code::Curvature));
-    let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(case, columns)));
-    let mut draws = case.draws.each(|draw| misfits(case, draw));
+    let columns = columns.filter(|_| !checklist.has(Code::Curvature));
+    let mut departures = Vec::from_iter(columns.and_then(|columns| bent_link(subject, columns)));
+    let mut draws = subject.draws.each(|draw| misfits(subject, draw));
     for category in 0..draws[0].len() {
         let own = draws.iter_mut().filter_map(|draw| draw[category].take());
         if let Some(found) = Departure::median(own.collect()) {
@@ -189,7 +199,7 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
                 p_value,
                 detail: points,
             } = found;
-            ledger
+            checklist
                 .results
                 .details
                 .calibration
@@ -217,7 +227,7 @@ pub(super) fn check(case: &Case<'_>, columns: Option<&Columns>, ledger: &mut Led
         100.0 * found.size
     );
     let remark = (Code::Miscalibration, Severity::Warning, message);
-    ledger.enter(
+    checklist.enter(
         CheckName::Calibration,
         &found,
         found.exceeds(LARGE).then_some(remark),

@@ -3,12 +3,12 @@
 //! A term's factor compares the volume of its confidence region in two models: one that holds only
 //! the terms it builds on, and one that holds all but those that build on it.
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Ledger, warning_if};
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, warning_if};
 use crate::diagnose::predictors::{builds_on, is_in_aliasing};
-use crate::diagnose::working::Columns;
+use crate::diagnose::projection::Columns;
+use crate::error::listed;
 use crate::fit::State;
-use crate::inference::listed;
 use crate::numeric::dense::map_eigenvalues;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::numeric::{Matrix, parallel};
@@ -32,10 +32,10 @@ fn own_lengths(vectors: &Matrix, before: &[usize], own: &[usize]) -> Vec<Option<
 }
 
 /// Each term's factor and the number of columns that it is for.
-fn factors(case: &Case<'_>, columns: &Columns) -> Vec<Option<(f64, usize)>> {
-    let (design, fit) = (&case.fitted.design, &case.fitted.fit);
+fn factors(subject: &ModelUnderCheck<'_>, columns: &Columns) -> Vec<Option<(f64, usize)>> {
+    let (design, fit) = (&subject.fitted.design, &subject.fitted.fit);
     let rank = columns.basis.ncols();
-    let blocks = (0..case.working.n_equations)
+    let blocks = (0..subject.working.n_equations)
         .map(|k| columns.information.view((k * rank, k * rank), (rank, rank)));
     let information = blocks.fold(Matrix::zeros(rank, rank), |sum, block| sum + block);
     // The columns as vectors whose inner products are their information.
@@ -71,28 +71,28 @@ fn factors(case: &Case<'_>, columns: &Columns) -> Vec<Option<(f64, usize)>> {
 }
 
 pub(super) fn check(
-    case: &Case<'_>,
+    subject: &ModelUnderCheck<'_>,
     columns: &Columns,
     model: &mut Model,
-    ledger: &mut Ledger<'_>,
+    checklist: &mut Checklist<'_>,
 ) {
-    if !ledger.wants(CheckName::Collinearity) {
+    if !checklist.wants(CheckName::Collinearity) {
         return;
     }
     let mut per_column = Vec::new();
-    for (term, found) in case
+    for (term, found) in subject
         .fitted
         .design
         .fixed
         .terms
         .iter()
-        .zip(factors(case, columns))
+        .zip(factors(subject, columns))
     {
         if let (Some(entry), Some((factor, n_columns))) = (model.terms.get_mut(&term.label), found)
         {
             entry.vif = Some(factor);
             // Its factor then depends on which column was dropped, and `aliased_term` has said more.
-            if is_in_aliasing(&case.fitted.fit, term) {
+            if is_in_aliasing(&subject.fitted.fit, term) {
                 continue;
             }
             per_column.push((
@@ -130,7 +130,7 @@ pub(super) fn check(
         largest.sqrt()
     );
     let remark = (Code::Collinearity, warning_if(is_doubt), message);
-    ledger.enter_size(
+    checklist.enter_size(
         CheckName::Collinearity,
         worst,
         largest,

@@ -1,14 +1,14 @@
 //! Whether counts vary as their family says, and have as many zeros.
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, Departure, warning_if};
 use crate::diagnose::residuals::Residuals;
 use crate::family::Outcome;
 use crate::inference::Fitted;
 use crate::numeric::dense::column;
 use crate::numeric::distributions::normal_cdf;
 use crate::results::{Code, Severity};
-use crate::spec::{CheckName, FamilyName};
+use crate::spec::CheckName;
 
 /// Ratios of Pearson's statistic that would widen standard errors by a seventh, or narrow them by
 /// over a fifth.
@@ -17,8 +17,8 @@ const TOO_NARROW: f64 = 0.6;
 /// The share of the counts that should be positive and are zero.
 const MANY_ZEROS: f64 = 0.05;
 
-pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let Some(pearson) = case.fitted.pearson() else {
+pub(super) fn dispersion(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    let Some(pearson) = subject.fitted.pearson() else {
         return;
     };
     let (statistic, df) = (pearson.statistic, pearson.df);
@@ -28,18 +28,14 @@ pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         p_value: pearson.p_value(),
         detail: (),
     };
-    let family = match case.fitted.spec.family {
-        FamilyName::Poisson => "Poisson",
-        FamilyName::NegativeBinomial => "negative binomial",
-        _ => "binomial",
-    };
+    let family = subject.fitted.spec.family.noun;
     let seen = |decimals: usize| {
         format!(
             "The outcome varies {:.decimals$} times as much as this {family} model implies (Pearson χ² = {statistic:.0} on {df:.0} df).",
             found.size
         )
     };
-    let is_robust = case.has_robust_errors();
+    let is_robust = subject.has_robust_errors();
     let remark = if found.exceeds(TOO_WIDE) {
         let meaning = match is_robust {
             true => "The robust standard errors allow for that.".into(),
@@ -59,7 +55,7 @@ pub(super) fn dispersion(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     } else {
         None
     };
-    ledger.enter(CheckName::Dispersion, &found, remark);
+    checklist.enter(CheckName::Dispersion, &found, remark);
 }
 
 /// The excess of zeros in one draw. Its details are the observed and the expected share of them.
@@ -89,13 +85,13 @@ fn excess_zeros(fitted: &Fitted, residuals: &Residuals) -> Departure<[f64; 2]> {
     }
 }
 
-pub(super) fn zeros(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    if case.fitted.fit.dispersion.is_some() {
+pub(super) fn zeros(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    if subject.fitted.fit.dispersion.is_some() {
         return;
     }
-    let Some(found) = case
+    let Some(found) = subject
         .draws
-        .test(|draw| Some(excess_zeros(case.fitted, draw)))
+        .test(|draw| Some(excess_zeros(subject.fitted, draw)))
     else {
         return;
     };
@@ -105,7 +101,7 @@ pub(super) fn zeros(case: &Case<'_>, ledger: &mut Ledger<'_>) {
          there is any count with how large it is, and its standard errors are too small."
     );
     let remark = (Code::ExcessZeros, Severity::Warning, message);
-    ledger.enter(
+    checklist.enter(
         CheckName::Zeros,
         &found,
         found.exceeds(MANY_ZEROS).then_some(remark),

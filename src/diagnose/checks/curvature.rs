@@ -1,28 +1,32 @@
 //! Whether the outcome bends along a predictor.
 
-use crate::diagnose::ledger::{Departure, Ledger};
+use crate::describe::scatter;
+use crate::diagnose::checklist::{Checklist, Departure};
 use crate::diagnose::predictors::{Predictor, Values};
-use crate::diagnose::working::Columns;
-use crate::diagnose::{Case, bend};
-use crate::inference::{scatter, terms_of};
+use crate::diagnose::projection::Columns;
+use crate::diagnose::{ModelUnderCheck, kink_test};
 use crate::results::diagnostics::Along;
 use crate::results::{Code, Severity};
 use crate::spec::{CheckName, Link};
 
-/// The root mean square of the missed curve: on the link scale, or in unexplained deviations.
+/// The root mean square of the missed curve: on the link scale, or in unexplained standard deviations.
 const LARGE: f64 = 0.15;
 const MOST_SHOWN: usize = 6;
 
-pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>) {
-    if !ledger.wants(CheckName::Curvature) {
+pub(super) fn check(
+    subject: &ModelUnderCheck<'_>,
+    columns: &Columns,
+    checklist: &mut Checklist<'_>,
+) {
+    if !checklist.wants(CheckName::Curvature) {
         return;
     }
-    let design = &case.fitted.design;
+    let design = &subject.fitted.design;
     let test = |predictor: &'_ Predictor<'_>| {
         let Values::Numbers(values) = predictor.values else {
             return None;
         };
-        let bend::Bend { size, p_value, .. } = bend::test(case, columns, values)?;
+        let kink_test::KinkTest { size, p_value, .. } = kink_test::test(subject, columns, values)?;
         Some(Departure {
             about: predictor.term.label.clone(),
             size,
@@ -30,23 +34,23 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
             detail: (),
         })
     };
-    let mut tested: Vec<_> = case
+    let mut tested: Vec<_> = subject
         .predictors
         .iter()
         .filter_map(|predictor| Some((predictor, test(predictor)?)))
         .collect();
     tested.sort_by(|a, b| a.1.p_value.total_cmp(&b.1.p_value));
-    ledger.results.details.along = tested
+    checklist.results.details.along = tested
         .iter()
         .take(MOST_SHOWN)
-        .filter_map(|(predictor, _)| along(case, predictor))
+        .filter_map(|(predictor, _)| along(subject, predictor))
         .collect();
 
     let Some(found) = Departure::worst(tested.into_iter().map(|(_, found)| found)) else {
         return;
     };
     let unit = match design.matrices.family.link {
-        Link::Identity => "of the unexplained deviation",
+        Link::Identity => "of the unexplained standard deviation",
         _ => "on the link scale",
     };
     let message = format!(
@@ -55,7 +59,7 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
         found.about, found.size
     );
     let remark = (Code::Curvature, Severity::Warning, message);
-    ledger.enter(
+    checklist.enter(
         CheckName::Curvature,
         &found,
         found.exceeds(LARGE).then_some(remark),
@@ -63,8 +67,8 @@ pub(super) fn check(case: &Case<'_>, columns: &Columns, ledger: &mut Ledger<'_>)
 }
 
 /// The residuals along a predictor; or, along a group-level one, the groups' effects.
-fn along(case: &Case<'_>, predictor: &Predictor<'_>) -> Option<Along> {
-    let (design, residuals) = (&case.fitted.design, case.draws.first());
+fn along(subject: &ModelUnderCheck<'_>, predictor: &Predictor<'_>) -> Option<Along> {
+    let (design, residuals) = (&subject.fitted.design, subject.draws.first());
     let Values::Numbers(straight) = predictor.values else {
         return None;
     };
@@ -76,10 +80,12 @@ fn along(case: &Case<'_>, predictor: &Predictor<'_>) -> Option<Along> {
     let values = written
         .as_ref()
         .map_or(straight, |values| values.as_slice());
-    let grouping = case.nesting.constant_within(&design.matrices, &[straight]);
-    let points = match grouping.and_then(|grouping| terms_of(&design.matrices, grouping).next()) {
+    let grouping = subject
+        .nesting
+        .constant_within(&design.matrices, &[straight]);
+    let points = match grouping.and_then(|grouping| design.matrices.terms_of(grouping).next()) {
         Some(term) => {
-            let term = &case.working.terms[term];
+            let term = &subject.working.terms[term];
             let mut points = vec![(f64::NAN, f64::NAN); term.modes.len() / term.width];
             for (&group, &value) in term.codes.iter().zip(values) {
                 points[group as usize] = (

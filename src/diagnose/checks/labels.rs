@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, Departure, warning_if};
 use crate::diagnose::predictors::Values;
 use crate::diagnose::statistics::Anova;
 use crate::results::Code;
@@ -15,8 +15,8 @@ use crate::spec::CheckName;
 /// The share of the residual variance that lies between the combinations.
 const LARGE: f64 = 0.1;
 
-pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let (groupings, nesting) = (&case.fitted.design.matrices.groupings, &case.nesting);
+pub(super) fn check(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    let (groupings, nesting) = (&subject.fitted.design.matrices.groupings, &subject.nesting);
     let mut departures = Vec::new();
     for (position, &index) in nesting.order.iter().enumerate() {
         let grouping = &groupings[index];
@@ -24,7 +24,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             .iter()
             .filter(|&&other| !nesting.outer[other].contains(&index));
         let crossed = crossed.map(|&other| (&groupings[other].name, &groupings[other].codes));
-        let factors = case
+        let factors = subject
             .predictors
             .iter()
             .filter_map(|predictor| match &predictor.values {
@@ -42,7 +42,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             if numbers.len() <= nesting.n_groups(index) {
                 continue;
             }
-            departures.extend(case.draws.test(|draw| {
+            departures.extend(subject.draws.test(|draw| {
                 let values = draw.rows.iter().zip(&draw.values);
                 let anova = Anova::of(values.map(|(&row, &value)| (cells[row], value)), 2)?;
                 Some(Departure {
@@ -57,7 +57,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let Some(found) = Departure::worst(departures) else {
         return;
     };
-    let ((grouping, other), is_robust) = (found.detail, case.has_robust_errors());
+    let ((grouping, other), is_robust) = (found.detail, subject.has_robust_errors());
     let meaning = if is_robust {
         "The variance components then miss a level."
     } else {
@@ -69,7 +69,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         100.0 * found.size
     );
     let remark = (Code::MissingGrouping, warning_if(!is_robust), message);
-    ledger.enter(
+    checklist.enter(
         CheckName::Labels,
         &found,
         found.exceeds(LARGE).then_some(remark),

@@ -12,55 +12,53 @@ mod variance;
 
 pub(super) use approximation::approximation;
 
-use super::Case;
-use super::ledger::Ledger;
-use super::working::Columns;
-use crate::inference::{normal_quantiles, scatter};
+use super::ModelUnderCheck;
+use super::checklist::Checklist;
+use super::projection::Columns;
+use crate::describe::{normal_quantiles, scatter};
+use crate::family::Support;
 use crate::results::Model;
-use crate::spec::FamilyName;
 
 /// Runs the checks that suit the model. Those that need the columns stand aside without them.
 pub(super) fn run(
-    case: &Case<'_>,
+    subject: &ModelUnderCheck<'_>,
     columns: Option<&Columns>,
     model: &mut Model,
-    ledger: &mut Ledger<'_>,
+    checklist: &mut Checklist<'_>,
 ) {
     if let Some(columns) = columns {
-        curvature::check(case, columns, ledger);
+        curvature::check(subject, columns, checklist);
     }
-    let (matrices, residuals) = (&case.fitted.design.matrices, case.draws.first());
+    let (matrices, residuals) = (&subject.fitted.design.matrices, subject.draws.first());
     let family = matrices.family.name;
-    let has_trials = matrices
-        .sizes
-        .as_ref()
-        .is_some_and(|sizes| sizes.iter().any(|&trials| trials > 1.0));
-    match family {
-        FamilyName::Gaussian | FamilyName::Gamma => {
-            variance::check(case, ledger);
-            normality::of_residuals(case, ledger);
-            outliers::check(case, ledger);
+    match family.support {
+        Support::Continuous(_) => {
+            variance::check(subject, checklist);
+            normality::of_residuals(subject, checklist);
+            outliers::check(subject, checklist);
         }
-        FamilyName::Poisson | FamilyName::NegativeBinomial => {
-            counts::dispersion(case, ledger);
-            counts::zeros(case, ledger);
-            outliers::check(case, ledger);
+        Support::Counts => {
+            counts::dispersion(subject, checklist);
+            counts::zeros(subject, checklist);
+            outliers::check(subject, checklist);
         }
-        FamilyName::Binomial if has_trials => {
-            counts::dispersion(case, ledger);
-            calibration::check(case, columns, ledger);
-            outliers::check(case, ledger);
+        Support::Events if matrices.weights.has_several_trials() => {
+            counts::dispersion(subject, checklist);
+            calibration::check(subject, columns, checklist);
+            outliers::check(subject, checklist);
         }
-        _ => calibration::check(case, columns, ledger),
+        Support::Events | Support::Times | Support::Ordered | Support::Unordered => {
+            calibration::check(subject, columns, checklist)
+        }
     }
-    normality::of_groups(case, ledger);
-    labels::check(case, ledger);
+    normality::of_groups(subject, checklist);
+    labels::check(subject, checklist);
     if let Some(columns) = columns {
-        collinearity::check(case, columns, model, ledger);
+        collinearity::check(subject, columns, model, checklist);
     }
     // A normal outcome's own residuals are shown with the model.
-    if family != FamilyName::Gaussian {
-        let details = &mut ledger.results.details;
+    if !family.is_linear() {
+        let details = &mut checklist.results.details;
         details.residuals = scatter(residuals.against(|row| residuals.predictors[(0, row)]));
         details.quantiles = normal_quantiles(residuals.values.iter().map(|&value| (value, 1.0)));
     }

@@ -1,9 +1,9 @@
 //! Whether the residuals and the group effects are normal.
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::describe::normal_quantiles;
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, Departure, warning_if};
 use crate::diagnose::statistics::Normality;
-use crate::inference::normal_quantiles;
 use crate::results::Code;
 use crate::results::diagnostics::GroupQuantiles;
 use crate::spec::CheckName;
@@ -23,8 +23,8 @@ fn departure(about: String, values: Vec<f64>) -> Option<Departure<Normality>> {
     })
 }
 
-pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let Some(found) = (case.draws).test(|draw| departure(String::new(), draw.values.clone()))
+pub(super) fn of_residuals(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    let Some(found) = (subject.draws).test(|draw| departure(String::new(), draw.values.clone()))
     else {
         return;
     };
@@ -43,17 +43,17 @@ pub(super) fn of_residuals(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         1.0 - found.size
     );
     let remark = (Code::NonNormalResiduals, warning_if(is_doubt), message);
-    ledger.enter(
+    checklist.enter(
         CheckName::ResidualNormality,
         &found,
         found.exceeds(VISIBLE).then_some(remark),
     );
 }
 
-pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let design = &case.fitted.design;
+pub(super) fn of_groups(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    let design = &subject.fitted.design;
     let mut departures = Vec::new();
-    for (term, layout) in case
+    for (term, layout) in subject
         .working
         .terms
         .iter()
@@ -67,9 +67,9 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             .enumerate()
             .filter(|(k, _)| term.varies[*k])
         {
-            let draws: Vec<Vec<f64>> = case.draws.each(|draw| {
+            let draws: Vec<Vec<f64>> = subject.draws.each(|draw| {
                 let groups = draw.effects[term.range.clone()].chunks(term.width);
-                let sized = groups.zip(&case.nesting.sizes[term.grouping]);
+                let sized = groups.zip(&subject.nesting.sizes[term.grouping]);
                 let present = sized.filter(|(_, size)| **size > 0.0);
                 present.map(|(effects, _)| effects[k]).collect()
             });
@@ -80,11 +80,15 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
             if let Some(found) = Departure::median(each.collect()) {
                 departures.push(found);
                 let grouping = grouping.clone();
-                ledger.results.details.group_quantiles.push(GroupQuantiles {
-                    grouping,
-                    term: name,
-                    scatter,
-                });
+                checklist
+                    .results
+                    .details
+                    .group_quantiles
+                    .push(GroupQuantiles {
+                        grouping,
+                        term: name,
+                        scatter,
+                    });
             }
         }
     }
@@ -101,7 +105,7 @@ pub(super) fn of_groups(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     );
     let severity = warning_if(found.size >= GROSS);
     let remark = (Code::NonNormalGroupEffects, severity, message);
-    ledger.enter(
+    checklist.enter(
         CheckName::GroupNormality,
         &found,
         found.exceeds(VISIBLE).then_some(remark),

@@ -1,12 +1,12 @@
 //! Rows that lie further from the model than the furthest of so many should.
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, Departure, warning_if};
 use crate::numeric::dense::{column, dot, largest_magnitude};
 use crate::numeric::distributions::{critical_value, t_two_sided};
 use crate::results::Code;
 use crate::results::diagnostics::Outlier;
-use crate::spec::{CheckName, FamilyName};
+use crate::spec::CheckName;
 
 /// How often a right model has a row listed.
 const LISTED_BY_CHANCE: f64 = 0.01;
@@ -21,16 +21,16 @@ fn is_like_a_code(value: f64) -> bool {
     value == -1.0 || value == -9.0 || (2..=9).any(|digits| [1.0, 2.0, 3.0].contains(&gap(digits)))
 }
 
-pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
+pub(super) fn check(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
     // The draw whose furthest row is at the median of their distances.
-    let mut draws = case
+    let mut draws = subject
         .draws
         .each(|draw| (largest_magnitude(&draw.values), draw));
     draws.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (fitted, (furthest, residuals)) = (case.fitted, draws[draws.len() / 2]);
+    let (fitted, (furthest, residuals)) = (subject.fitted, draws[draws.len() / 2]);
     let (matrices, values) = (&fitted.design.matrices, &residuals.values);
     let (n, squares) = (values.len() as f64, dot(values, values));
-    let is_normal = matrices.family.name == FamilyName::Gaussian;
+    let is_normal = matrices.family.is_linear();
     let others = n - fitted.fit.rank() as f64 - 1.0;
     let df = if is_normal { others } else { f64::INFINITY };
     // Against the spread of the other rows, so that a row cannot hide behind its own effect on
@@ -65,11 +65,11 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let outlier = |&(row, residual): &(usize, f64)| {
         let mut mean = [0.0];
         family.mean(
-            column(&case.working.predictors, row),
+            column(&subject.working.predictors, row),
             &fitted.fit.parameters,
             &mut mean,
         );
-        let trials = if matrices.family.name == FamilyName::Binomial {
+        let trials = if matrices.family.has_trials() {
             matrices.size(row)
         } else {
             1.0
@@ -84,8 +84,8 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
     let listed: Vec<Outlier> = far.iter().take(MOST_LISTED).filter_map(outlier).collect();
     let is_doubt = distance(furthest) >= GROSS && furthest * furthest >= GROSS_SHARE * squares;
     // In an overdispersed model the far rows are the same fault again, as they are in a long tail.
-    let is_explained =
-        ledger.has(Code::Overdispersion) || (ledger.has(Code::NonNormalResiduals) && !is_doubt);
+    let is_explained = checklist.has(Code::Overdispersion)
+        || (checklist.has(Code::NonNormalResiduals) && !is_doubt);
     let remark = listed.first().filter(|_| !is_explained).map(|first| {
         let rows = match far.len() {
             1 => format!("The row on line {} of the data lies", first.line),
@@ -103,8 +103,8 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         let message = format!("{rows} further from the model than chance allows. {meaning} {advice}");
         (Code::OutlyingRows, warning_if(is_doubt), message)
     });
-    ledger.enter(CheckName::Outliers, &found, remark);
-    if ledger.wants(CheckName::Outliers) {
-        ledger.results.details.outliers = listed;
+    checklist.enter(CheckName::Outliers, &found, remark);
+    if checklist.wants(CheckName::Outliers) {
+        checklist.results.details.outliers = listed;
     }
 }

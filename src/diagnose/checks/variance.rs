@@ -1,14 +1,14 @@
 //! Whether the residuals vary alike, by Levene's test between a factor's levels or a number's thirds.
 
-use crate::diagnose::Case;
-use crate::diagnose::ledger::{Departure, Ledger, warning_if};
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::checklist::{Checklist, Departure, warning_if};
 use crate::diagnose::predictors::{Values, thirds};
 use crate::diagnose::residuals::Residuals;
 use crate::diagnose::statistics::Anova;
 use crate::results::Code;
 use crate::spec::CheckName;
 
-/// The relative spread of the residuals' deviation between classes. Two equal classes reach it
+/// The relative spread of the residuals' standard deviation between classes. Two equal classes reach it
 /// when one varies half as much again as the other.
 const LARGE: f64 = 0.2;
 const FEWEST_IN_A_CLASS: usize = 8;
@@ -47,9 +47,9 @@ fn test(residuals: &Residuals, about: &str, classes: &[u32]) -> Option<Departure
     })
 }
 
-pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
-    let (draws, rows) = (&case.draws, &case.draws.first().rows);
-    let by_predictor = case.predictors.iter().filter_map(|predictor| {
+pub(super) fn check(subject: &ModelUnderCheck<'_>, checklist: &mut Checklist<'_>) {
+    let (draws, rows) = (&subject.draws, &subject.draws.first().rows);
+    let by_predictor = subject.predictors.iter().filter_map(|predictor| {
         let classes = match &predictor.values {
             Values::Numbers(values) => &classes(values, rows),
             Values::Levels(codes) => codes,
@@ -64,7 +64,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         "" => "the fitted value".into(),
         term => format!("`{term}`"),
     };
-    let is_robust = case.has_robust_errors();
+    let is_robust = subject.has_robust_errors();
     let meaning = match is_robust {
         true => "The robust standard errors allow for that.",
         false => "The coefficients stand, but their standard errors may be too small or too large.",
@@ -77,7 +77,7 @@ pub(super) fn check(case: &Case<'_>, ledger: &mut Ledger<'_>) {
         "The residuals spread {times} times as widely at some values of {place} as at others. {meaning}"
     );
     let remark = (Code::UnequalVariance, warning_if(!is_robust), message);
-    ledger.enter(
+    checklist.enter(
         CheckName::EqualVariance,
         &found,
         found.exceeds(LARGE).then_some(remark),

@@ -1,23 +1,24 @@
 //! How much each group moves the coefficients: approximated for all, and refitted for the worst.
 
+mod assessment;
 mod metric;
 mod one_step;
 mod refits;
-mod verdict;
 
 pub(super) use metric::Metric;
 
 use self::one_step::OneStep;
 use self::refits::{Refit, WithoutGroups};
-use self::verdict::Judge;
-use super::Case;
-use super::ledger::Ledger;
-use super::working::Columns;
+use super::ModelUnderCheck;
+use super::checklist::Checklist;
+use super::projection::Columns;
+use crate::describe::scatter;
 use crate::fit::{Executor, State};
-use crate::inference::{Options, scatter};
+use crate::inference::Options;
 use crate::results::diagnostics::{Influence, LeftOut};
 use crate::results::{Model, finite};
 use crate::spec::CheckName;
+use assessment::Assessor;
 
 const FEWEST_REFITS: usize = 10;
 /// More groups are refitted while their refits hold no more rows than this in all: by default, and
@@ -27,36 +28,36 @@ const CHEAP_ROWS_IF_ASKED: usize = 500_000;
 const SHOWN: usize = 5;
 
 pub(super) fn check(
-    case: &Case<'_>,
+    subject: &ModelUnderCheck<'_>,
     columns: &Columns,
     model: &mut Model,
     options: &Options,
     executor: &Executor,
-    ledger: &mut Ledger<'_>,
+    checklist: &mut Checklist<'_>,
 ) {
-    if !ledger.wants(CheckName::Influence) {
+    if !checklist.wants(CheckName::Influence) {
         return;
     }
-    let (fitted, design) = (case.fitted, &case.fitted.design);
+    let (fitted, design) = (subject.fitted, &subject.fitted.design);
     let metric = Metric::of(&fitted.fit);
     let names = design.names_by_equation(&design.fixed);
-    let mut judge = Judge::new(case, model, &names, options.confidence);
+    let mut assessor = Assessor::new(subject, model, &names, options.confidence);
     let cheap_rows = if fitted.spec.group_effects {
         CHEAP_ROWS_IF_ASKED
     } else {
         CHEAP_ROWS
     };
-    let n_refits = ledger
+    let n_refits = checklist
         .keys
         .refits
         .unwrap_or(FEWEST_REFITS.max(cheap_rows / design.matrices.n_rows()));
 
-    for index in case.nesting.as_written() {
+    for index in subject.nesting.as_written() {
         let (name, levels) = (&design.groups[index].name, &design.groups[index].levels);
-        let step = OneStep::new(case, columns, index);
+        let step = OneStep::new(subject, columns, index);
         let mut distances = step.distances();
         let mut ranked: Vec<usize> = (0..levels.len())
-            .filter(|&group| case.nesting.sizes[index][group] > 0.0)
+            .filter(|&group| subject.nesting.sizes[index][group] > 0.0)
             .collect();
         let rank = |groups: &mut Vec<usize>, distances: &[f64]| {
             groups.sort_by(|&a, &b| distances[b].total_cmp(&distances[a]))
@@ -85,9 +86,9 @@ pub(super) fn check(
                 }
             }
             rank(&mut ranked, &distances);
-            judge.weigh(index, &step, &refits);
+            assessor.weigh(index, &step, &refits);
         }
-        judge.note_largest(name, distances[ranked[0]]);
+        assessor.note_largest(name, distances[ranked[0]]);
 
         let left_out = |group: usize| {
             let refit = refits
@@ -108,19 +109,19 @@ pub(super) fn check(
                 level: levels[group].clone(),
                 distance: distances[group],
                 shifts: names.iter().enumerate().filter_map(shift).collect(),
-                reversals: judge.reversals(index, group),
+                reversals: assessor.reversals(index, group),
             }
         };
         let shown = ranked
             .iter()
             .enumerate()
-            .filter(|&(rank, &group)| rank < SHOWN || judge.is_cited(index, group));
+            .filter(|&(rank, &group)| rank < SHOWN || assessor.is_cited(index, group));
         let points: Vec<(f64, f64)> = ranked
             .iter()
             .zip(1..)
             .map(|(&group, rank)| (f64::from(rank), distances[group]))
             .collect();
-        ledger.results.details.influence.push(Influence {
+        checklist.results.details.influence.push(Influence {
             grouping: name.clone(),
             distances: scatter(points),
             n_refitted: refits.len(),
@@ -148,11 +149,11 @@ pub(super) fn check(
                 (levels[*group].clone(), estimated.map(change).collect())
             };
             refits.sort_by_key(|(group, _)| *group);
-            ledger
+            checklist
                 .results
                 .changes
                 .insert(name.clone(), refits.iter().map(changes).collect());
         }
     }
-    judge.conclude(ledger);
+    assessor.conclude(checklist);
 }

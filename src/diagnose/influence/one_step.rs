@@ -3,8 +3,8 @@
 //! In coordinates where the whole information is the identity, a group with the score `s` and the
 //! share `h` of the information along it moves the coefficients by `−s/(1 − h)`.
 
-use crate::diagnose::Case;
-use crate::diagnose::working::Columns;
+use crate::diagnose::ModelUnderCheck;
+use crate::diagnose::projection::Columns;
 use crate::numeric::dense::{column, column_mut};
 use crate::numeric::{Matrix, Vector};
 
@@ -12,7 +12,7 @@ use crate::numeric::{Matrix, Vector};
 const MOST_SHARE: f64 = 0.9;
 
 pub(super) struct OneStep<'a> {
-    case: &'a Case<'a>,
+    subject: &'a ModelUnderCheck<'a>,
     columns: &'a Columns,
     codes: &'a [u32],
     /// The columns less what the effects that stay would explain: those of outer and crossed groups.
@@ -23,16 +23,16 @@ pub(super) struct OneStep<'a> {
 
 /// Each group's share of the information about the effects of the group that holds it. Those
 /// move too when it leaves, and by much where a class is one of two in its school.
-fn outer_shares(case: &Case<'_>, index: usize) -> Vec<f64> {
-    let (working, matrices) = (&case.working, &case.fitted.design.matrices);
+fn outer_shares(subject: &ModelUnderCheck<'_>, index: usize) -> Vec<f64> {
+    let (working, matrices) = (&subject.working, &subject.fitted.design.matrices);
     let grouping = &matrices.groupings[index];
-    let Some(&outer) = case.nesting.outer[index].last() else {
+    let Some(&outer) = subject.nesting.outer[index].last() else {
         return vec![0.0; grouping.n_levels];
     };
     // Weighted sums over a group's cells: of its own variance, and of what is unknown of the outer effect.
     let mut sums = vec![[0.0; 2]; grouping.n_levels];
     for (k, term) in working.terms.iter().enumerate() {
-        let (estimates, columns) = (&case.fitted.fit.random[k], &matrices.random[k].columns);
+        let (estimates, columns) = (&subject.fitted.fit.random[k], &matrices.random[k].columns);
         let is_outer = term.grouping == outer;
         if !is_outer && term.grouping != index {
             continue;
@@ -63,10 +63,17 @@ fn outer_shares(case: &Case<'_>, index: usize) -> Vec<f64> {
 }
 
 impl<'a> OneStep<'a> {
-    pub(super) fn new(case: &'a Case<'a>, columns: &'a Columns, index: usize) -> Self {
-        let (working, grouping) = (&case.working, &case.fitted.design.matrices.groupings[index]);
+    pub(super) fn new(
+        subject: &'a ModelUnderCheck<'a>,
+        columns: &'a Columns,
+        index: usize,
+    ) -> Self {
+        let (working, grouping) = (
+            &subject.working,
+            &subject.fitted.design.matrices.groupings[index],
+        );
         let leaves_too =
-            |other: usize| other == index || case.nesting.outer[other].contains(&index);
+            |other: usize| other == index || subject.nesting.outer[other].contains(&index);
         let mut partial = columns.reduced.cells.clone();
         let mut scores = Matrix::zeros(partial.ncols(), grouping.n_levels);
         for k in 0..partial.ncols() {
@@ -88,14 +95,14 @@ impl<'a> OneStep<'a> {
         }
         let moves = &columns.whitener * scores;
         let mut step = Self {
-            case,
+            subject,
             columns,
             codes: &grouping.codes,
             partial,
             moves,
         };
         let shares = step.shares(&step.moves);
-        let shares = shares.into_iter().zip(outer_shares(case, index));
+        let shares = shares.into_iter().zip(outer_shares(subject, index));
         for (mut moves, (own, outer)) in step.moves.column_iter_mut().zip(shares) {
             moves /= 1.0 - (own + outer).min(MOST_SHARE);
         }
@@ -104,7 +111,7 @@ impl<'a> OneStep<'a> {
 
     /// Each group's share of the information along its own whitened direction.
     fn shares(&self, directions: &Matrix) -> Vec<f64> {
-        let working = &self.case.working;
+        let working = &self.subject.working;
         let group = |cell: usize| self.codes[cell / working.n_equations] as usize;
         let coefficients = &self.columns.whitener * directions;
         let along = |columns: &Matrix| {

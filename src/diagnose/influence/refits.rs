@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::metric::factor;
-use crate::Result;
 use crate::design::Matrices;
 use crate::fit::engine::Problem;
 use crate::fit::linear::Deletion;
 use crate::fit::{Executor, Fit, Job, Request, State};
-use crate::numeric::parallel;
-use crate::spec::FamilyName;
+use crate::numeric::Digest;
+use crate::replicate::{self, Attempt, Replication};
+use crate::{Error, Result};
 
 /// The refits of one grouping.
 #[derive(Serialize)]
@@ -38,6 +38,30 @@ fn sorted_by_group(matrices: &Matrices) -> Matrices {
     matrices.select_rows(&matrices.rows_by(&groupings))
 }
 
+/// A number of refits, and what makes each.
+struct Deletions<'a>(usize, &'a (dyn Fn(usize) -> Result<Refit> + Sync));
+
+impl Replication for Deletions<'_> {
+    const KIND: &'static str = "refits without a group";
+    type Summary = Vec<Attempt<Refit>>;
+
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn batch_size(&self) -> usize {
+        1
+    }
+
+    fn content(&self) -> Digest {
+        unreachable!("they are run with no store")
+    }
+
+    fn batch(&self, _: std::ops::Range<usize>, _: &Executor) -> impl FnMut(usize) -> Result<Refit> {
+        self.1
+    }
+}
+
 impl Job for WithoutGroups {
     const KIND: &'static str = "influence";
     /// None where the other groups cannot identify the model.
@@ -45,7 +69,7 @@ impl Job for WithoutGroups {
 
     fn run(&self, executor: &Executor) -> Result<Self::Output> {
         let request = &self.request;
-        let is_linear = request.matrices.family.name == FamilyName::Gaussian;
+        let is_linear = request.matrices.family.is_linear();
         let problem = is_linear
             .then(|| Problem::new(&request.matrices))
             .transpose()?;
@@ -81,18 +105,16 @@ impl Job for WithoutGroups {
             .as_ref()
             .map_or_else(|| fit_to(matrices.clone()), Deletion::with_all)?;
         let with_all = std_errors(&with_all).unwrap_or_default();
-        let done = executor.progress("refits without a group", self.groups.len() as u64);
-        let refit = |&group: &usize| {
+        let refit = |number: usize| {
+            let group = self.groups[number];
             let fit = deletion
                 .as_ref()
-                .and_then(|deletion| deletion.without(self.grouping, group))
-                .unwrap_or_else(|| from_rows(group))
-                .ok()
-                .filter(|fit| fit.search.converged || fit.nodes.is_some());
-            done();
-            let fit = fit?;
-            Some(Refit {
-                error_ratios: std_errors(&fit)?
+                .and_then(|deletion| deletion.without(self.grouping, group));
+            let fit = fit.unwrap_or_else(|| from_rows(group))?;
+            let errors = std_errors(&fit).filter(|_| fit.search.converged || fit.nodes.is_some());
+            let errors = errors.ok_or_else(|| Error::new("the refit did not converge"))?;
+            Ok(Refit {
+                error_ratios: errors
                     .iter()
                     .zip(&with_all)
                     .map(|(new, old)| new / old)
@@ -101,6 +123,12 @@ impl Job for WithoutGroups {
                 states: fit.states,
             })
         };
-        Ok(parallel::map(self.groups.iter(), refit))
+        // The refits share a costly set-up, so they are stored as one job and not one by one.
+        let unstored = Executor {
+            store: None,
+            ..executor.clone()
+        };
+        let refits = replicate::run(&Deletions(self.groups.len(), &refit), &unstored)?;
+        Ok(refits.into_iter().map(Attempt::ok).collect())
     }
 }

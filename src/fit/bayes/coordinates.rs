@@ -43,7 +43,7 @@ pub(super) struct Coordinates {
     /// Whether the rest of the free parameters must rise.
     ordered: bool,
     /// The standard deviations at zero, block after block.
-    deviations: Vec<f64>,
+    std_devs: Vec<f64>,
     pub(super) dimension: usize,
 }
 
@@ -53,13 +53,13 @@ impl Coordinates {
         whitening: Matrix,
         ordered: bool,
         covariances: &[Matrix],
-        least_deviation: f64,
+        least_std_dev: f64,
     ) -> Self {
         let variances = covariances
             .iter()
             .flat_map(|covariance| (0..covariance.nrows()).map(|i| covariance[(i, i)]));
-        let deviations = variances
-            .map(|variance| variance.max(0.0).sqrt().max(least_deviation))
+        let std_devs = variances
+            .map(|variance| variance.max(0.0).sqrt().max(least_std_dev))
             .collect();
         let n_entries: usize = covariances
             .iter()
@@ -70,7 +70,7 @@ impl Coordinates {
             centre,
             whitening,
             ordered,
-            deviations,
+            std_devs,
         }
     }
 
@@ -88,9 +88,9 @@ impl Coordinates {
                 free[k] += position[k];
             }
         }
-        let (mut rest, mut deviations) = (&position[n_free..], self.deviations.iter());
+        let (mut rest, mut std_devs) = (&position[n_free..], self.std_devs.iter());
         for root in &mut values.roots {
-            for (i, deviation) in (0..root.nrows()).zip(&mut deviations) {
+            for (i, std_dev) in (0..root.nrows()).zip(&mut std_devs) {
                 let own;
                 (own, rest) = rest.split_at(i + 1);
                 log_jacobian += (i + 1) as f64 * own[0];
@@ -99,7 +99,7 @@ impl Coordinates {
                     log_jacobian += (i - j) as f64 * left.ln();
                     (y.tanh(), left)
                 });
-                correlation_root(root, i, deviation * own[0].exp(), partials);
+                correlation_root(root, i, std_dev * own[0].exp(), partials);
             }
         }
         log_jacobian

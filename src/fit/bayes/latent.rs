@@ -3,7 +3,7 @@
 //! The sampler's coordinates `z` give the effects `u = L⁻ᵀ (L⁻¹ Λᵀ r + z)`. That is their exact
 //! conditional distribution in a normal model that stands in for this one, whose products `A` and
 //! sums `r` are those of the Laplace fit. A group with little data is then not centred, one with
-//! much is centred, and each is as far between as its own data say. The stand-in only shapes the
+//! much is centred, and each is as far between as its own data say. The normal approximation only shapes the
 //! coordinates: the density is the model's own.
 
 use rand_chacha::ChaCha8Rng;
@@ -12,7 +12,7 @@ use super::coordinates::Values;
 use super::density::{Likelihood, add_root_slopes, set_roots};
 use crate::family::Derivatives;
 use crate::fit::engine::{Layout, Roots, System};
-use crate::fit::generalized::{BATCH, Outcomes, StandIn};
+use crate::fit::generalized::{BATCH, NormalApproximation, Outcomes};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, column, dot, sum};
 use crate::numeric::parallel::pieces;
@@ -32,15 +32,19 @@ pub(super) struct Latent<'a> {
 }
 
 impl<'a> Latent<'a> {
-    /// `layout` is the stand-in's own.
-    pub(super) fn new(outcomes: &'a Outcomes<'a>, layout: &'a Layout, stand_in: StandIn) -> Self {
+    /// `layout` is the normal approximation's own.
+    pub(super) fn new(
+        outcomes: &'a Outcomes<'a>,
+        layout: &'a Layout,
+        approximation: NormalApproximation,
+    ) -> Self {
         let (shape, mut system) = (outcomes.problem.shape, System::new(layout));
-        system.products = stand_in.products;
+        system.products = approximation.products;
         Self {
             outcomes,
             system,
-            base: stand_in.sums,
-            coupling: stand_in.coupling,
+            base: approximation.sums,
+            coupling: approximation.coupling,
             roots: Roots::of_levels(layout.squares()),
             vectors: std::array::from_fn(|_| vec![0.0; layout.n_effects]),
             predictors: vec![0.0; BATCH * shape.predictors],

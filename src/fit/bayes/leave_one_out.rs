@@ -55,6 +55,7 @@ impl Job for LeaveOneOut<'_> {
         let blocks = parallel::map(pieces(0..matrices.n_rows(), 128), |rows| {
             let block = matrices.select_rows(&rows.collect::<Vec<_>>());
             let sizes = block
+                .weights
                 .sizes
                 .clone()
                 .unwrap_or_else(|| vec![1.0; block.n_rows()]);

@@ -1,7 +1,7 @@
 //! Samples the posterior.
 //!
 //! 1. `prior` joins the user's priors with the defaults.
-//! 2. `model` takes a Laplace fit as a preview, from which `coordinates` and `latent` make the
+//! 2. `model` takes a Laplace fit as a pilot, from which `coordinates` and `latent` make the
 //!    posterior as near a standard normal as they can. A normal outcome is `collapsed` instead.
 //! 3. Each `chain` runs the No-U-Turn sampler on that `density`, and their draws are the `posterior`.
 

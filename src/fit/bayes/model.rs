@@ -8,10 +8,9 @@ use super::prior::JointPrior;
 use crate::Result;
 use crate::fit::Request;
 use crate::fit::engine::Problem;
-use crate::fit::generalized::{Outcomes, Preview};
+use crate::fit::generalized::{Outcomes, PilotFit};
 use crate::fit::optimise::inverse_root;
 use crate::numeric::Matrix;
-use crate::spec::FamilyName;
 
 /// A dense tail whose cube is this many times the rows costs more to factor than the longer
 /// trajectories of sampling its effects.
@@ -29,29 +28,29 @@ pub(super) fn with_density<T>(
         problem.matrices.family.name,
     );
     let layout = problem.layout.cheap_to_factor()?;
-    let preview = Preview::new(&outcomes, &layout)?;
+    let pilot = PilotFit::new(&outcomes, &layout)?;
 
     let p = problem.fixed.first_free(problem.shape.predictors);
-    let information = preview.information + prior.information(preview.free.len());
+    let information = pilot.information + prior.information(pilot.free.len());
     let whitening = inverse_root(
         information.view((0, 0), (p, p)).into(),
         &Matrix::zeros(0, 0),
     )
     .0;
-    let unit = if family == FamilyName::Gaussian {
-        preview.free[p].exp()
+    let unit = if family.is_linear() {
+        pilot.free[p].exp()
     } else {
         1.0
     };
     let coordinates = Coordinates::new(
-        preview.free,
+        pilot.free,
         whitening,
-        family == FamilyName::Ordinal,
-        &preview.covariances,
+        family.has_thresholds(),
+        &pilot.covariances,
         0.1 * unit,
     );
     let density = |likelihood| Density::new(problem, &prior, &coordinates, likelihood);
-    if family == FamilyName::Gaussian
+    if family.is_linear()
         && problem.layout.pattern.tail().pow(3) < DEAREST_TAIL * outcomes.values.len()
     {
         let collapsed = Collapsed::new(problem)?;
@@ -59,7 +58,7 @@ pub(super) fn with_density<T>(
             density(Box::new(collapsed.clone()) as Box<dyn Likelihood>)
         }));
     }
-    let latent = Latent::new(&outcomes, &layout, preview.stand_in);
+    let latent = Latent::new(&outcomes, &layout, pilot.approximation);
     Ok(work(&prior, &|| {
         density(Box::new(latent.clone()) as Box<dyn Likelihood>)
     }))

@@ -21,7 +21,7 @@ impl Problem<'_> {
             parameters: coefficients.split_off(coefficients.len() - self.shape.parameters),
             coefficients,
             states,
-            blind_spots: self
+            null_directions: self
                 .fixed
                 .aliased
                 .iter()
@@ -85,8 +85,8 @@ impl Problem<'_> {
 
     /// How each term's covariance matrix moves with each column of changes to a point.
     pub fn covariance_factors(&self, space: &Space, changes: &Matrix) -> Vec<Matrix> {
-        let room = |term: &Term| Matrix::zeros(term.to_user.nrows().pow(2), changes.ncols());
-        let mut factors: Vec<Matrix> = self.terms.iter().map(room).collect();
+        let scratch = |term: &Term| Matrix::zeros(term.to_user.nrows().pow(2), changes.ncols());
+        let mut factors: Vec<Matrix> = self.terms.iter().map(scratch).collect();
         for (k, change) in changes.column_iter().enumerate() {
             for (factor, moved) in
                 factors

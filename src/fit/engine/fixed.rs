@@ -3,14 +3,12 @@
 //! The *free* parameters of a search are the coefficients of orthonormal columns, predictor after
 //! predictor, and then the family's parameters. The user's estimates are a linear map of them.
 
-use super::problem::in_order;
 use crate::design::Matrices;
 use crate::family::Shape;
-use crate::fit::{BlindSpot, State};
-use crate::numeric::Matrix;
+use crate::fit::{NullDirection, State};
 use crate::numeric::dense::{column, dot, sum};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use crate::spec::FamilyName;
+use crate::numeric::{Matrix, parallel};
 
 /// The orthonormal columns of every predictor.
 #[derive(Debug)]
@@ -25,7 +23,7 @@ pub struct Fixed {
     /// Turns those back.
     pub from_user: Matrix,
     /// Each aliased coefficient, with the direction that it leaves open.
-    pub aliased: Vec<(usize, BlindSpot)>,
+    pub aliased: Vec<(usize, NullDirection)>,
     /// `½ log det` of the map from the first equation's coefficients, which REML needs.
     pub log_scale: f64,
 }
@@ -39,15 +37,15 @@ impl Fixed {
         weights: Option<&[f64]>,
     ) -> Self {
         // Thresholds stand in for an intercept: the columns are centred, and the thresholds shifted.
-        let lead = usize::from(matrices.family.name == FamilyName::Ordinal);
+        let lead = usize::from(matrices.family.has_thresholds());
         let decompose = |columns: &Matrix, lead: usize| {
             Orthogonal::new(in_order(lead, columns, order), weights, LEAST_OWN_SHARE)
         };
         let mut parts = vec![decompose(&matrices.fixed, lead)];
         parts.extend(
             matrices
-                .zero_inflation
-                .iter()
+                .other_parts
+                .values()
                 .map(|columns| decompose(columns, 0)),
         );
 
@@ -87,7 +85,7 @@ impl Fixed {
                 direction[n_user - lead * shape.parameters..].fill(-combination[0]);
                 aliased.push((
                     user + culprit - lead,
-                    BlindSpot {
+                    NullDirection {
                         state: State::Aliased,
                         direction,
                     },
@@ -146,4 +144,23 @@ impl Fixed {
     pub fn first_free(&self, predictor: usize) -> usize {
         (0..predictor).map(|k| self.basis(k).ncols()).sum()
     }
+}
+
+/// So many columns of ones, and then these columns with their rows in the given order.
+pub(super) fn in_order(n_ones: usize, columns: &Matrix, order: Option<&[u32]>) -> Matrix {
+    let (n, p) = columns.shape();
+    let mut cells = vec![0.0; n * (n_ones + p)];
+    let (ones, rest) = cells.split_at_mut(n * n_ones);
+    ones.fill(1.0);
+    for (to, from) in rest
+        .chunks_mut(n.max(1))
+        .zip(columns.as_slice().chunks(n.max(1)))
+    {
+        // An intercept is in every order already.
+        match order.filter(|_| from.iter().any(|value| *value != from[0])) {
+            Some(order) => parallel::set(to, |place| from[order[place] as usize]),
+            None => parallel::set(to, |row| from[row]),
+        }
+    }
+    Matrix::from_vec(n, n_ones + p, cells)
 }

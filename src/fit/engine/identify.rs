@@ -8,7 +8,6 @@ use super::{Problem, System};
 use crate::design::Structure;
 use crate::numeric::Matrix;
 use crate::numeric::dense::{column, dot, lower_triangle};
-use crate::spec::FamilyName;
 use crate::{Error, Result};
 
 /// The share of a matrix's squared size that must be its own.
@@ -18,10 +17,7 @@ const LEAST_SHARE: f64 = 1e-11;
 pub fn identify(problem: &Problem<'_>, scaled: bool) -> Result<()> {
     let (matrices, layout) = (problem.matrices, &problem.layout);
     let (n_obs, rank) = (matrices.n_obs(), problem.fixed.basis(0).ncols());
-    let continuous = matches!(
-        matrices.family.name,
-        FamilyName::Gaussian | FamilyName::Gamma
-    );
+    let continuous = matrices.family.is_continuous();
     if (continuous || scaled) && n_obs <= rank as f64 {
         let cause = format!(
             "the model has as many coefficients as observations ({n_obs}), so the residual variance cannot be identified"
@@ -41,11 +37,13 @@ pub fn identify(problem: &Problem<'_>, scaled: bool) -> Result<()> {
     );
 
     // A count has a known level-1 variance, so an effect for each row can be told from it.
-    let single_trial = matrices.sizes.iter().flatten().all(|size| *size == 1.0);
-    let counts = matches!(
-        matrices.family.name,
-        FamilyName::Poisson | FamilyName::NegativeBinomial
-    );
+    let single_trial = matrices
+        .weights
+        .sizes
+        .iter()
+        .flatten()
+        .all(|size| *size == 1.0);
+    let counts = matrices.family.is_count();
     let has_residual = continuous || scaled || (!counts && single_trial);
     let (gram, owners) = inner_products(problem, &system.products, has_residual);
     if let Some((culprit, by_residual)) = first_dependent(gram) {
@@ -175,7 +173,7 @@ fn indistinct(problem: &Problem<'_>, term: usize, by_residual: bool) -> Error {
 /// Refuses a random term all of whose effects the fixed columns have taken already.
 fn check_fixed_part(problem: &Problem<'_>, products: &[f64]) -> Result<()> {
     let (layout, basis) = (&problem.layout, problem.fixed.basis(0));
-    let thresholds = problem.matrices.family.name == FamilyName::Ordinal;
+    let thresholds = problem.matrices.family.has_thresholds();
     let weight = |row: usize| problem.weights.as_ref().map_or(1.0, |weights| weights[row]);
     let n_occupied = |level: usize| {
         let pair = &layout.pairs[level];

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use super::fixed::in_order;
 use super::{Block, Fixed, Layout, Level, Roots};
 use crate::design::{Grouping, Matrices, RandomTerm, Structure};
 use crate::family::{Family, Shape};
@@ -10,7 +11,6 @@ use crate::fit::optimise::Space;
 use crate::numeric::dense::{column, dot};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::numeric::{Matrix, Vector, parallel};
-use crate::spec::FamilyName;
 use crate::{Error, Result};
 
 /// All that a likelihood needs of a design.
@@ -56,13 +56,9 @@ impl<'a> Problem<'a> {
         let order = matrices.order_by(&Vec::from_iter(sort_by.rev().copied()));
         let order_of_rows = order.as_deref();
 
-        let precisions = matrices
-            .sizes
-            .as_ref()
-            .filter(|_| matrices.family.name == FamilyName::Gaussian);
-        let weights = match (&matrices.frequencies, precisions) {
-            (Some(a), Some(b)) => Some(a.iter().zip(b).map(|(a, b)| a * b).collect()),
-            (a, b) => a.as_ref().or(b).cloned(),
+        let weights = match matrices.family.is_linear() {
+            true => matrices.weights.products(),
+            false => matrices.weights.frequencies.clone(),
         };
         let weights = weights.map(|weights: Vec<f64>| sorted(&weights, order_of_rows).into_owned());
         let (fixed, random) = parallel::join(
@@ -209,25 +205,6 @@ where
     order.map_or(values.into(), |order| {
         parallel::collect(order.len(), |place| values[order[place] as usize]).into()
     })
-}
-
-/// So many columns of ones, and then these columns with their rows in the given order.
-pub(super) fn in_order(n_ones: usize, columns: &Matrix, order: Option<&[u32]>) -> Matrix {
-    let (n, p) = columns.shape();
-    let mut cells = vec![0.0; n * (n_ones + p)];
-    let (ones, rest) = cells.split_at_mut(n * n_ones);
-    ones.fill(1.0);
-    for (to, from) in rest
-        .chunks_mut(n.max(1))
-        .zip(columns.as_slice().chunks(n.max(1)))
-    {
-        // An intercept is in every order already.
-        match order.filter(|_| from.iter().any(|value| *value != from[0])) {
-            Some(order) => parallel::set(to, |place| from[order[place] as usize]),
-            None => parallel::set(to, |row| from[row]),
-        }
-    }
-    Matrix::from_vec(n, n_ones + p, cells)
 }
 
 /// The groupings that random terms use, with the most groups first, and whether they nest so.

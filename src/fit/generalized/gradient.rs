@@ -1,8 +1,18 @@
 //! The exact gradient of any approximation that is made around the conditional modes.
 //!
-//! Such an objective depends on a parameter directly, through the precision `M` whose weights move
-//! with the linear predictors, and through the modes `û`, which solve `Λᵀ Zᵀ l′ = û`. Each method
-//! gives its direct derivatives, and the chain rule here, run backwards, adds the other two paths.
+//! The group effects are `b = Λ u`, with `u` standard normal. Let `l` be the rows' log-densities as
+//! functions of their linear predictors `η = X β + Z Λ u`, and `W = −l″`. The modes `û` solve
+//! `Λᵀ Zᵀ l′ = û`, and their precision is `M = Λᵀ Zᵀ W Z Λ + I`. An objective `f(θ, û, M)`, such as
+//! Laplace's `−Σ l + ½ ûᵀû + ½ log det M`, then has the gradient
+//!
+//! ```text
+//! df/dθ = ∂f/∂θ + tr(∂f/∂M · ∂M/∂θ) + vᵀ ∂(Λᵀ Zᵀ l′)/∂θ,
+//!     v = M⁻¹ (∂f/∂û + tr(∂f/∂M · ∂M/∂û)).
+//! ```
+//!
+//! The last term is the path through the modes, by the implicit function theorem, and needs one
+//! solve for all of `θ` (Kristensen et al. 2016). Each method gives its partial
+//! derivatives, and this module adds the paths through `W` and `û`.
 
 use super::modes::Modes;
 use super::rows::BATCH;
@@ -69,14 +79,14 @@ impl Modes<'_> {
         parallel::fill(by_argument, ROWS_PER_TASK * stride, |start, out| {
             let task = start / stride..(start + out.len()) / stride;
             let length = task.len().min((BATCH / square).max(8));
-            let mut room =
+            let mut scratch =
                 vec![0.0; length * (square + stride + stride * stride + square * stride)];
             for (rows, out) in pieces(task, length).zip(out.chunks_mut(length * stride)) {
                 let n = rows.len();
-                let (variances, room) = room.split_at_mut(n * square);
-                let (first, room) = room.split_at_mut(n * stride);
-                let (second, room) = room.split_at_mut(n * stride * stride);
-                let third = &mut room[..n * square * stride];
+                let (variances, scratch) = scratch.split_at_mut(n * square);
+                let (first, scratch) = scratch.split_at_mut(n * stride);
+                let (second, scratch) = scratch.split_at_mut(n * stride * stride);
+                let third = &mut scratch[..n * square * stride];
                 layout.quadratic_forms(&covariances, rows.start, variances);
                 let predictors =
                     &self.predictors[rows.start * shape.predictors..rows.end * shape.predictors];
@@ -118,13 +128,13 @@ impl Modes<'_> {
         let tasks = pieces(0..outcomes.values.len(), ROWS_PER_TASK)
             .zip(by_argument.chunks_mut(ROWS_PER_TASK * stride));
         let parts = parallel::map(tasks, |(task, by_argument)| {
-            let (mut gradient, mut room) = (
+            let (mut gradient, mut scratch) = (
                 vec![0.0; self.free.len()],
                 vec![0.0; task.len().min(BATCH) * equations],
             );
             for (rows, out) in pieces(task, BATCH).zip(by_argument.chunks_mut(BATCH * stride)) {
                 let (moved, second) = (
-                    &mut room[..rows.len() * equations],
+                    &mut scratch[..rows.len() * equations],
                     &self.second[rows.start * stride * stride..],
                 );
                 moved.fill(0.0);

@@ -203,9 +203,9 @@ impl Objective for Marginal<'_> {
             self.modes.outcomes.problem.shape.predictors,
         );
         let of_task = |task| {
-            let (mut reach, mut room) = (0.0, vec![0.0; BATCH * stride]);
+            let (mut reach, mut scratch) = (0.0, vec![0.0; BATCH * stride]);
             for rows in pieces(task, BATCH) {
-                let changes = &mut room[..rows.len() * stride];
+                let changes = &mut scratch[..rows.len() * stride];
                 outcomes.write_predictors(step, None, rows.start, changes);
                 reach = largest_magnitude(changes).max(reach);
             }
@@ -213,5 +213,17 @@ impl Objective for Marginal<'_> {
         };
         let of_rows = parallel::map(pieces(0..outcomes.values.len(), ROWS_PER_TASK), of_task);
         largest_magnitude(&of_rows).max(largest_magnitude(outcomes.parameters(step)))
+    }
+}
+
+impl Integration {
+    /// That of a fit's own likelihood.
+    pub fn of(fit: &crate::fit::Fit) -> Self {
+        use crate::spec::Method;
+        match (fit.method, fit.nodes) {
+            (Method::Agq, Some(nodes)) => Self::Quadrature(nodes),
+            (Method::Laplace6, _) => Self::SixthOrder,
+            _ => Self::Laplace,
+        }
     }
 }

@@ -8,8 +8,8 @@ mod gradient;
 mod marginal;
 mod modes;
 mod nodes;
+mod pilot;
 mod pql;
-mod preview;
 mod quadrature;
 mod restricted;
 mod rows;
@@ -20,7 +20,7 @@ mod unbounded;
 pub use clusters::cluster_scores;
 pub use marginal::{Integration, Marginal};
 pub(super) use nodes::spare_nodes;
-pub use preview::{Preview, StandIn};
+pub use pilot::{NormalApproximation, PilotFit};
 pub(super) use rows::BATCH;
 pub use rows::Outcomes;
 

@@ -39,7 +39,7 @@ pub(super) struct Modes<'a> {
 }
 
 /// The parts of the Laplace approximation.
-pub(super) struct Peak {
+pub(super) struct LaplaceTerms {
     /// The rows' log-density, less `½ uᵀu`.
     pub(super) height: f64,
     /// `½ log det M`.
@@ -77,7 +77,7 @@ impl<'a> Modes<'a> {
     }
 
     /// Finds the modes for these free parameters and roots.
-    pub(super) fn find(&mut self, free: &[f64], roots: Roots) -> Option<Peak> {
+    pub(super) fn find(&mut self, free: &[f64], roots: Roots) -> Option<LaplaceTerms> {
         self.roots = roots;
         let predicted = std::mem::take(&mut self.settled) && self.predict(free).is_some();
         self.free = free.to_vec();
@@ -109,7 +109,7 @@ impl<'a> Modes<'a> {
         Some(())
     }
 
-    fn climb(&mut self) -> Option<Peak> {
+    fn climb(&mut self) -> Option<LaplaceTerms> {
         let (layout, stride) = (
             &self.outcomes.problem.layout,
             self.outcomes.problem.shape.arguments(),
@@ -150,7 +150,7 @@ impl<'a> Modes<'a> {
             self.system.cholesky.solve(&mut step);
             let distance = dot(&slope, &step);
             if distance < TOLERANCE || (distance < 1e-9 && distance > 0.1 * last_distance) {
-                return log_det.map(|log_det| Peak { height, log_det });
+                return log_det.map(|log_det| LaplaceTerms { height, log_det });
             }
             last_distance = distance;
             layout.multiply(&self.roots.levels, &step, &mut slope);

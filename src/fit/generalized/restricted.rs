@@ -25,7 +25,6 @@ use crate::numeric::dense::{
     cholesky, column, column_mut, eigen, invert_lower, log_diagonal, map_eigenvalues,
 };
 use crate::numeric::{Matrix, Vector};
-use crate::spec::FamilyName;
 
 /// One Newton step is enough if it promises under this gain, and changes no standard error by more
 /// than this share. Its error is then about twice the square of that share.
@@ -59,8 +58,8 @@ impl<'a> Information<'a> {
         let (outcomes, problem) = (modes.outcomes, modes.outcomes.problem);
         let mut system = System::new(&problem.layout);
         let mut second = std::borrow::Cow::Borrowed(&modes.second);
-        if problem.matrices.family.zero_inflated {
-            // A mixture's rows can curve upwards, which would let the determinant reach zero.
+        if !problem.matrices.family.is_exponential() {
+            // Such rows can curve upwards, which would let the determinant reach zero.
             let square = problem.shape.arguments().pow(2);
             for curvature in second.to_mut().iter_mut().step_by(square) {
                 *curvature = curvature.min(0.0);
@@ -108,9 +107,9 @@ impl<'a> Information<'a> {
 /// How many of the free parameters, which come first, place the predictors that have group effects:
 /// the equations' coefficients, and the thresholds of an ordinal model.
 fn n_locations(problem: &Problem<'_>) -> usize {
-    match problem.matrices.family.name {
-        FamilyName::Ordinal => problem.fixed.n_free(),
-        _ => problem.fixed.first_free(problem.shape.equations),
+    match problem.matrices.family.has_thresholds() {
+        true => problem.fixed.n_free(),
+        false => problem.fixed.first_free(problem.shape.equations),
     }
 }
 
@@ -154,10 +153,7 @@ impl<'a> Restriction<'a> {
         }
         let mut information = Information::new(modes, held);
         let fitted = information.at(&modes.roots)?.0;
-        let has_dispersion = matches!(
-            problem.matrices.family.name,
-            FamilyName::Gamma | FamilyName::NegativeBinomial
-        );
+        let has_dispersion = problem.matrices.family.parameter.is_some();
         Some(Self {
             information,
             fitted,

@@ -35,14 +35,14 @@ impl<'a> Outcomes<'a> {
             problem.sorted(values)
         });
         let (sizes, offsets) = (
-            matrices.sizes.as_ref().map(sorted),
+            matrices.weights.sizes.as_ref().map(sorted),
             matrices.offset.as_ref().map(sorted),
         );
         let mut outcomes = Self {
             problem,
             values: sorted(&matrices.outcome),
             sizes,
-            frequencies: matrices.frequencies.as_ref().map(sorted),
+            frequencies: matrices.weights.frequencies.as_ref().map(sorted),
             offsets,
             constant: 0.0,
         };

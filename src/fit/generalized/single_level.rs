@@ -4,7 +4,6 @@ use super::marginal::Marginal;
 use super::unbounded;
 use crate::fit::optimise::{Optimum, inverse_root};
 use crate::fit::{Fit, Likelihood, Normal, Uncertainty};
-use crate::spec::FamilyName;
 
 /// The fit at the optimum, where the objective must be. The families of R's `glm` follow it: they
 /// take the expected information, and the gamma and quasi-likelihood scale it by Pearson's statistic.
@@ -16,10 +15,8 @@ pub(super) fn fit(marginal: &mut Marginal<'_>, optimum: &Optimum, overdispersion
     unbounded::mark(&mut fit, modes, &held);
 
     let mut information = optimum.curvature.clone();
-    let has_trials = matches!(family.name, FamilyName::Binomial | FamilyName::Hazard);
-    if (has_trials || matches!(family.name, FamilyName::Poisson | FamilyName::Gamma))
-        && !family.zero_inflated
-    {
+    let has_trials = family.has_events();
+    if family.is_exponential() {
         let (parameters, stride, mut pearson) =
             (outcomes.parameters(&modes.free), shape.arguments(), 0.0);
         for (row, (second, predictors)) in modes
@@ -44,7 +41,7 @@ pub(super) fn fit(marginal: &mut Marginal<'_>, optimum: &Optimum, overdispersion
             }
         }
         information = outcomes.information(&modes.second);
-        if overdispersion || family.name == FamilyName::Gamma {
+        if overdispersion || family.parameter.is_some() {
             let p = problem.fixed.basis(0).ncols();
             let scale = (pearson / (problem.matrices.n_obs() - p as f64)).max(f64::MIN_POSITIVE);
             information.view_mut((0, 0), (p, p)).unscale_mut(scale);

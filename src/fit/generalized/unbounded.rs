@@ -5,7 +5,7 @@
 //! That is a question of rank, and needs no judgement of how large a coefficient may be.
 
 use super::modes::Modes;
-use crate::fit::{BlindSpot, Fit, State};
+use crate::fit::{Fit, NullDirection, State};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{cholesky, eigen, map_eigenvalues};
 
@@ -65,7 +65,7 @@ pub(super) fn mark(fit: &mut Fit, modes: &Modes<'_>, directions: &Matrix) {
         {
             *state = State::Infinite;
         }
-        fit.blind_spots.push(BlindSpot {
+        fit.null_directions.push(NullDirection {
             state: State::Infinite,
             direction,
         });

@@ -83,7 +83,7 @@ impl LeastSquares {
         })
     }
 
-    /// The residual deviation. As in R's `lm`, it is the root of the unbiased variance.
+    /// The residual standard deviation. As in R's `lm`, it is the root of the unbiased variance.
     pub(super) fn sigma(&self, problem: &Problem<'_>) -> f64 {
         (self.squares / (problem.matrices.n_obs() - self.coefficients.len() as f64)).sqrt()
     }
@@ -93,9 +93,9 @@ impl LeastSquares {
         let (n, p) = (problem.matrices.n_obs(), self.coefficients.len());
         let sigma = self.sigma(problem);
         let mut fit = problem.estimates(&self.coefficients.push(sigma.ln()));
-        let deviations = Vector::repeat(p, sigma / self.total_weight.sqrt())
+        let std_devs = Vector::repeat(p, sigma / self.total_weight.sqrt())
             .push((2.0 * (n - p as f64)).sqrt().recip());
-        let factor = &problem.fixed.to_user * Matrix::from_diagonal(&deviations);
+        let factor = &problem.fixed.to_user * Matrix::from_diagonal(&std_devs);
         fit.uncertainty = Uncertainty::Normal(Normal {
             factor,
             ..Normal::default()

@@ -93,14 +93,14 @@ impl Deviance<'_> {
             fit.search.converged &= spread.is_minimum;
             if self.scale == Scale::Profiled {
                 // Given the ratios of the variances, their common scale varies by itself.
-                let (deviation, last) = (
+                let (std_dev, last) = (
                     (2.0 * self.residual_df()).sqrt().recip(),
                     spread.point.ncols(),
                 );
                 spread.point = spread.point.insert_column(last, 0.0);
                 spread.observed = spread.observed.insert_column(last, 0.0);
-                spread.observed[(0, last)] = deviation;
-                (0..p).for_each(|k| spread.observed[(1 + k * (p + 1), last)] = 2.0 * deviation);
+                spread.observed[(0, last)] = std_dev;
+                (0..p).for_each(|k| spread.observed[(1 + k * (p + 1), last)] = 2.0 * std_dev);
             }
             log_sigma = spread.observed.rows(0, 1).into();
             let absolute = (spread.point + &optimum.point * &log_sigma * 2.0) * variance;

@@ -72,7 +72,7 @@ fn no_posterior() -> Error {
 fn constant(problem: &Problem<'_>, restricted: bool) -> f64 {
     let matrices = problem.matrices;
 
-    let precisions = matrices.sizes.iter().flatten().enumerate();
+    let precisions = matrices.weights.sizes.iter().flatten().enumerate();
     let of_weights: f64 = precisions
         .map(|(row, precision)| 0.5 * matrices.frequency(row) * precision.ln())
         .sum();

@@ -140,7 +140,7 @@ impl Frame {
 
     /// The curvature that the boundary adds to a coordinate. To stay semidefinite, a covariance
     /// `c` needs `c² / larger variance` more of the smaller variance, which costs its slope.
-    /// On the diagonal the same term slows the approach to zero, as a step in the deviation would.
+    /// On the diagonal the same term slows the approach to zero, as a step in the standard deviation would.
     pub(super) fn bend(&self, entry: &Entry) -> f64 {
         let share = if entry.diagonals[0] == entry.diagonals[1] {
             0.5

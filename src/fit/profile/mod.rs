@@ -15,10 +15,9 @@ use super::optimise::{Objective, Optimum};
 use super::{Executor, Job, Request, Search};
 use crate::Result;
 use crate::design::Structure;
-use crate::numeric::Matrix;
 use crate::numeric::distributions::normal_quantile;
-use crate::numeric::parallel;
-use crate::spec::{FamilyName, Method};
+use crate::numeric::{Matrix, parallel};
+use crate::spec::Method;
 use quantity::Quantity;
 
 /// The lower and the upper end of an interval. One that the likelihood never reaches is absent.
@@ -38,7 +37,7 @@ pub struct Profile {
 pub struct Intervals {
     /// One entry for each random term. That of a smooth is empty.
     pub terms: Vec<TermIntervals>,
-    /// Of sigma, theta or the gamma's shape.
+    /// Of the family's positive parameter.
     pub parameter: Option<Ends>,
 }
 
@@ -58,7 +57,7 @@ impl Job for Profile {
     fn run(&self, _executor: &Executor) -> Result<Intervals> {
         let (request, critical) = (&self.request, normal_quantile(0.5 + 0.5 * self.confidence));
         let (method, problem) = (request.method()?, Problem::new(&request.matrices)?);
-        if request.matrices.family.name != FamilyName::Gaussian {
+        if !request.matrices.family.is_linear() {
             let outcomes = Outcomes::new(&problem);
             let (mut marginal, optimum) = generalized::climb(&outcomes, request, method)
                 .ok_or_else(generalized::no_likelihood)?;
@@ -120,9 +119,8 @@ fn intervals<O: Objective + Clone + Sync>(
         } else {
             0..size
         };
-        let deviation =
-            |i| Quantity::deviation(entry(i, i), family == FamilyName::Gaussian, optimum);
-        let sds: Vec<Ends> = parallel::map(variances, |i| ends(&deviation(i)));
+        let std_dev = |i| Quantity::std_dev(entry(i, i), family.is_linear(), optimum);
+        let sds: Vec<Ends> = parallel::map(variances, |i| ends(&std_dev(i)));
         let pairs = (0..size).flat_map(|i| (i + 1..size).map(move |j| (i, j)));
         let pairs = pairs.filter(|_| structure == Structure::Correlated);
         let correlation = |(i, j): (usize, usize)| match [sds[i][0], sds[j][0]].contains(&Some(0.0))
@@ -138,7 +136,7 @@ fn intervals<O: Objective + Clone + Sync>(
         let correlations = parallel::map(pairs, correlation);
         TermIntervals { sds, correlations }
     };
-    let has_parameter = problem.shape.parameters == 1 && family != FamilyName::Ordinal;
+    let has_parameter = family.parameter.is_some();
     let (terms, parameter) = rayon::join(
         || parallel::map(entries.iter().enumerate(), of_term),
         || has_parameter.then(|| ends(&Quantity::Logarithm(space.n_free - 1))),

@@ -6,7 +6,7 @@ use crate::numeric::{Matrix, Vector};
 /// Something to profile.
 pub(super) enum Quantity {
     /// A standard deviation, as `sqrt(variance + floor)`: the floor keeps it smooth at zero.
-    Deviation {
+    StandardDeviation {
         /// The variance's share in each coordinate.
         variance: Vector,
         /// Whether that is relative to `σ²`, whose log root is the first coordinate.
@@ -28,7 +28,7 @@ pub(super) fn rough_error(optimum: &Optimum, gradient: &Vector) -> f64 {
 }
 
 impl Quantity {
-    pub(super) fn deviation(variance: Vector, relative: bool, optimum: &Optimum) -> Self {
+    pub(super) fn std_dev(variance: Vector, relative: bool, optimum: &Optimum) -> Self {
         let scale = if relative {
             (2.0 * optimum.point[0]).exp()
         } else {
@@ -37,7 +37,7 @@ impl Quantity {
         let floor = 0.2
             * scale
             * rough_error(optimum, &variance).min(variance.amax() + variance.dot(&optimum.point));
-        Self::Deviation {
+        Self::StandardDeviation {
             variance,
             relative,
             floor,
@@ -47,7 +47,7 @@ impl Quantity {
     /// Its value and gradient.
     pub(super) fn at(&self, point: &Vector) -> (f64, Vector) {
         match self {
-            Self::Deviation {
+            Self::StandardDeviation {
                 variance,
                 relative,
                 floor,
@@ -83,7 +83,7 @@ impl Quantity {
     /// The furthest that it can go on one side.
     pub(super) fn limit(&self, side: f64) -> f64 {
         match self {
-            Self::Deviation { floor, .. } if side < 0.0 => floor.sqrt(),
+            Self::StandardDeviation { floor, .. } if side < 0.0 => floor.sqrt(),
             Self::Correlation(_) => side,
             _ => side * f64::INFINITY,
         }
@@ -92,9 +92,10 @@ impl Quantity {
     /// A value as it is reported.
     pub(super) fn reported(&self, value: f64) -> f64 {
         match self {
-            Self::Deviation { floor, .. } => ((value - floor.sqrt()) * (value + floor.sqrt()))
-                .max(0.0)
-                .sqrt(),
+            Self::StandardDeviation { floor, .. } => ((value - floor.sqrt())
+                * (value + floor.sqrt()))
+            .max(0.0)
+            .sqrt(),
             Self::Correlation(_) => value,
             Self::Logarithm(_) => value.exp(),
         }
@@ -103,7 +104,7 @@ impl Quantity {
     /// The longest first step that is worth taking from a value, however flat the likelihood.
     pub(super) fn longest_step(&self, value: f64) -> f64 {
         match self {
-            Self::Deviation { .. } => 3.0 * value,
+            Self::StandardDeviation { .. } => 3.0 * value,
             Self::Correlation(_) => 1.0,
             Self::Logarithm(_) => 2.0,
         }

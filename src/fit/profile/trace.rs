@@ -17,7 +17,7 @@ const TOLERANCE: f64 = 2e-5;
 /// The spring's stiffness over the profile's own curvature.
 const STIFFNESS: f64 = 6.0;
 
-struct Held<'q, O> {
+struct Penalised<'q, O> {
     objective: O,
     quantity: &'q Quantity,
     stiffness: f64,
@@ -26,7 +26,7 @@ struct Held<'q, O> {
     slopes: Vector,
 }
 
-impl<O> Held<'_, O> {
+impl<O> Penalised<'_, O> {
     /// Adds the spring to an evaluation, or with `sign` −1 takes it away.
     fn add_spring(&mut self, sign: f64, point: &Vector, at: &mut Evaluation) {
         let value;
@@ -44,7 +44,7 @@ impl<O> Held<'_, O> {
     }
 }
 
-impl<O: Objective> Objective for Held<'_, O> {
+impl<O: Objective> Objective for Penalised<'_, O> {
     fn space(&self) -> &Space {
         self.objective.space()
     }
@@ -74,16 +74,16 @@ pub(super) fn end(
 ) -> Option<f64> {
     // Distances are measured outwards from the estimate.
     let (estimate, slopes) = quantity.at(&optimum.point);
-    let room = side * (quantity.limit(side) - estimate);
+    let scratch = side * (quantity.limit(side) - estimate);
     let mut aim = (critical * rough_error(optimum, &slopes)).min(quantity.longest_step(estimate));
     let report = |distance: f64| {
-        quantity.reported(if distance >= room {
+        quantity.reported(if distance >= scratch {
             quantity.limit(side)
         } else {
             estimate + side * distance
         })
     };
-    let mut held = Held {
+    let mut held = Penalised {
         objective,
         quantity,
         stiffness: 0.0,
@@ -93,11 +93,11 @@ pub(super) fn end(
     let (mut now, mut rate) = (optimum.clone(), critical / aim);
     let (mut inside, mut outside, mut stiffness) = (0.0, f64::INFINITY, STIFFNESS);
     for round in 0..40 {
-        if inside >= room - 1e-7 * estimate.abs() && room.is_finite() {
-            return Some(report(room));
+        if inside >= scratch - 1e-7 * estimate.abs() && scratch.is_finite() {
+            return Some(report(scratch));
         }
         held.stiffness = stiffness * rate * rate;
-        held.anchor = estimate + side * (aim.min(room) + critical * rate / held.stiffness);
+        held.anchor = estimate + side * (aim.min(scratch) + critical * rate / held.stiffness);
         held.add_to_optimum(1.0, &mut now);
         now = resume(&mut held, now, TOLERANCE)?;
         held.add_to_optimum(-1.0, &mut now);
@@ -115,7 +115,10 @@ pub(super) fn end(
             outside = distance.min(outside);
         }
         let newton = distance + (critical - root) * root / pull;
-        if (root - critical).abs() < NEAR && pull > 0.0 && distance < room - 1e-7 * estimate.abs() {
+        if (root - critical).abs() < NEAR
+            && pull > 0.0
+            && distance < scratch - 1e-7 * estimate.abs()
+        {
             return Some(report(newton));
         }
         if outside - inside < 1e-4 * outside {
@@ -137,7 +140,7 @@ pub(super) fn end(
         rate = if root > 0.1 && pull > 0.0 {
             (pull / root).max(0.1 * critical / aim)
         } else {
-            critical / aim.min(room)
+            critical / aim.min(scratch)
         };
         if aim > 1e4 * quantity.longest_step(estimate)
             || matches!(quantity, Quantity::Logarithm(_)) && inside > 40.0

@@ -89,7 +89,7 @@ impl<'a> Grower<'a> {
         let (root, error) = growth.tally(&members[0]);
         (growth.root, growth.least_gain) = (root, LEAST_GAIN * error);
         growth.add_node(members, 0);
-        super::prune::pruned(&growth.nodes, growth.least_gain)
+        pruned(&growth.nodes, growth.least_gain)
     }
 }
 
@@ -205,4 +205,35 @@ impl Growth<'_> {
         }
         best
     }
+}
+
+/// The subtree that is best under this penalty.
+pub(super) fn pruned(nodes: &[Node], penalty: f64) -> Vec<Node> {
+    fn copy(nodes: &[Node], position: usize, keep: &[bool], out: &mut Vec<Node>) -> usize {
+        let new = out.len();
+        out.push(Node {
+            split: None,
+            ..nodes[position].clone()
+        });
+        if let Some(mut split) = nodes[position].split.clone().filter(|_| keep[position]) {
+            split.children = split.children.map(|child| copy(nodes, child, keep, out));
+            out[new].split = Some(split);
+        }
+        new
+    }
+    let mut out = Vec::new();
+    copy(nodes, 0, &worth_keeping(nodes, penalty), &mut out);
+    out
+}
+
+/// Whether each node's split, with the best of those beneath it, gains more than its penalties.
+pub(super) fn worth_keeping(nodes: &[Node], penalty: f64) -> Vec<bool> {
+    let mut surplus = vec![0.0; nodes.len()];
+    for (position, node) in nodes.iter().enumerate().rev() {
+        if let Some(split) = &node.split {
+            let [first, second] = split.children.map(|child| surplus[child]);
+            surplus[position] = f64::max(0.0, split.gain - penalty + first + second);
+        }
+    }
+    surplus.iter().map(|surplus| *surplus > 0.0).collect()
 }

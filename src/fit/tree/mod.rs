@@ -18,9 +18,9 @@ use self::tally::Outcomes;
 use super::{Fit, Request, Search};
 use crate::Result;
 use crate::design::Matrices;
-use crate::family::Outcome;
+use crate::family::{Outcome, Support};
 use crate::numeric::{Matrix, Seed};
-use crate::spec::{FamilyName, Link, Method};
+use crate::spec::{Link, Method};
 
 /// The folds that choose a tree's size.
 const FOLDS: usize = 10;
@@ -116,13 +116,13 @@ impl Tree {
             value: rows.outcome[row],
             size: rows.size(row),
         };
-        let predictor = match rows.family.name {
-            FamilyName::Gaussian | FamilyName::Gamma => return None,
-            FamilyName::Ordinal | FamilyName::Multinomial => {
+        let predictor = match rows.family.support {
+            Support::Continuous(_) => return None,
+            Support::Ordered | Support::Unordered => {
                 return Some(mean[outcome.value as usize].ln());
             }
-            FamilyName::Binomial | FamilyName::Hazard => rows.family.link.predictor_of(mean[0]),
-            FamilyName::Poisson | FamilyName::NegativeBinomial => {
+            Support::Events | Support::Times => rows.family.link.predictor_of(mean[0]),
+            Support::Counts => {
                 mean[0] *= tally::exposure(rows, row);
                 Link::Log.predictor_of(mean[0])
             }
@@ -170,11 +170,11 @@ pub(super) fn fit(request: &Request) -> Result<Fit> {
     let grown = grower.grow(&counts);
     let penalty = prune::best_penalty(&grower, &grown, &counts, &deal(rows, request.seed));
     let mut tree = Tree {
-        nodes: prune::pruned(&grown, penalty),
+        nodes: grow::pruned(&grown, penalty),
         n_leaves_grown: grown.len().div_ceil(2),
         parameters: Vec::new(),
     };
-    if rows.family.name == FamilyName::NegativeBinomial {
+    if rows.family.is_count() && rows.family.parameter.is_some() {
         tree.parameters = vec![tree.log_theta(rows)];
     }
     Ok(Fit {

@@ -1,39 +1,8 @@
 //! Cost-complexity pruning: each split must gain more than a penalty, which cross-validation sets.
 
-use super::grow::Grower;
+use super::grow::{Grower, pruned, worth_keeping};
 use super::{Node, path};
 use crate::numeric::parallel;
-
-/// Whether each node's split, with the best of those beneath it, gains more than its penalties.
-fn worth_keeping(nodes: &[Node], penalty: f64) -> Vec<bool> {
-    let mut surplus = vec![0.0; nodes.len()];
-    for (position, node) in nodes.iter().enumerate().rev() {
-        if let Some(split) = &node.split {
-            let [first, second] = split.children.map(|child| surplus[child]);
-            surplus[position] = f64::max(0.0, split.gain - penalty + first + second);
-        }
-    }
-    surplus.iter().map(|surplus| *surplus > 0.0).collect()
-}
-
-/// The subtree that is best under this penalty.
-pub(super) fn pruned(nodes: &[Node], penalty: f64) -> Vec<Node> {
-    fn copy(nodes: &[Node], position: usize, keep: &[bool], out: &mut Vec<Node>) -> usize {
-        let new = out.len();
-        out.push(Node {
-            split: None,
-            ..nodes[position].clone()
-        });
-        if let Some(mut split) = nodes[position].split.clone().filter(|_| keep[position]) {
-            split.children = split.children.map(|child| copy(nodes, child, keep, out));
-            out[new].split = Some(split);
-        }
-        new
-    }
-    let mut out = Vec::new();
-    copy(nodes, 0, &worth_keeping(nodes, penalty), &mut out);
-    out
-}
 
 /// One penalty for each size that pruning can leave, rising: the geometric mean of those between
 /// which that size is best.

@@ -4,7 +4,6 @@
 //! the Poisson deviance, and all else by squared error, which for categories is the Gini index.
 
 use crate::design::{Matrices, Moments};
-use crate::spec::FamilyName;
 
 pub(super) fn exposure(rows: &Matrices, row: usize) -> f64 {
     rows.offset.as_ref().map_or(1.0, |offset| offset[row].exp())
@@ -50,11 +49,11 @@ pub(super) struct Outcomes {
 
 impl Outcomes {
     pub(super) fn of(rows: &Matrices) -> Self {
-        let kind = match rows.family.name {
-            FamilyName::Gaussian | FamilyName::Gamma => Kind::Amounts {
-                centre: Moments::of(&rows.outcome, rows.frequencies.as_deref()).mean,
+        let kind = match rows.family {
+            family if family.is_continuous() => Kind::Amounts {
+                centre: Moments::of(&rows.outcome, rows.weights.frequencies.as_deref()).mean,
             },
-            FamilyName::Poisson | FamilyName::NegativeBinomial => Kind::Counts,
+            family if family.is_count() => Kind::Counts,
             _ => Kind::Shares,
         };
         let of_row = |(row, &value): (usize, &f64)| match kind {

@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use crate::Result;
-use crate::inference::axis::{Value, along};
+use crate::estimand::axis::{Value, along};
 use crate::results::effects::{Effect, EffectKind, Regions};
 use crate::results::plots::{Curves, Point};
 use crate::results::{Estimate, Span};

@@ -2,15 +2,16 @@
 
 use super::question::Question;
 use crate::Result;
-use crate::design::Matrices;
+use crate::estimand::Quantity;
+use crate::estimand::axis::Value;
+use crate::estimand::grid::{Sample, setting_of};
+use crate::estimand::reference::Averages;
 use crate::fit::State;
-use crate::inference::axis::Value;
-use crate::inference::grid::{Sample, setting_of};
-use crate::inference::reference::Averages;
-use crate::inference::{Estimator, Fitted, Quantity, response};
+use crate::inference::{Fitted, predictions};
 use crate::results::effects::{EffectKind, Row};
 use crate::results::{Estimate, Meaning, Variable};
-use crate::spec::{Averaging, FamilyName, Link};
+use crate::spec::Averaging;
+use crate::uncertainty::Estimator;
 
 /// Gives the quantities at any values of an effect's variables.
 pub(super) struct Cells<'a> {
@@ -172,7 +173,7 @@ impl<'a> Cells<'a> {
             };
             let mut weights = place(&averages.fixed);
             // An ordinal model's latent scale has its zero at the mean of the thresholds.
-            if self.fitted.spec.family == FamilyName::Ordinal && question.targets.is_empty() {
+            if self.fitted.spec.family.has_thresholds() && question.targets.is_empty() {
                 weights.resize(fit.states.len(), -1.0 / fit.parameters.len() as f64);
             }
             if !centre.smooths.is_empty() {
@@ -186,25 +187,36 @@ impl<'a> Cells<'a> {
         (0..self.outputs.len()).map(equation).collect()
     }
 
-    /// The logarithm of a zero-inflated model's mean, with its excess zeros.
-    pub(super) fn with_zeros(&self, cell: &[(usize, Value)]) -> Result<Estimate> {
+    /// The mean of a model with other parts, such as excess zeros, on the scale of its link.
+    pub(super) fn through_all_parts(&self, cell: &[(usize, Value)]) -> Result<Estimate> {
         let averages = self
             .question
             .reference
             .average(&self.settings(cell), None)?;
-        let count = &self.on_grid(&averages)[0];
-        let weights = [
-            &vec![0.0; averages.fixed.len()][..],
-            &averages.zero_inflation,
-        ]
-        .concat();
-        let log_odds = self.estimator.linear(&weights);
-        // Excess zeros that have vanished take nothing from the mean.
-        if self.estimator.state(&log_odds) == State::Infinite && log_odds.value < 0.0 {
-            return Ok(self.estimate(count));
+        let (fit, family) = (&self.fitted.fit, self.fitted.design.matrices.family);
+        let mut predictors = self.on_grid(&averages);
+        let mut weights = predictors[0].weights.as_slice().to_vec();
+        let mut first = averages.fixed.len();
+        for own in &averages.other_parts {
+            let predictor = self
+                .estimator
+                .linear(&[&vec![0.0; first][..], own].concat());
+            // A part whose probability has vanished takes nothing from the mean.
+            if !(self.estimator.state(&predictor) == State::Infinite && predictor.value < 0.0) {
+                weights.resize(first, 0.0);
+                weights.extend(own);
+            }
+            first += own.len();
+            predictors.push(predictor);
         }
-        let log_share = log_odds.map(|x| -x.exp().ln_1p(), |x| -Link::Logit.mean_of(x));
-        Ok(self.estimate(&Quantity::sum([(1.0, count), (1.0, &log_share)])))
+        let distribution = family.build();
+        let whole = Quantity::function_of(&predictors, |predictors| {
+            let mut mean = [0.0];
+            distribution.mean(predictors, &fit.parameters, &mut mean);
+            family.link.predictor_of(mean[0])
+        });
+        let weights = weights.into();
+        Ok(self.estimate(&Quantity { weights, ..whole }))
     }
 
     /// The sample's mean prediction at some settings, or its mean derivative by an axis.
@@ -217,12 +229,10 @@ impl<'a> Cells<'a> {
         let (grid, mut total) = (self.question.grid(), Vec::new());
         for (share, settings) in self.question.reference.completed(settings) {
             let table = grid.table(&sample.rows, |axis, _| setting_of(&settings, axis))?;
-            let rows = Matrices {
-                frequencies: Some(sample.weights.clone()),
-                ..grid.code_table(&table, None)?
-            };
+            let rows =
+                (grid.code_table(&table, None)?).with_frequencies(Some(sample.weights.clone()));
             let slopes = by.map(|_| grid.code_table(&table, by)).transpose()?;
-            let own = response::predictions(
+            let own = predictions::predictions(
                 self.estimator,
                 &self.fitted.fit,
                 &rows,
@@ -260,7 +270,7 @@ impl<'a> Cells<'a> {
     pub(super) fn estimate(&self, quantity: &Quantity) -> Estimate {
         match self.question.kind {
             EffectKind::Predict => {
-                response::estimate(self.estimator, self.fitted.spec.link, quantity)
+                predictions::estimate(self.estimator, self.fitted.spec.link, quantity)
             }
             EffectKind::Means => self
                 .estimator
@@ -273,7 +283,7 @@ impl<'a> Cells<'a> {
     /// but with no standard error.
     pub(super) fn tested(&self, quantity: &Quantity) -> Estimate {
         match self.estimator.state(quantity) {
-            State::Infinite if self.question.uses_rows() => response::limit(quantity),
+            State::Infinite if self.question.uses_rows() => predictions::limit(quantity),
             _ => self.estimator.estimate(quantity),
         }
     }

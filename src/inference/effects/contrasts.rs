@@ -3,7 +3,7 @@
 use super::cells::Cells;
 use super::multiplicity::adjust;
 use super::question::{Cell, Question};
-use crate::inference::Quantity;
+use crate::estimand::Quantity;
 use crate::results::Estimate;
 use crate::results::effects::{Adjustment, Row};
 use crate::spec::{self, Combination, Contrasts};

@@ -12,23 +12,22 @@ mod question;
 mod scales;
 mod standardised;
 
+use super::bootstrap::{DEFAULT_REPLICATES, replicates};
+use super::{Fitted, Options};
+use crate::design::{Design, Nesting, Structure};
+use crate::fit::Executor;
+use crate::results::IntervalMethod;
+use crate::results::effects::{Effect, EffectKind, Row};
+use crate::spec::{self, EffectIntervals};
+use crate::uncertainty::smooths::joint_factor;
+use crate::{Error, Result};
 use cells::Cells;
 use question::Question;
 use standardised::Standardised;
 
-use super::bootstrap::{DEFAULT_REPLICATES, replicates};
-use super::flexible::joint_factor;
-use super::{Fitted, Nesting, Options};
-use crate::design::{Design, Structure};
-use crate::fit::Executor;
-use crate::results::IntervalMethod;
-use crate::results::effects::{Effect, EffectKind, Row};
-use crate::spec::{self, EffectIntervals, Method};
-use crate::{Error, Result};
-
 /// Refuses an effect that this model cannot have, and fits nothing.
 pub fn check(effect: &spec::Effect, model: &spec::Model, design: &Design) -> Result<()> {
-    if model.method == Method::Tree {
+    if !model.method.has_coefficients() {
         return Err(
             Error::new("a tree has no standard errors to give its effects")
                 .help("name another model")
@@ -36,7 +35,7 @@ pub fn check(effect: &spec::Effect, model: &spec::Model, design: &Design) -> Res
         );
     }
     if effect.intervals == Some(EffectIntervals::Bootstrap)
-        && (model.method == Method::Bayes || model.overdispersion)
+        && (model.method.is_posterior() || model.overdispersion)
     {
         let error =
             Error::new("the bootstrap does not apply to a posterior, or to quasi-likelihood");
@@ -111,8 +110,8 @@ pub fn estimate(
                 continue;
             }
             let value = cells.estimate(&own[k]);
-            let whole = match (question.kind, &fitted.design.zero_inflation) {
-                (EffectKind::Means, Some(_)) => cells.with_zeros(&cell.settings)?,
+            let whole = match (question.kind, fitted.design.other_parts.is_empty()) {
+                (EffectKind::Means, false) => cells.through_all_parts(&cell.settings)?,
                 _ => value,
             };
             let row = Row {

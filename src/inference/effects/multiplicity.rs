@@ -5,14 +5,14 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::inference::estimator::bootstrap_interval;
-use crate::inference::{Estimator, Quantity};
-use crate::numeric::Matrix;
+use crate::estimand::Quantity;
 use crate::numeric::distributions::{range_quantile, range_upper, t_quantile, t_two_sided};
 use crate::numeric::multivariate_t::MaximumT;
-use crate::numeric::parallel;
+use crate::numeric::{Matrix, parallel};
 use crate::results::effects::Adjustment;
 use crate::results::{Estimate, finite};
+use crate::uncertainty::Estimator;
+use crate::uncertainty::estimator::bootstrap_interval;
 
 /// The distribution of the largest absolute statistic.
 enum Largest {

@@ -1,13 +1,13 @@
 //! What an effect asks, in terms of its model's predictors.
 
 use super::scales;
-use crate::design::Design;
-use crate::inference::axis::{Setting, Value};
-use crate::inference::grid::{Grid, combination};
-use crate::inference::reference::Reference;
-use crate::inference::{Fitted, Nesting};
+use crate::design::{Design, Nesting};
+use crate::estimand::axis::{Setting, Value};
+use crate::estimand::grid::{Grid, combination};
+use crate::estimand::reference::Reference;
+use crate::inference::Fitted;
 use crate::results::effects::{Effect, EffectKind};
-use crate::spec::{self, Averaging, EffectIntervals, Link, Method};
+use crate::spec::{self, Averaging, EffectIntervals, Link};
 use crate::{Error, Result};
 
 /// The most combinations of values in one effect.
@@ -75,7 +75,7 @@ impl<'a> Question<'a> {
         };
         // Draws do not hold a smooth's effects.
         let has_draws =
-            model.method == Method::Bayes || effect.intervals == Some(EffectIntervals::Bootstrap);
+            model.method.is_posterior() || effect.intervals == Some(EffectIntervals::Bootstrap);
         let smoothed = if has_draws {
             grid.lineage(&grid.axes_of(&grid.smooths()))
         } else {

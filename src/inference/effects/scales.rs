@@ -5,21 +5,14 @@ use crate::inference::Fitted;
 use crate::inference::description::ratio_scale;
 use crate::results::effects::{Effect, EffectKind};
 use crate::results::{Estimate, Interval, finite};
-use crate::spec::{FamilyName, Link};
+use crate::spec::Link;
 
 /// Names the effect's scales.
 pub(super) fn name(fitted: &Fitted, question: &Question<'_>, effect: &mut Effect) {
     let (family, response) = (fitted.design.matrices.family, &fitted.design.response);
-    let mean = match family.name {
-        FamilyName::Binomial | FamilyName::Ordinal | FamilyName::Multinomial => "probability",
-        FamilyName::Hazard => "hazard",
-        FamilyName::Poisson | FamilyName::NegativeBinomial
-            if question.grid().exposure.is_some() =>
-        {
-            "rate"
-        }
-        FamilyName::Poisson | FamilyName::NegativeBinomial => "count",
-        FamilyName::Gaussian | FamilyName::Gamma => "mean",
+    let mean = match question.grid().exposure {
+        Some(_) => "rate",
+        None => family.mean,
     };
     if question.uses_rows() {
         effect.scale = mean.to_owned();
@@ -38,7 +31,7 @@ pub(super) fn name(fitted: &Fitted, question: &Question<'_>, effect: &mut Effect
         let undone = response
             .transform
             .as_ref()
-            .filter(|_| family.name == FamilyName::Gaussian)
+            .filter(|_| family.is_linear())
             .map(|_| "median");
         effect.response_scale = if family.link == Link::Identity {
             undone

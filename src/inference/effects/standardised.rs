@@ -10,12 +10,12 @@ use indexmap::IndexMap;
 
 use crate::design::{Design, Moments, Monomials, Part, has_two_values};
 use crate::fit::{Executor, Request, State};
+use crate::inference::Fitted;
 use crate::inference::description::Meanings;
-use crate::inference::{Estimator, Fitted};
 use crate::numeric::Matrix;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::results::effects::Row;
-use crate::spec::FamilyName;
+use crate::uncertainty::Estimator;
 use crate::{Error, Result};
 
 /// A column that keeps more than this share of its length is outside the span of the others.
@@ -36,12 +36,13 @@ pub(super) struct Standardised {
 impl Standardised {
     pub(super) fn new(fitted: &Fitted, executor: &Executor) -> Result<Self> {
         let matrices = &fitted.design.matrices;
-        let (centre, unit) = match matrices.family.name {
-            FamilyName::Gaussian => {
-                let moments = Moments::of(&matrices.outcome, matrices.frequencies.as_deref());
-                (moments.mean, moments.deviation)
+        let (centre, unit) = match matrices.family.is_linear() {
+            true => {
+                let moments =
+                    Moments::of(&matrices.outcome, matrices.weights.frequencies.as_deref());
+                (moments.mean, moments.std_dev)
             }
-            _ => (0.0, 1.0),
+            false => (0.0, 1.0),
         };
         let scaled = scaled_columns(&fitted.design)?;
         if let Some(same) = Self::of_same_model(fitted, &scaled, centre, unit) {
@@ -90,7 +91,7 @@ impl Standardised {
     fn of_same_model(fitted: &Fitted, scaled: &Matrix, centre: f64, unit: f64) -> Option<Self> {
         let (own, size) = (&fitted.design.matrices.fixed, scaled.ncols());
         // An ordinal model's thresholds hold its constant.
-        let first = usize::from(fitted.spec.family == FamilyName::Ordinal);
+        let first = usize::from(fitted.spec.family.has_thresholds());
         let mut all = Matrix::repeat(own.nrows(), first + 2 * size + 1, 1.0);
         all.columns_mut(first, size).copy_from(scaled);
         all.columns_mut(first + size, size).copy_from(own);
@@ -190,10 +191,7 @@ fn scaled_columns(design: &Design) -> Result<Matrix> {
         let moments = Moments::of(values, counts.as_deref());
         match has_two_values(values) {
             true => values.to_vec(),
-            false => (values
-                .iter()
-                .map(|x| (x - moments.mean) / moments.deviation))
-            .collect(),
+            false => (values.iter().map(|x| (x - moments.mean) / moments.std_dev)).collect(),
         }
     })
 }

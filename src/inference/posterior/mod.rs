@@ -5,35 +5,20 @@ mod parameters;
 mod predictive;
 mod shrinkage;
 
-use super::{Fitted, scatter};
+use super::Fitted;
 use crate::Result;
+use crate::describe::scatter;
 use crate::design::Moments;
-use crate::fit::bayes::{DEEPEST_TREE, LeaveOneOut, Pointwise, Posterior, draw_prior};
+use crate::fit::bayes::{DEEPEST_TREE, LeaveOneOut, Pointwise, draw_prior};
 use crate::fit::{Executor, Uncertainty};
-use crate::numeric::Matrix;
 use crate::results::posterior::{Loo, PosteriorPlots, PosteriorSummary, PriorInForce};
-use crate::results::{Code, Estimate, Finding, Model, finite};
+use crate::results::{Code, Finding, Model, finite};
 
 /// A Pareto k above this makes a row's leave-one-out score unreliable.
 const LARGEST_K: f64 = 0.7;
 
 /// The draws from the prior that its densities are estimated from.
 const PRIOR_DRAWS: usize = 4000;
-
-/// One column a draw, chain after chain, with the rows of [`super::Parameters::flat`].
-pub(super) fn draws(posterior: &Posterior) -> Matrix {
-    posterior.draws.clone()
-}
-
-/// Fills in R-hat, the effective sizes and the Monte Carlo error, from one quantity's draws.
-pub(super) fn add_convergence(posterior: &Posterior, draws: &[f64], estimate: &mut Estimate) {
-    if let Some(mixing) = posterior.mixing(draws) {
-        estimate.rhat = finite(mixing.rhat);
-        estimate.ess_bulk = finite(mixing.ess_bulk);
-        estimate.ess_tail = finite(mixing.ess_tail);
-        estimate.mcse = finite(mixing.mcse);
-    }
-}
 
 /// Adds a posterior's priors and the health of its chains to its summary, and gives any findings.
 pub(super) fn summarise(fitted: &Fitted, confidence: f64, model: &mut Model) -> Vec<Finding> {
@@ -87,7 +72,7 @@ pub fn complete(fitted: &Fitted, executor: &Executor, model: &mut Model) -> Resu
     })?;
     model.loo = Some(score(
         &pointwise,
-        fitted.design.matrices.frequencies.as_deref(),
+        fitted.design.matrices.weights.frequencies.as_deref(),
     ));
     let prior = draw_prior(
         &fitted.request,
@@ -111,7 +96,7 @@ fn score(pointwise: &Pointwise, frequencies: Option<&[f64]>) -> Loo {
         [&pointwise.elpd, &pointwise.fitted].map(|values| Moments::of(values, frequencies));
     Loo {
         elpd: finite(left_out.count * left_out.mean),
-        std_error: finite(left_out.count.sqrt() * left_out.deviation),
+        std_error: finite(left_out.count.sqrt() * left_out.std_dev),
         p_loo: finite(left_out.count * (kept.mean - left_out.mean)),
         largest_k: pointwise
             .pareto_k

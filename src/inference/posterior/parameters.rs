@@ -2,19 +2,17 @@
 
 use rayon::prelude::*;
 
-use super::add_convergence;
 use crate::design::{Design, Structure};
 use crate::fit::State;
 use crate::fit::bayes::{InForce, Posterior};
 use crate::inference::Fitted;
-use crate::inference::estimator::percentiles;
 use crate::numeric::Vector;
 use crate::numeric::chains::{quantile, variance};
 use crate::numeric::dense::lower_triangle;
 use crate::numeric::vector::exp;
 use crate::results::posterior::Sampled;
 use crate::results::{Estimate, finite};
-use crate::spec::FamilyName;
+use crate::uncertainty::estimator::{add_convergence, percentiles};
 
 /// The most parameters that get figures: the first coefficients, and then all kinds of the others.
 const MOST_DRAWN: usize = 12;
@@ -54,12 +52,7 @@ fn named_draws(fitted: &Fitted, posterior: &Posterior) -> Vec<(String, Vector)> 
         .filter(|(k, _)| fit.states[*k] != State::Aliased)
         .map(|(k, name)| (name, row(k)))
         .collect();
-    let positive = match design.matrices.family.name {
-        FamilyName::Gaussian => Some("sigma"),
-        FamilyName::NegativeBinomial => Some("theta"),
-        FamilyName::Gamma => Some("shape"),
-        _ => None,
-    };
+    let positive = design.matrices.family.parameter.map(|it| it.key);
     all.extend(positive.map(|name| (name.to_owned(), row(fit.coefficients.len()).map(f64::exp))));
     let mut first = fit.states.len();
     for (term, random) in fit.random.iter().enumerate() {
@@ -72,16 +65,16 @@ fn named_draws(fitted: &Fitted, posterior: &Posterior) -> Vec<(String, Vector)> 
             |i: usize, j: usize| row(first + j * size + i),
             effect_names(design, term),
         );
-        let deviation = |i: usize| entry(i, i).map(f64::sqrt);
+        let std_dev = |i: usize| entry(i, i).map(f64::sqrt);
         if structure == Structure::Shared {
-            all.push((format!("sd({group})"), deviation(0)));
+            all.push((format!("sd({group})"), std_dev(0)));
         } else {
-            all.extend((0..size).map(|i| (format!("sd({group}: {})", names[i]), deviation(i))));
+            all.extend((0..size).map(|i| (format!("sd({group}: {})", names[i]), std_dev(i))));
         }
         for (i, j) in
             lower_triangle(size).filter(|(i, j)| i != j && structure == Structure::Correlated)
         {
-            let correlation = entry(i, j).component_div(&deviation(i).component_mul(&deviation(j)));
+            let correlation = entry(i, j).component_div(&std_dev(i).component_mul(&std_dev(j)));
             all.push((
                 format!("cor({group}: {}, {})", names[j], names[i]),
                 correlation,

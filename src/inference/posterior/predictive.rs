@@ -8,7 +8,6 @@ use crate::numeric::chains::quantile;
 use crate::numeric::dense::column;
 use crate::results::plots::Point;
 use crate::results::posterior::Predictive;
-use crate::spec::FamilyName;
 
 /// The most observations in a simulated data set. They are spread evenly over a larger one.
 const MOST_OBSERVATIONS: f64 = 5000.0;
@@ -49,39 +48,30 @@ impl Bins {
             count: ticks.len(),
             ticks,
         };
-        if matches!(family.name, FamilyName::Gaussian | FamilyName::Gamma) {
+        if let Some(bounds) = family.bounds() {
             let spare = (high - low).max(f64::MIN_POSITIVE) * (margin + 0.1);
-            let first = if family.name == FamilyName::Gamma {
-                (low - spare).max(0.0)
-            } else {
-                low - spare
-            };
+            let first = (low - spare).max(bounds.low);
             return Self {
                 first,
-                width: (high + spare - first) / BINS,
+                width: ((high + spare).min(bounds.high) - first) / BINS,
                 ticks: Vec::new(),
                 count: BINS as usize,
             };
         }
-        let most = match family.name {
-            FamilyName::Ordinal | FamilyName::Multinomial => return named(categories.clone()),
-            FamilyName::Poisson | FamilyName::NegativeBinomial => {
-                (high * (1.0 + margin)).ceil() + 1.0
-            }
+        let most = match family {
+            _ if family.has_categories() => return named(categories.clone()),
+            _ if family.is_count() => (high * (1.0 + margin)).ceil() + 1.0,
             _ => fitted
                 .design
                 .matrices
+                .weights
                 .sizes
                 .iter()
                 .flatten()
                 .fold(1.0, |most: f64, size| most.max(*size)),
         };
         if most < MOST_TICKS {
-            let open = if matches!(family.name, FamilyName::Binomial | FamilyName::Hazard) {
-                ""
-            } else {
-                "+"
-            };
+            let open = if family.has_events() { "" } else { "+" };
             return named(
                 (0..most as usize)
                     .map(|count| count.to_string())

@@ -85,7 +85,7 @@ fn step_to_own_fit(fitted: &Fitted, rows: &Matrices, term: usize) -> Option<Vect
         width * shape.equations,
         fitted.fit.predictors(rows, Groups::Own),
     );
-    let frequencies = rows.frequencies.as_ref().unwrap_or(&ones);
+    let frequencies = rows.weights.frequencies.as_ref().unwrap_or(&ones);
     let (mut first, mut second, mut whole) = (
         vec![0.0; n * stride],
         vec![0.0; n * stride * stride],
@@ -94,7 +94,7 @@ fn step_to_own_fit(fitted: &Fitted, rows: &Matrices, term: usize) -> Option<Vect
     for _ in 0..12 {
         let batch = Batch {
             values: &rows.outcome,
-            sizes: rows.sizes.as_ref().unwrap_or(&ones),
+            sizes: rows.weights.sizes.as_ref().unwrap_or(&ones),
             predictors: predictors.as_slice(),
             parameters: &fitted.fit.parameters,
         };

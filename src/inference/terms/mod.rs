@@ -8,15 +8,16 @@ mod structure;
 mod type_three;
 mod type_two;
 
-use structure::Structure;
-
-use super::algebra::{eigen, orthonormalise};
-use super::{Estimator, Fitted, listed};
+use super::Fitted;
 use crate::Result;
 use crate::design::TermLayout;
+use crate::error::listed;
 use crate::fit::State;
 use crate::numeric::Matrix;
+use crate::numeric::algebra::{eigen, orthonormalise};
 use crate::results::{Code, Finding, JointTest, Model, Term, TestType};
+use crate::uncertainty::Estimator;
+use structure::Structure;
 
 /// Adds each term and its test, and says if some cell is empty.
 pub(super) fn add(

@@ -128,7 +128,7 @@ impl<'a> Structure<'a> {
             pairs.any(|(entry, &term)| *entry != 0.0 && self.terms[term].is_redundant)
         };
         let aliased = fit
-            .blind_spots
+            .null_directions
             .iter()
             .filter(|it| it.state == State::Aliased);
         let directions = aliased.map(|it| it.direction[..terms.len()].to_vec());

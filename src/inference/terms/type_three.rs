@@ -11,8 +11,8 @@ use super::net;
 use super::structure::{Shape, Structure};
 use crate::Result;
 use crate::design::{Cell, ColumnLayout, Level, Monomial};
-use crate::inference::Grid;
-use crate::inference::reference::Reference;
+use crate::estimand::grid::Grid;
+use crate::estimand::reference::Reference;
 use crate::numeric::Matrix;
 
 /// For each term, one column for each combination of the coefficients that it says is zero.
@@ -124,7 +124,7 @@ impl<'a> Place<'a> {
                 }))
             });
             if let Some(mean) = mean.ok().map(|it| it[0]).filter(|it| it.is_finite()) {
-                *origin = (mean - base.moments.mean) / base.moments.deviation;
+                *origin = (mean - base.moments.mean) / base.moments.std_dev;
             }
         }
         for family in place.families.iter_mut().filter(|it| it.factors.len() == 1) {

@@ -7,10 +7,10 @@
 
 use super::orthogonal_part;
 use super::structure::Structure;
-use crate::inference::Estimator;
-use crate::inference::algebra::{orthonormalise, stack};
 use crate::numeric::Matrix;
+use crate::numeric::algebra::{orthonormalise, stack};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use crate::uncertainty::Estimator;
 
 /// A constraint that keeps less than this share of its length repeats the earlier ones.
 const LEAST_NEW_SHARE: f64 = 1e-8;

@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Comparison, identity};
-use crate::report::model::{correlation_label, deviation_label, family_parameters};
+use crate::report::model::{correlation_label, family_parameters, std_dev_label};
 use crate::report::table::{Cell, Row, Table};
 use crate::report::{estimates, posterior, wording};
 use crate::results::{Comparable, Estimate, Interval, Meaning, Model, comparable};
-use crate::spec::{CellPart, FamilyName, FitStatistic, Method, Placement, Preset, VarianceRows};
+use crate::spec::{CellPart, FitStatistic, Placement, Preset, VarianceRows};
 
 /// A row's label, and its value and interval for each model by place.
 type Component = (String, IndexMap<usize, [Cell; 2]>);
@@ -34,7 +34,7 @@ impl Comparison<'_> {
                 let label = context.grouping(model, name);
                 let rows = &mut groupings.entry(name).or_insert((label, IndexMap::new())).1;
                 for sd in grouping.sd.values() {
-                    let label = format!("{own}: {}", deviation_label(context, model, &sd.meaning));
+                    let label = format!("{own}: {}", std_dev_label(context, model, &sd.meaning));
                     let cells = if as_sd {
                         spread(&sd.value)
                     } else {
@@ -152,7 +152,7 @@ impl Comparison<'_> {
         for statistic in statistics {
             match statistic {
                 NObs => {
-                    let are_periods = models().all(|model| model.family == FamilyName::Hazard);
+                    let are_periods = models().all(|model| model.family.has_periods());
                     add(
                         if are_periods {
                             "Person-periods"
@@ -218,7 +218,7 @@ impl Comparison<'_> {
                 Ok(Comparable::AsWritten) => {}
             }
             if agreement.is_ok()
-                && scored().any(|m| m.method == Method::Reml && !m.random.is_empty())
+                && scored().any(|m| m.method.is_restricted() && !m.random.is_empty())
             {
                 notes.push(
                     "Likelihoods and criteria are from fits by maximum likelihood, not REML."

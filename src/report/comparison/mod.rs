@@ -6,15 +6,15 @@ mod terms;
 
 use indexmap::IndexMap;
 
-pub(super) use terms::identity;
-pub use terms::is_same_term;
-
 use super::table::{Cell, Column, Row, Table};
 use super::wording::{self, capitalised};
 use super::{Context, estimates};
 use crate::results::{Estimate, Model};
-use crate::spec::{CellPart, Method, Placement, Preset, TableKeys, TableScale};
+use crate::spec::{CellPart, Placement, Preset, TableKeys, TableScale};
 use crate::{Error, Result};
+
+pub(super) use terms::identity;
+pub use terms::is_same_term;
 
 /// A default table has at most this many columns of estimates, so that it fits a page.
 const MOST_ENTRIES: usize = 5;
@@ -56,7 +56,7 @@ pub(super) fn default_sets(context: &Context) -> Vec<Vec<String>> {
     };
     for (id, model) in models
         .iter()
-        .filter(|(_, model)| model.method != Method::Tree)
+        .filter(|(_, model)| model.method.has_coefficients())
     {
         let scale = (
             wording::link_scale(model),
@@ -112,7 +112,7 @@ impl<'a> Comparison<'a> {
         let named: Vec<&String> = match (&keys.models[..], keys.spans.is_empty()) {
             ([], true) => {
                 let all = context.results.models.iter();
-                all.filter(|(_, model)| model.method != Method::Tree)
+                all.filter(|(_, model)| model.method.has_coefficients())
                     .map(|(id, _)| id)
                     .collect()
             }
@@ -123,7 +123,7 @@ impl<'a> Comparison<'a> {
         for (place, named) in named.into_iter().enumerate() {
             let found = context
                 .find_model(named)
-                .filter(|(_, model)| model.method != Method::Tree);
+                .filter(|(_, model)| model.method.has_coefficients());
             let Some((id, model)) = found else {
                 let error = Error::new(format!("`{named}` has no coefficients to put in a table"));
                 return Err(error.help("leave it out of this table").about("models"));
@@ -156,9 +156,7 @@ impl<'a> Comparison<'a> {
         };
         use CellPart::{Ci, P, Se, Stars};
         let is_narrow = entries.len() <= if preset == Some(Preset::Apa) { 2 } else { 1 };
-        let all_posterior = models
-            .iter()
-            .all(|(_, model)| model.method == Method::Bayes);
+        let all_posterior = models.iter().all(|(_, model)| model.method.is_posterior());
         let (parts, placement) = match (preset, is_narrow, as_ratios) {
             (Some(Preset::Economics), _, false) => (vec![Stars, Se], Placement::Below),
             (Some(Preset::Apa), true, true) => (vec![Ci, P], Placement::Beside),
@@ -229,7 +227,7 @@ impl<'a> Comparison<'a> {
                     .map(|category| context.category(model, category)),
             );
 
-            let is_posterior = model.method == Method::Bayes;
+            let is_posterior = model.method.is_posterior();
             let scale = match model.ratio_scale.filter(|_| self.as_ratios) {
                 Some(ratio) => capitalised(ratio.name()),
                 None if is_posterior && wording::is_on_own_scale(model) => "Mean".into(),
@@ -259,7 +257,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn part_heading(&self, part: CellPart, model: &Model) -> String {
-        let is_posterior = model.method == Method::Bayes;
+        let is_posterior = model.method.is_posterior();
         let error = if is_posterior { "SD" } else { "SE" };
         match part {
             CellPart::Se if self.as_ratios => format!("{error} of log"),

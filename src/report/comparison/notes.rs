@@ -6,7 +6,7 @@ use super::Comparison;
 use crate::report::model::is_baseline_hazard;
 use crate::report::wording::{self, listed};
 use crate::results::Model;
-use crate::spec::{CellPart, Method, Placement, VarianceRows};
+use crate::spec::{CellPart, Placement, VarianceRows};
 
 impl Comparison<'_> {
     /// `left_out` are the terms that the models have and the table does not show.
@@ -43,7 +43,7 @@ impl Comparison<'_> {
         let posteriors = self
             .models
             .iter()
-            .filter(|(_, m)| m.method == Method::Bayes)
+            .filter(|(_, m)| m.method.is_posterior())
             .count();
         let errors = match posteriors {
             0 => "standard errors",

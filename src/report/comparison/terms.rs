@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Comparison;
+use crate::family::ModelPart;
 use crate::report::labels::INTERCEPT;
 use crate::report::model::is_baseline_hazard;
 use crate::report::table::{Cell, Row, Table};
@@ -61,8 +62,7 @@ impl<'a> Comparison<'a> {
     /// Adds the coefficients, and gives the labels of the terms that were left out.
     pub(super) fn add_terms(&self, table: &mut Table) -> Vec<String> {
         let keys = self.keys;
-        let lines = self.lines(|model| &model.coefficients);
-        let zeros = self.lines(|model| &model.zero_inflation);
+        let lines = self.lines(|model| Some(&model.coefficients));
 
         let is_shown = |line: &&Line| {
             (keys.keep.is_empty() || line.place_in(&keys.keep).is_some())
@@ -92,12 +92,19 @@ impl<'a> Comparison<'a> {
             self.add_lines(table, &members);
         }
 
-        table.group(if self.as_ratios {
-            "Excess zeros (odds ratio)"
+        let scale = if self.as_ratios {
+            "odds ratio"
         } else {
-            "Excess zeros (log-odds)"
-        });
-        self.add_lines(table, &zeros.iter().filter(is_shown).collect::<Vec<_>>());
+            "log-odds"
+        };
+        for part in ModelPart::OTHERS {
+            let lines = self.lines(|model| model.other_parts.get(&part));
+            table.group(format!(
+                "{} ({scale})",
+                part.words().map_or("", |it| it.heading)
+            ));
+            self.add_lines(table, &lines.iter().filter(is_shown).collect::<Vec<_>>());
+        }
         if keys.keep.is_empty() {
             self.add_thresholds(table);
         }
@@ -116,11 +123,15 @@ impl<'a> Comparison<'a> {
     }
 
     /// The lines in the order of the models, with each term's together and interactions last.
-    fn lines(&self, of: fn(&Model) -> &IndexMap<String, Coefficient>) -> Vec<Line<'a>> {
+    fn lines(
+        &self,
+        of: impl Fn(&Model) -> Option<&IndexMap<String, Coefficient>>,
+    ) -> Vec<Line<'a>> {
         let mut lines: IndexMap<Identity, Line> = IndexMap::new();
         for (at, entry) in self.entries.iter().enumerate() {
             let own = of(entry.model)
-                .iter()
+                .into_iter()
+                .flatten()
                 .filter(|(_, c)| c.meaning.equation.as_ref() == entry.equation);
             for (name, coefficient) in own {
                 let meaning = &coefficient.meaning;

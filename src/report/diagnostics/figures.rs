@@ -129,12 +129,12 @@ impl View<'_> {
     fn group_quantiles(&self) -> Figure {
         let all = &self.diagnostics.details.group_quantiles;
         let panels = all.iter().map(|each| {
-            let deviation = self
+            let std_dev = self
                 .model
                 .random
                 .get(&each.grouping)
                 .and_then(|grouping| grouping.sd.get(&each.term));
-            let term = deviation.map_or(each.term.clone(), |sd| {
+            let term = std_dev.map_or(each.term.clone(), |sd| {
                 self.context.coefficient(&sd.meaning)
             });
             let title = format!(

@@ -15,7 +15,10 @@ pub(super) fn wording(name: CheckName) -> (&'static str, &'static str) {
     match name {
         CheckName::Dispersion => ("Dispersion", "Pearson χ² over its df; 1 is right"),
         CheckName::Zeros => ("Zeros", "Share of excess zeros"),
-        CheckName::EqualVariance => ("Equal variance", "Relative spread of the deviation"),
+        CheckName::EqualVariance => (
+            "Equal variance",
+            "Relative spread of the standard deviation",
+        ),
         CheckName::Curvature => ("Curvature", "Typical size of the missed curve"),
         CheckName::ResidualNormality => ("Normal residuals", "1 − W′"),
         CheckName::GroupNormality => ("Normal group effects", "1 − W′"),

@@ -4,7 +4,7 @@ use super::View;
 use crate::report::wording::listed;
 use crate::results::effects::{Adjustment, EffectKind, Regions};
 use crate::results::{IntervalMethod, Span};
-use crate::spec::{Averaging, FamilyName};
+use crate::spec::Averaging;
 
 impl View<'_> {
     /// The notes under a table. The first is the definition.
@@ -50,7 +50,7 @@ impl View<'_> {
         }
         let on_link_scale = matches!(effect.kind, EffectKind::Means | EffectKind::Slope);
         let aside = match effect.kind {
-            EffectKind::Means if model.family == FamilyName::Ordinal => {
+            EffectKind::Means if model.family.has_thresholds() => {
                 "The scale is the latent one, with zero at the mean of the thresholds."
             }
             EffectKind::Means if !model.smooths.is_empty() => {
@@ -62,10 +62,10 @@ impl View<'_> {
             EffectKind::Standardised if effect.refitted => {
                 "Centring the variables changes this model, so these are from a new fit."
             }
-            EffectKind::Means if !model.zero_inflation.is_empty() => {
+            EffectKind::Means if !model.other_parts.is_empty() => {
                 "Means on the outcome's scale include the excess zeros. Their logarithms, and all contrasts, are of the count part alone."
             }
-            _ if on_link_scale && !model.zero_inflation.is_empty() => {
+            _ if on_link_scale && !model.other_parts.is_empty() => {
                 "Excess zeros are left aside: this is the count part alone."
             }
             _ => "",
@@ -92,7 +92,7 @@ impl View<'_> {
             EffectKind::Marginal => {
                 "An average marginal effect is the derivative of the prediction by a number, or its change from a factor's first level, averaged over the observed rows."
             }
-            EffectKind::Standardised if self.model.family == FamilyName::Gaussian => {
+            EffectKind::Standardised if self.model.family.is_linear() => {
                 "Standardised coefficients are those of the model with the outcome and each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; factors and numbers with two values keep their coding."
             }
             EffectKind::Standardised => {
@@ -129,7 +129,7 @@ impl View<'_> {
 
     pub(super) fn intervals(&self) -> Option<String> {
         let is_nonlinear = matches!(self.effect.kind, EffectKind::Predict | EffectKind::Marginal)
-            && self.model.family != FamilyName::Gaussian;
+            && !self.model.family.is_linear();
         match self.effect.intervals? {
             IntervalMethod::Bootstrap => Some(format!(
                 "The intervals and p-values of effects are instead from the percentiles of {} parametric bootstrap refits.",

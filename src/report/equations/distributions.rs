@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 
 use super::structure::{Structure, effect_letter};
 use super::{name, sum};
+use crate::family::{Equation, Link, Symbols};
 use crate::report::Context;
 use crate::report::labels::smoothed;
-use crate::results::{Model, Variable};
-use crate::spec::{FamilyName, Link};
+use crate::results::{Coefficient, Model, Variable};
 
 /// A larger covariance matrix is named and not written out.
 const MOST_WRITTEN_OUT: usize = 4;
@@ -38,21 +38,31 @@ pub(super) fn level_one(
     let outcome = &model.outcome;
     let of_row = |label: &str| format!("{}_{{{i}}}", name(label));
     let column = |column: &String| of_row(&context.variable(column));
+    let events = outcome
+        .columns
+        .first()
+        .filter(|_| outcome.n_trials.is_some());
     let y = of_row(&context.outcome(model));
-    let link = |of: &str| match model.link {
-        Some(Link::Logit) => format!("\\mathrm{{logit}}({of})"),
-        Some(Link::Probit) => format!("\\Phi^{{-1}}({of})"),
-        Some(Link::Cloglog) => format!("\\log(-\\log(1 - {of}))"),
-        Some(Link::Log) => format!("\\log({of})"),
-        Some(Link::Identity) | None => of.into(),
+    let symbols = Symbols {
+        link: model.link.unwrap_or(model.family.links[0]),
+        level: (outcome.event.as_ref().or(outcome.reference.as_ref()))
+            .map(|level| name(&context.category(model, level))),
+        trials: match &outcome.trials {
+            Some(trials) => Some([y.clone(), column(trials)]),
+            None => events.map(|events| [column(events), format!("n_{{{i}}}")]),
+        },
+        row: i.to_string(),
+        outcome: y,
     };
-    let follows =
-        |family: &str, parameters: String| format!("{y} &\\sim \\mathrm{{{family}}}({parameters})");
-    let (mean, p) = (format!("\\mu_{{{i}}}"), format!("p_{{{i}}}"));
-
+    let Equation {
+        mut lines,
+        left,
+        first,
+        last,
+    } = (model.family.equation)(&symbols);
     let mut predictor = Predictor {
-        left: link(&mean),
-        before: Vec::new(),
+        left,
+        before: Vec::from_iter(first),
         after: Vec::new(),
     };
     let smooths = model.smooths.values().map(|smooth| {
@@ -72,76 +82,26 @@ pub(super) fn level_one(
             .iter()
             .map(|exposure| format!("\\log({})", column(exposure))),
     );
-    let mut lines = Vec::new();
-    match model.family {
-        FamilyName::Gaussian if has_residual(model) => {
-            predictor.left = y.clone();
-            predictor.after.push(format!("\\varepsilon_{{{i}}}"));
-        }
-        FamilyName::Gaussian => lines.push(follows("N", format!("{mean}, \\sigma^2"))),
-        FamilyName::Binomial => {
-            predictor.left = link(&p);
-            lines.push(match (&outcome.event, &outcome.trials) {
-                (Some(event), _) => format!(
-                    "\\Pr({y} = {}) &= {p}",
-                    name(&context.category(model, event))
-                ),
-                (_, Some(trials)) => follows("Binomial", format!("{}, {p}", column(trials))),
-                _ => match outcome
-                    .columns
-                    .first()
-                    .filter(|_| outcome.n_trials.is_some())
-                {
-                    Some(events) => format!(
-                        "{} &\\sim \\mathrm{{Binomial}}(n_{{{i}}}, {p})",
-                        column(events)
-                    ),
-                    None => follows("Bernoulli", p.clone()),
-                },
-            });
-        }
-        FamilyName::Poisson => lines.push(follows("Poisson", mean.clone())),
-        FamilyName::NegativeBinomial => lines.push(follows("NegBin", format!("{mean}, \\theta"))),
-        FamilyName::Gamma => lines.push(follows(
-            "Gamma",
-            format!("\\text{{mean }} {mean}, \\text{{shape }} \\nu"),
-        )),
-        FamilyName::Ordinal => {
-            predictor.left = format!("\\eta_{{{i}}}");
-            lines.push(format!("\\Pr({y} \\le m) &= p_{{m{i}}}"));
-            lines.push(format!(
-                "{} &= \\theta_m - \\eta_{{{i}}}",
-                link(&format!("p_{{m{i}}}"))
-            ));
-        }
-        FamilyName::Multinomial => {
-            predictor.left = format!("\\eta_{{m{i}}}");
-            let reference = outcome
-                .reference
-                .as_ref()
-                .map(|level| name(&context.category(model, level)));
-            let reference = reference.unwrap_or_default();
-            lines.push(format!(
-                "\\log\\frac{{\\Pr({y} = m)}}{{\\Pr({y} = {reference})}} &= \\eta_{{m{i}}}"
-            ));
-            lines.push("&\\quad \\text{with other coefficients and effects for each } m".into());
-        }
-        FamilyName::Hazard => {
-            predictor.left = link(&format!("h_{{t{i}}}"));
-            predictor.before.push("\\alpha_t".into());
-            lines.push(format!(
-                "h_{{t{i}}} &= \\Pr(T_{{{i}}} = t \\mid T_{{{i}}} \\ge t)"
-            ));
-        }
-    }
-    if !model.zero_inflation.is_empty() {
-        lines[0] += &format!(" \\text{{, or 0 with probability }} \\omega_{{{i}}}");
-        let terms = model.zero_inflation.values().enumerate();
-        let terms = terms.map(|(n, c)| format!("\\zeta_{{{n}}}{}", structure.product(&c.meaning)));
-        lines.extend(sum(
-            &format!("\\mathrm{{logit}}(\\omega_{{{i}}})"),
-            &terms.collect::<Vec<_>>(),
-        ));
+    predictor.after.extend(last);
+    for (words, own) in model
+        .other_parts
+        .iter()
+        .filter_map(|(part, own)| Some((part.words()?, own)))
+    {
+        let probability = format!("{}_{{{i}}}", words.probability);
+        lines[0] += &format!(
+            " \\text{{, or {} with probability }} {probability}",
+            words.event
+        );
+        let term = |(n, own): (usize, &Coefficient)| {
+            format!(
+                "{}_{{{n}}}{}",
+                words.coefficient,
+                structure.product(&own.meaning)
+            )
+        };
+        let terms: Vec<String> = own.values().enumerate().map(term).collect();
+        lines.extend(sum(&Link::Logit.in_tex(&probability), &terms));
     }
     if model.dispersion.is_some() {
         lines.push("&\\quad \\text{with its variance multiplied by } \\phi".into());
@@ -156,7 +116,9 @@ pub(super) fn residual(context: &Context, model: &Model, structure: &Structure) 
     let weight = weight.map_or(String::new(), |column| {
         format!(" / {}_{{{i}}}", name(&context.variable(column)))
     });
-    has_residual(model)
+    model
+        .family
+        .is_linear()
         .then(|| format!("\\varepsilon_{{{i}}} &\\sim \\mathrm{{N}}(0, \\sigma^2{weight})"))
 }
 
@@ -168,7 +130,7 @@ pub(super) fn group_effects(model: &Model, structure: &Structure, tier: usize) -
         let (keys, symbols): (Vec<&str>, Vec<&str>) = own.map(|((_, key), symbol)| (*key, symbol.as_str())).unzip();
         let letter = effect_letter(number);
         let mark = if structure.groupings.len() > 1 { letter } else { "" };
-        if keys.len() > MOST_WRITTEN_OUT || model.family == FamilyName::Multinomial {
+        if keys.len() > MOST_WRITTEN_OUT || model.family.has_reference() {
             return format!("\\mathbf{{{letter}}} &\\sim \\mathrm{{N}}(\\mathbf{{0}}, \\mathbf{{T}}_{{{letter}}})");
         }
         let entry = |row: usize, column: usize| {
@@ -190,8 +152,4 @@ pub(super) fn group_effects(model: &Model, structure: &Structure, tier: usize) -
         )
     });
     lines.collect()
-}
-
-fn has_residual(model: &Model) -> bool {
-    model.family == FamilyName::Gaussian && matches!(model.link, None | Some(Link::Identity))
 }

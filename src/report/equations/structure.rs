@@ -177,12 +177,12 @@ impl<'a> Structure<'a> {
             }
         }
         for (number, grouping) in self.groupings.iter().enumerate() {
-            let deviations = model.random[*grouping]
+            let std_devs = model.random[*grouping]
                 .sd
                 .iter()
                 .filter(|(_, sd)| is_written(&sd.meaning));
             items.extend(
-                deviations.map(|(key, sd)| item(&sd.meaning, Some((number, key.as_str())), false)),
+                std_devs.map(|(key, sd)| item(&sd.meaning, Some((number, key.as_str())), false)),
             );
         }
         items

@@ -5,27 +5,23 @@ use crate::report::estimates::{self, EstimateColumns};
 use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::{self, capitalised};
 use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale, TestType};
-use crate::spec::FamilyName;
 
 /// Whether a coefficient is that of one period of a hazard model, whose first term they are.
 pub(in crate::report) fn is_baseline_hazard(model: &Model, coefficient: &Coefficient) -> bool {
     let first = model.coefficients.values().next();
-    model.family == FamilyName::Hazard
+    model.family.has_periods()
         && first.is_some_and(|first| first.meaning.term == coefficient.meaning.term)
 }
 
 impl View<'_> {
     pub(super) fn coefficients(&self) -> Table {
         let (context, model) = (self.context, self.model);
-        let all = model
-            .coefficients
-            .values()
-            .chain(model.zero_inflation.values());
+        let all = model.all_coefficients();
         let columns = EstimateColumns::new(context, all.map(|c| &c.value));
         let mut table = self.estimate_table("coefficients", "Coefficients", &columns);
         let mut equation = None;
-        if !model.zero_inflation.is_empty() {
-            table.group("Count");
+        if let Some(words) = model.other_parts.keys().find_map(|part| part.words()) {
+            table.group(words.heading_of_mean);
         }
         for coefficient in model.coefficients.values() {
             if let Some(category) = &coefficient.meaning.equation
@@ -35,11 +31,14 @@ impl View<'_> {
             }
             table.row(self.coefficient_row(coefficient, &columns));
         }
-        if !model.zero_inflation.is_empty() {
-            table.group("Excess zeros (log-odds and odds ratio)");
-        }
-        for coefficient in model.zero_inflation.values() {
-            table.row(self.coefficient_row(coefficient, &columns));
+        for (part, own) in model.other_parts.iter() {
+            table.group(format!(
+                "{} (log-odds and odds ratio)",
+                part.words().map_or("", |it| it.heading)
+            ));
+            for coefficient in own.values() {
+                table.row(self.coefficient_row(coefficient, &columns));
+            }
         }
 
         table.note(context.estimator_note(model));
@@ -165,9 +164,9 @@ impl View<'_> {
     /// What the inverse link gives.
     pub(super) fn response_name(&self) -> &'static str {
         match self.model.family {
-            FamilyName::Poisson | FamilyName::NegativeBinomial => "rate",
-            FamilyName::Gaussian | FamilyName::Gamma => "mean",
-            _ => "probability",
+            family if family.is_count() => "rate",
+            family if family.has_periods() => "probability",
+            family => family.mean,
         }
     }
 
@@ -208,7 +207,7 @@ impl View<'_> {
                 .get(name)
                 .map(|c| c.value)
                 .unwrap_or_default();
-            let mut row = vec![Cell::text(super::deviation_label(
+            let mut row = vec![Cell::text(super::std_dev_label(
                 self.context,
                 model,
                 &average.meaning,

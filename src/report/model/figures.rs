@@ -2,14 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::{View, deviation_label, is_baseline_hazard};
+use super::{View, is_baseline_hazard, std_dev_label};
 use crate::report::Context;
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
 use crate::report::number::count;
 use crate::report::wording::{self, capitalised};
 use crate::results::Model;
 use crate::results::plots::{Caterpillar, Curves, GroupLines, Point};
-use crate::spec::FamilyName;
 
 /// More coefficients than this are left to the tables.
 const MOST_COEFFICIENTS: usize = 40;
@@ -46,7 +45,7 @@ pub(in crate::report) fn coefficients(
             );
             let entry = rows.entry(key);
             let at = entry.index() as f64;
-            entry.or_insert_with(|| deviation_label(context, model, &c.meaning));
+            entry.or_insert_with(|| std_dev_label(context, model, &c.meaning));
             let [estimate, low, high] =
                 [c.value.estimate, c.value.conf_low, c.value.conf_high].map(on_scale);
             intervals.push(Interval {
@@ -171,12 +170,12 @@ impl View<'_> {
     fn caterpillar(&self, plot: &Caterpillar) -> Panel {
         let (context, model) = (self.context, self.model);
         let grouping = context.grouping(model, &plot.grouping);
-        let deviation = model
+        let std_dev = model
             .random
             .get(&plot.grouping)
             .and_then(|g| g.sd.get(&plot.term));
-        let term = deviation.map_or(plot.term.clone(), |sd| {
-            deviation_label(context, model, &sd.meaning)
+        let term = std_dev.map_or(plot.term.clone(), |sd| {
+            std_dev_label(context, model, &sd.meaning)
         });
         let effect = match wording::is_on_own_scale(model) {
             true => "Group effect".into(),
@@ -215,8 +214,8 @@ impl View<'_> {
         let (outcome, variable) = (context.outcome(model), context.variable(&lines.variable));
         let grouping = context.grouping(model, &lines.grouping);
         let response = match (&model.outcome.event, model.family) {
-            (_, FamilyName::Gaussian | FamilyName::Gamma) => outcome.clone(),
-            (_, FamilyName::Hazard) => "Hazard".into(),
+            (_, family) if family.is_continuous() => outcome.clone(),
+            (_, family) if family.has_periods() => "Hazard".into(),
             (Some(event), _) => format!(
                 "Probability of {outcome} = {}",
                 context.category(model, event)

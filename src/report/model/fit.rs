@@ -3,14 +3,13 @@
 use super::View;
 use crate::report::posterior;
 use crate::report::table::{Cell, Precision, Table};
-use crate::spec::Method;
 
 impl View<'_> {
     pub(super) fn fit(&self) -> Table {
         let (context, model) = (self.context, self.model);
         let headings = ["Statistic", "Value", &self.interval_heading()];
         let mut table = Table::new(self.name("fit"), self.caption("Fit"), headings);
-        let is_restricted = model.method == Method::Reml && model.log_lik != model.log_lik_ml;
+        let is_restricted = model.method.is_restricted() && model.log_lik != model.log_lik_ml;
         let mut add = |name: &str, cell: Cell, interval: Cell| {
             if cell != Cell::Empty {
                 table.row([Cell::text(name), cell, interval]);
@@ -60,7 +59,7 @@ impl View<'_> {
             ),
             (
                 "Parameters",
-                Cell::count(Some(model.n_params).filter(|_| model.method != Method::Tree)),
+                Cell::count(Some(model.n_params).filter(|_| model.method.has_coefficients())),
             ),
         ];
         for (name, cell) in rows {

@@ -8,7 +8,7 @@ mod variances;
 
 pub(super) use coefficients::is_baseline_hazard;
 pub(super) use figures::coefficients as coefficient_figure;
-pub(super) use variances::{correlation_label, deviation_label, family_parameters};
+pub(super) use variances::{correlation_label, family_parameters, std_dev_label};
 
 use super::section::{Block, Section};
 use super::table::Table;
@@ -92,7 +92,7 @@ impl View<'_> {
     }
 
     fn is_posterior(&self) -> bool {
-        self.model.method == crate::spec::Method::Bayes
+        self.model.method.is_posterior()
     }
 
     fn interval_heading(&self) -> String {

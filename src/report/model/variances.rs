@@ -7,10 +7,9 @@ use crate::report::{Context, estimates, wording};
 use crate::results::{
     Correlation, Estimate, Flag, Grouping, Meaning, Model, RangeScale, RatioScale,
 };
-use crate::spec::FamilyName;
 
 /// A random coefficient, with its category in a multinomial model.
-pub(in crate::report) fn deviation_label(
+pub(in crate::report) fn std_dev_label(
     context: &Context,
     model: &Model,
     meaning: &Meaning,
@@ -36,26 +35,20 @@ pub(in crate::report) fn correlation_label(
         .between
         .each_ref()
         .map(|key| match grouping.sd.get(key) {
-            Some(deviation) => deviation_label(context, model, &deviation.meaning),
+            Some(std_dev) => std_dev_label(context, model, &std_dev.meaning),
             None => key.clone(),
         });
     labels.join(", ")
 }
 
-/// The parameters of the family, other than a residual deviation.
+/// The parameters of the family, other than a residual standard deviation.
 pub(in crate::report) fn family_parameters(model: &Model) -> Vec<(&'static str, Estimate)> {
-    let parameters = [
-        ("Negative binomial θ", model.theta),
-        ("Gamma shape", model.shape),
-        (
-            "Dispersion (level-1 scale)",
-            model.dispersion.map(Estimate::point),
-        ),
-    ];
-    parameters
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .collect()
+    let label = model.family.parameter.map(|it| it.label);
+    let scale = model
+        .dispersion
+        .map(|it| ("Dispersion (level-1 scale)", Estimate::point(it)));
+    let own = label.zip(model.precision.values().next().copied());
+    own.into_iter().chain(scale).collect()
 }
 
 impl View<'_> {
@@ -99,7 +92,7 @@ impl View<'_> {
         for (name, grouping) in &model.random {
             table.group(context.grouping(model, name));
             for sd in grouping.sd.values() {
-                let label = format!("SD: {}", deviation_label(context, model, &sd.meaning));
+                let label = format!("SD: {}", std_dev_label(context, model, &sd.meaning));
                 table
                     .rows
                     .push(row(label, positive(&sd.value), sd.variance.estimate));
@@ -132,12 +125,16 @@ impl View<'_> {
             table.note(format!("Standard deviations are on the {scale} scale."));
         }
         table.notes.extend(wording::variance_intervals(model));
-        if model.theta.is_some() {
-            table.note("The variance of a count is μ + μ²/θ.");
-        }
+        table.notes.extend(
+            model
+                .family
+                .parameter
+                .and_then(|it| it.note)
+                .map(String::from),
+        );
         let mut flags = model.random.values().flat_map(|grouping| {
-            let deviations = grouping.sd.values().map(|sd| sd.value.flag);
-            deviations.chain(grouping.cor.values().map(|cor| cor.value.flag))
+            let std_devs = grouping.sd.values().map(|sd| sd.value.flag);
+            std_devs.chain(grouping.cor.values().map(|cor| cor.value.flag))
         });
         if flags.any(|flag| flag == Some(Flag::Boundary)) {
             table.note("A standard deviation of zero or a correlation of ±1 lies on its boundary.");
@@ -178,7 +175,7 @@ impl View<'_> {
                     RangeScale::Ratio => model.ratio_scale.map(RatioScale::name).map(Into::into),
                 });
                 let cells = vec![
-                    Cell::text(deviation_label(context, model, &sd.meaning)),
+                    Cell::text(std_dev_label(context, model, &sd.meaning)),
                     Cell::interval(range.map(|r| r.span.low), range.map(|r| r.span.high)),
                     scale.map_or(Cell::Empty, Cell::Text),
                     Cell::proportion(grouping.reliability.get(key).copied()),
@@ -246,12 +243,7 @@ impl View<'_> {
             }
             _ => amount(variance),
         };
-        let source = match self.model.family {
-            FamilyName::Poisson | FamilyName::NegativeBinomial | FamilyName::Gamma => {
-                "follows from the family and the fitted mean"
-            }
-            _ => "is fixed by the link and not estimated",
-        };
+        let source = "is fixed by the link and not estimated";
         Some(format!(
             "The ICC and R² are on the link scale, where the level-1 variance, {value}, {source}."
         ))

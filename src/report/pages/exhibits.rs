@@ -67,8 +67,11 @@ impl Exhibits {
         outline: Outline,
         other: &Files,
     ) -> (Self, Sections) {
-        let (mut tables, mut figures, mut equations) =
-            (Shelf::default(), Shelf::default(), Shelf::default());
+        let (mut tables, mut figures, mut equations) = (
+            Registry::default(),
+            Registry::default(),
+            Registry::default(),
+        );
         let stems = other
             .iter()
             .filter_map(|(path, _)| Path::new(path).file_stem()?.to_str());
@@ -128,12 +131,12 @@ impl Exhibits {
 }
 
 /// Gives each thing a name and a stem of its own.
-struct Shelf<T> {
+struct Registry<T> {
     by_name: IndexMap<String, Exhibit<T>>,
     stems: HashSet<String>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for Registry<T> {
     fn default() -> Self {
         Self {
             by_name: IndexMap::new(),
@@ -142,7 +145,7 @@ impl<T> Default for Shelf<T> {
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> Registry<T> {
     fn add(&mut self, name: String, content: T) -> String {
         let stem = unused(escape::slug(&name), |stem| self.stems.contains(stem));
         let name = unused(name, |name| self.by_name.contains_key(name));

@@ -240,12 +240,8 @@ impl View<'_> {
 
     /// How the likelihoods were made to compare.
     fn likelihood_note(&self) -> String {
-        let approximation = match self.selection.method {
-            Some(Method::Laplace) => " (Laplace approximation)",
-            Some(Method::Laplace6) => " (sixth-order Laplace expansion)",
-            Some(Method::Agq) => " (adaptive Gauss-Hermite quadrature)",
-            _ => "",
-        };
+        let approximation = self.selection.method.and_then(Method::approximation);
+        let approximation = approximation.map_or(String::new(), |name| format!(" ({name})"));
         let rows = counted(self.selection.n_obs as usize, "observation");
         format!("Every model was fitted by maximum likelihood{approximation} to the same {rows}.")
     }

@@ -9,7 +9,6 @@ use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::listed;
 use crate::results::Model;
 use crate::results::flexible::{Condition, TreeNode, TreeSummary};
-use crate::spec::FamilyName;
 
 pub(super) const METHOD: &str = "Trees were grown by binary splits, with at least 7 observations in a leaf, and pruned to the size with the least error in 10-fold cross-validation.";
 
@@ -139,7 +138,7 @@ impl View<'_> {
     /// What a prediction of one number is.
     fn heading(&self) -> &'static str {
         match self.model.family {
-            FamilyName::Binomial | FamilyName::Hazard => "Probability",
+            family if family.has_events() => "Probability",
             _ if self.model.outcome.exposure.is_some() => "Rate",
             _ => "Mean",
         }
@@ -225,7 +224,7 @@ impl View<'_> {
                 .into_iter()
                 .for_each(|note| table.note(note));
         }
-        if !matches!(model.family, FamilyName::Gaussian | FamilyName::Gamma) {
+        if !model.family.is_continuous() {
             table.note("Each prediction is drawn towards that of all the rows by one observation.");
         }
         table.note(

@@ -8,15 +8,15 @@ use crate::design::{Design, Structure};
 use crate::fit::{Fit, State, Uncertainty};
 use crate::inference::Meanings;
 use crate::results::Meaning;
-use crate::select::field::{Entrant, Field, Part};
+use crate::select::candidates::{Candidate, Candidates, Part};
 use crate::select::hierarchy::Powers;
 use crate::select::subsets::{curve_of, is_constant};
-use crate::spec::{FamilyName, Link};
+use crate::spec::Link;
 
 /// Every coefficient of the fixed terms that any model has.
 pub(super) struct Coefficients {
     pub(super) meanings: IndexMap<String, Meaning>,
-    /// For each entrant, the position there of each of its own.
+    /// For each candidate, the position there of each of its own.
     positions: Vec<Vec<usize>>,
 }
 
@@ -28,10 +28,10 @@ const IS_SMOOTH: &str = "a smooth has no one coefficient";
 const OTHER_SCALES: &str = "the models' coefficients are on different scales";
 
 impl Coefficients {
-    pub(super) fn of(field: &Field) -> Self {
+    pub(super) fn of(candidates: &Candidates) -> Self {
         let mut meanings = IndexMap::new();
-        let mut place = |entrant: &Entrant| {
-            let own = Meanings::new(&entrant.design).by_equation(&entrant.design.fixed);
+        let mut place = |candidate: &Candidate| {
+            let own = Meanings::new(&candidate.design).by_equation(&candidate.design.fixed);
             // `a:b` and `b:a` are one coefficient.
             let is_same = |a: &Meaning, b: &Meaning| {
                 a.equation == b.equation
@@ -48,7 +48,7 @@ impl Coefficients {
             };
             own.into_iter().map(position).collect()
         };
-        let positions = field.entrants.iter().map(&mut place).collect();
+        let positions = candidates.members.iter().map(&mut place).collect();
         Self {
             meanings,
             positions,
@@ -58,13 +58,18 @@ impl Coefficients {
     /// The position of each of a model's coefficients, in the order of its fit.
     pub(super) fn of_model<'a>(
         &'a self,
-        field: &Field,
+        candidates: &Candidates,
         model: usize,
         part: &'a Part,
     ) -> impl Iterator<Item = usize> + 'a {
-        let entrant = field.entrant_of(model);
-        let width = field.entrants[entrant].design.fixed.columns.len().max(1);
-        self.positions[entrant]
+        let candidate = candidates.member_of(model);
+        let width = candidates.members[candidate]
+            .design
+            .fixed
+            .columns
+            .len()
+            .max(1);
+        self.positions[candidate]
             .chunks(width)
             .flat_map(|equation| part.columns.iter().map(|&column| equation[column]))
     }
@@ -73,13 +78,13 @@ impl Coefficients {
     /// cannot estimate it.
     pub(super) fn moments(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         model: usize,
         part: &Part,
         fit: &Fit,
     ) -> Vec<(f64, f64)> {
         let mut moments = vec![(0.0, 0.0); self.meanings.len()];
-        for (own, position) in self.of_model(field, model, part).enumerate() {
+        for (own, position) in self.of_model(candidates, model, part).enumerate() {
             moments[position] = match (&fit.uncertainty, fit.states[own]) {
                 (Uncertainty::Normal(normal), State::Finite) => (
                     fit.coefficients[own],
@@ -92,26 +97,27 @@ impl Coefficients {
     }
 
     /// For each coefficient, why it cannot be averaged, if it cannot.
-    pub(super) fn obstacles(&self, field: &Field) -> Result<Vec<Option<&'static str>>> {
-        if field
-            .entrants
+    pub(super) fn obstacles(&self, candidates: &Candidates) -> Result<Vec<Option<&'static str>>> {
+        if candidates
+            .members
             .iter()
-            .any(|other| !on_one_scale(field.design(), &other.design))
+            .any(|other| !on_one_scale(candidates.design(), &other.design))
         {
             return Ok(vec![Some(OTHER_SCALES); self.meanings.len()]);
         }
         let mut obstacles = vec![None; self.meanings.len()];
-        let varies = varying_terms(field)?;
-        let overlapping = overlapping(field, &self.positions);
-        for ((entrant, positions), varies) in field.entrants.iter().zip(&self.positions).zip(varies)
+        let varies = varying_terms(candidates)?;
+        let overlapping = overlapping(candidates, &self.positions);
+        for ((candidate, positions), varies) in
+            candidates.members.iter().zip(&self.positions).zip(varies)
         {
-            let layout = &entrant.design.fixed;
+            let layout = &candidate.design.fixed;
             for (column, &position) in layout.columns.iter().cycle().zip(positions) {
                 let term = &layout.terms[column.term];
                 let mut own = positions[term.columns.clone()].iter();
-                if curve_of(&entrant.design, term).is_some() {
+                if curve_of(&candidate.design, term).is_some() {
                     obstacles[position] = Some(IS_SMOOTH);
-                } else if field.holds_constant(column.term) {
+                } else if candidates.holds_constant(column.term) {
                     obstacles[position] = Some(IS_CONSTANT);
                 } else if own.any(|position| overlapping.contains(position)) {
                     obstacles[position] = obstacles[position].or(Some(OVERLAPS));
@@ -127,7 +133,7 @@ impl Coefficients {
 /// Whether a coefficient of one design would mean the same in the other.
 fn on_one_scale(first: &Design, second: &Design) -> bool {
     let (a, b) = (&*first.matrices, &*second.matrices);
-    let is_ordinal = |design: &Design| design.matrices.family.name == FamilyName::Ordinal;
+    let is_ordinal = |design: &Design| design.matrices.family.has_thresholds();
     // Under the other links, a coefficient grows with the variation that random terms take up.
     let is_collapsible = matches!(a.family.link, Link::Identity | Link::Log);
     let groups = |design: &Design| -> IndexSet<String> {
@@ -139,18 +145,21 @@ fn on_one_scale(first: &Design, second: &Design) -> bool {
             .map(|term| design.groups[term.grouping].name.clone())
             .collect()
     };
-    (a.family.link, a.family.zero_inflated, is_ordinal(first))
-        == (b.family.link, b.family.zero_inflated, is_ordinal(second))
+    (a.family.link, a.family.other_parts, is_ordinal(first))
+        == (b.family.link, b.family.other_parts, is_ordinal(second))
         && (&a.outcome, &a.offset) == (&b.outcome, &b.offset)
         && (is_collapsible || groups(first) == groups(second))
 }
 
-/// For each entrant, whether each of its terms means different things in different models.
-fn varying_terms(field: &Field) -> Result<Vec<Vec<bool>>> {
-    let powers = field.entrants.iter().map(|it| Powers::of_terms(&it.design));
+/// For each candidate, whether each of its terms means different things in different models.
+fn varying_terms(candidates: &Candidates) -> Result<Vec<Vec<bool>>> {
+    let powers = candidates
+        .members
+        .iter()
+        .map(|it| Powers::of_terms(&it.design));
     let powers: Vec<Vec<Powers>> = powers.collect::<Result<_>>()?;
-    if let Some(subsets) = &field.subsets {
-        let (design, powers) = (field.design(), &powers[0]);
+    if let Some(subsets) = &candidates.subsets {
+        let (design, powers) = (candidates.design(), &powers[0]);
         let mut is_optional = vec![false; powers.len()];
         (0..subsets.len())
             .flat_map(|subset| subsets.terms(subset).skip(subsets.kept.len()))
@@ -162,22 +171,23 @@ fn varying_terms(field: &Field) -> Result<Vec<Vec<bool>>> {
         };
         return Ok(vec![(0..powers.len()).map(varies).collect()]);
     }
-    let all = || field.entrants.iter().zip(&powers);
-    let of_entrant = |(entrant, own): (&Entrant, &Vec<Powers>)| -> Vec<bool> {
+    let all = || candidates.members.iter().zip(&powers);
+    let of_candidate = |(candidate, own): (&Candidate, &Vec<Powers>)| -> Vec<bool> {
         let differs = |term: usize| {
             all().any(|(other, theirs)| {
-                means_otherwise(&entrant.design, own, term, &other.design, theirs)
+                means_otherwise(&candidate.design, own, term, &other.design, theirs)
             })
         };
         let mut varies: Vec<bool> = (0..own.len()).map(differs).collect();
-        if entrant.design.fixed.has_intercept() {
+        if candidate.design.fixed.has_intercept() {
             varies[0] = all().any(|(other, _)| {
-                !other.design.fixed.has_intercept() || is_recentred(&entrant.design, &other.design)
+                !other.design.fixed.has_intercept()
+                    || is_recentred(&candidate.design, &other.design)
             });
         }
         varies
     };
-    Ok(all().map(of_entrant).collect())
+    Ok(all().map(of_candidate).collect())
 }
 
 /// Whether two designs hold one column in forms that are zero at different places, as `x`,

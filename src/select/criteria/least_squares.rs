@@ -6,20 +6,20 @@
 use std::f64::consts::TAU;
 
 use crate::design::Matrices;
-use crate::fit::{BlindSpot, Fit, Likelihood, Normal, Search, State, Uncertainty};
+use crate::fit::{Fit, Likelihood, Normal, NullDirection, Search, State, Uncertainty};
 use crate::numeric::Matrix;
 use crate::numeric::dense::{add_scaled, column, dot};
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 
 /// The factor `R`, scaled so that its sums of squares are the data's weighted ones.
-pub(super) struct Triangle {
+pub(super) struct QrFactor {
     factor: Matrix,
     n_obs: f64,
     /// The part of the log-likelihood that comes from the precision weights.
     constant: f64,
 }
 
-impl Triangle {
+impl QrFactor {
     pub(super) fn new(rows: &Matrices) -> Self {
         let all = 0..rows.n_rows();
         let net = all
@@ -27,10 +27,7 @@ impl Triangle {
             .map(|row| rows.outcome[row] - rows.offset.as_ref().map_or(0.0, |offset| offset[row]));
         let cells = rows.fixed.iter().copied().chain(net).collect();
         let columns = Matrix::from_vec(rows.n_rows(), rows.fixed.ncols() + 1, cells);
-        let weights: Vec<f64> = all
-            .clone()
-            .map(|row| rows.frequency(row) * rows.size(row))
-            .collect();
+        let weights: Vec<f64> = all.clone().map(|row| rows.weights.product(row)).collect();
         // Nothing is aliased here but rounding: a subset decides that among its own columns.
         let coordinates = Orthogonal::new(columns, Some(&weights), 4.0 * f64::EPSILON).coordinates;
         Self {
@@ -61,14 +58,14 @@ struct Step {
 
 /// A regression that columns are added to and taken from.
 pub(super) struct Regression<'a> {
-    triangle: &'a Triangle,
+    qr: &'a QrFactor,
     steps: Vec<Step>,
 }
 
 impl<'a> Regression<'a> {
-    pub(super) fn new(triangle: &'a Triangle) -> Self {
+    pub(super) fn new(qr: &'a QrFactor) -> Self {
         Self {
-            triangle,
+            qr,
             steps: Vec::new(),
         }
     }
@@ -76,11 +73,11 @@ impl<'a> Regression<'a> {
     fn residual(&self) -> &[f64] {
         self.steps
             .last()
-            .map_or(self.triangle.outcome(), |step| &step.residual)
+            .map_or(self.qr.outcome(), |step| &step.residual)
     }
 
     fn push(&mut self, index: usize) {
-        let mut own = column(&self.triangle.factor, index).to_vec();
+        let mut own = column(&self.qr.factor, index).to_vec();
         let length = dot(&own, &own).sqrt();
         let mut recipe = vec![0.0; self.steps.len() + 1];
         recipe[self.steps.len()] = 1.0;
@@ -124,10 +121,10 @@ impl<'a> Regression<'a> {
             .iter()
             .for_each(|&column| self.push(column));
 
-        let Triangle {
+        let QrFactor {
             n_obs, constant, ..
-        } = *self.triangle;
-        let (width, outcome) = (columns.len(), self.triangle.outcome());
+        } = *self.qr;
+        let (width, outcome) = (columns.len(), self.qr.outcome());
         let rank = self
             .steps
             .iter()
@@ -165,7 +162,7 @@ impl<'a> Regression<'a> {
                 add_scaled(&mut loadings[..=k], sigma, &step.recipe);
             } else {
                 fit.states[k] = State::Aliased;
-                fit.blind_spots.push(BlindSpot {
+                fit.null_directions.push(NullDirection {
                     state: State::Aliased,
                     direction: step.recipe.clone(),
                 });

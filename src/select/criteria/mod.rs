@@ -16,21 +16,21 @@ use self::coefficients::Coefficients;
 use self::mixture::Mixture;
 use self::predictions::{Centre, Predictions};
 use self::search::{Found, Scored, Scorer};
-use super::field::Field;
+use super::candidates::Candidates;
 use super::subsets::is_constant;
 use super::{Record, likelihoods, ranking_key};
+use crate::error::listed;
 use crate::fit::{Executor, Request};
-use crate::inference::listed;
 use crate::numeric::distributions::normal_quantile;
 use crate::results::selection::{MOST_LISTED, Ranked};
 use crate::results::{Code, Coefficient, Estimate, Severity, finite};
-use crate::spec::{Criterion, FamilyName, Method, Selection};
+use crate::spec::{Criterion, Method, Selection};
 use crate::{Error, Result};
 
 /// The share of the weight that the confidence set holds.
 const CONFIDENCE_SET: f64 = 0.95;
 
-pub(super) struct Judge {
+pub(super) struct InformationCriteria {
     criterion: Criterion,
     requests: Vec<Request>,
     method: Method,
@@ -41,23 +41,23 @@ pub(super) struct Judge {
     predictions: Option<Predictions>,
 }
 
-impl Judge {
-    pub(super) fn new(keys: &Selection, field: &Field) -> Result<Self> {
-        let jacobians = likelihoods::jacobians(field)?;
+impl InformationCriteria {
+    pub(super) fn new(keys: &Selection, candidates: &Candidates) -> Result<Self> {
+        let jacobians = likelihoods::jacobians(candidates)?;
         if keys.criterion == Criterion::Qaicc {
-            check_can_be_overdispersed(field).map_err(|error| error.about("criterion"))?;
+            check_can_be_overdispersed(candidates).map_err(|error| error.about("criterion"))?;
         }
-        let (requests, method) = likelihoods::maximising(field)?;
+        let (requests, method) = likelihoods::maximising(candidates)?;
         Ok(Self {
             criterion: keys.criterion,
             requests,
             method,
             jacobians,
             stated_dispersion: keys.dispersion,
-            coefficients: Coefficients::of(field),
+            coefficients: Coefficients::of(candidates),
             predictions: keys
                 .average
-                .then(|| Predictions::new(field, &keys.at))
+                .then(|| Predictions::new(candidates, &keys.at))
                 .transpose()?,
         })
     }
@@ -70,9 +70,7 @@ impl Judge {
         let quasi = |request: &Request| {
             executor.run(&Request {
                 overdispersion: true,
-                method: Method::Auto,
-                nodes: None,
-                ..request.clone()
+                ..request.by_default_method()
             })
         };
         let fits: Result<Vec<_>> = self.requests.iter().map(quasi).collect();
@@ -91,20 +89,20 @@ impl Judge {
 
     pub(super) fn rank(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         confidence: f64,
         executor: &Executor,
         record: &mut Record<'_>,
     ) -> Result<usize> {
         let scorer = Scorer {
             criterion: self.criterion,
-            n_obs: field.n_obs(),
+            n_obs: candidates.n_obs(),
             dispersion: self.dispersion(executor)?,
         };
-        let found = search::run(self, field, scorer, executor)?;
+        let found = search::run(self, candidates, scorer, executor)?;
         let scored = || found.models.iter().enumerate();
         record.failures(
-            field,
+            candidates,
             scored().filter_map(|(model, scored)| Some((model, scored.as_ref().err()?.as_str()))),
         )?;
         let order = best_first(&found);
@@ -112,7 +110,7 @@ impl Judge {
             .iter()
             .filter(|(_, scored)| !scored.converged)
             .map(|(model, _)| *model);
-        record.unconverged(field, &unconverged.collect::<Vec<_>>());
+        record.unconverged(candidates, &unconverged.collect::<Vec<_>>());
 
         let (best, least) = (order[0].0, order[0].1.criterion);
         let total: f64 = order
@@ -140,12 +138,12 @@ impl Judge {
                 delta: Some(delta),
                 weight: Some(weight(scored.criterion)),
                 evidence_ratio: finite((0.5 * delta).exp()),
-                coefficients: self.listed_coefficients(field, model, &found),
+                coefficients: self.listed_coefficients(candidates, model, &found),
                 ..scorer.describe(scored)
             };
-            selection.models.insert(field.key(model), ranked);
+            selection.models.insert(candidates.key(model), ranked);
         }
-        if field.subsets.is_some() {
+        if candidates.subsets.is_some() {
             let weights = scored().filter_map(|(model, scored)| {
                 Some((model, weight(scored.as_ref().ok()?.criterion)))
             });
@@ -168,28 +166,29 @@ impl Judge {
             ];
             let ranked: Vec<usize> = order.iter().map(|(model, _)| *model).collect();
             (selection.importance, selection.details.ranking) = rayon::join(
-                || importance(field, weights),
-                || Arc::new(field.ranking(columns, &ranked, numbers.collect())),
+                || importance(candidates, weights),
+                || Arc::new(candidates.ranking(columns, &ranked, numbers.collect())),
             );
         }
         if let Some(predictions) = &self.predictions {
-            self.average(field, predictions, &found.mixture, confidence, record)?;
+            self.average(candidates, predictions, &found.mixture, confidence, record)?;
         }
         Ok(best)
     }
 
     fn listed_coefficients(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         model: usize,
         found: &Found,
     ) -> IndexMap<String, Option<f64>> {
-        let Some((_, values)) = found.leaders.iter().find(|(leader, _)| *leader == model) else {
+        let Some(leader) = found.leaders.iter().find(|leader| leader.model == model) else {
             return IndexMap::new();
         };
+        let values = &leader.coefficients;
         let mut positions: Vec<usize> = self
             .coefficients
-            .of_model(field, model, &field.part(model))
+            .of_model(candidates, model, &candidates.part(model))
             .collect();
         positions.sort_unstable();
         let named = |position: usize| {
@@ -203,7 +202,7 @@ impl Judge {
 
     fn average(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         predictions: &Predictions,
         mixture: &Mixture,
         confidence: f64,
@@ -217,7 +216,7 @@ impl Judge {
             .meanings
             .iter()
             .zip(coefficients)
-            .zip(self.coefficients.obstacles(field)?);
+            .zip(self.coefficients.obstacles(candidates)?);
         for (((name, meaning), &(mean, variance)), obstacle) in entries {
             if let Some(reason) = obstacle.or(mean
                 .is_nan()
@@ -247,12 +246,12 @@ impl Judge {
             record.selection.held_at = predictions.held_at.clone();
         }
         if predictions.centre != Centre::Mean {
-            record.selection.without_means = field.without_means();
+            record.selection.without_means = candidates.without_means();
             let consequence = match predictions.centre {
                 Centre::Median => "So every model predicts the median, and those are averaged.",
                 _ => "A median and a mean have no average, so no predictions are given.",
             };
-            let message = format!("{} {consequence}", super::no_mean(field));
+            let message = format!("{} {consequence}", super::no_mean(candidates));
             record.find(Code::NoMean, Severity::Note, message);
         }
         let remedy = match record.selection.predictions.is_empty() {
@@ -294,9 +293,15 @@ fn best_first(found: &Found) -> Vec<(usize, Scored)> {
 }
 
 /// The summed weight of the subsets that have each term that may be left out, largest first.
-fn importance(field: &Field, weights: impl Iterator<Item = (usize, f64)>) -> IndexMap<String, f64> {
-    let (design, mut sums) = (field.design(), vec![0.0; field.design().fixed.terms.len()]);
-    if let Some(subsets) = &field.subsets {
+fn importance(
+    candidates: &Candidates,
+    weights: impl Iterator<Item = (usize, f64)>,
+) -> IndexMap<String, f64> {
+    let (design, mut sums) = (
+        candidates.design(),
+        vec![0.0; candidates.design().fixed.terms.len()],
+    );
+    if let Some(subsets) = &candidates.subsets {
         weights
             .for_each(|(model, weight)| subsets.terms(model).for_each(|term| sums[term] += weight));
     }
@@ -314,16 +319,15 @@ fn importance(field: &Field, weights: impl Iterator<Item = (usize, f64)>) -> Ind
     importance
 }
 
-fn check_can_be_overdispersed(field: &Field) -> Result<()> {
-    for entrant in &field.entrants {
-        let matrices = &entrant.design.matrices;
-        let has_trials = matrices.sizes.iter().flatten().any(|&trials| trials > 1.0);
-        let is_counts =
-            matrices.family.name == FamilyName::Poisson && !matrices.family.zero_inflated;
-        let is_events = matrices.family.name == FamilyName::Binomial && has_trials;
+fn check_can_be_overdispersed(candidates: &Candidates) -> Result<()> {
+    for candidate in &candidates.members {
+        let matrices = &candidate.design.matrices;
+        let has_trials = matrices.weights.has_several_trials();
+        let is_counts = matrices.family.is_count() && matrices.family.allows_quasi_likelihood();
+        let is_events = matrices.family.has_trials() && has_trials;
         if !is_counts && !is_events {
             return Err(Error::new(format!(
-                "QAICc is for Poisson counts and for events in several trials, and `{}` has neither", entrant.id
+                "QAICc is for Poisson counts and for events in several trials, and `{}` has neither", candidate.id
             ))
             .help("use `criterion: aicc`"));
         }

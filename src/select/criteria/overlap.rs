@@ -10,7 +10,7 @@ use crate::design::Design;
 use crate::numeric::Matrix;
 use crate::numeric::dense::column;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use crate::select::field::Field;
+use crate::select::candidates::Candidates;
 use crate::select::subsets::Subsets;
 
 /// The distinct fixed columns of some designs.
@@ -24,13 +24,13 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(field: &Field, positions: &[Vec<usize>]) -> Self {
-        let ones = vec![1.0; field.design().matrices.n_rows()];
+    fn of(candidates: &Candidates, positions: &[Vec<usize>]) -> Self {
+        let ones = vec![1.0; candidates.design().matrices.n_rows()];
         let mut distinct: Vec<(Option<usize>, &[f64])> = Vec::new();
         let mut of_design = Vec::new();
-        for (entrant, positions) in field.entrants.iter().zip(positions) {
-            let fixed = &entrant.design.matrices.fixed;
-            let thresholds = has_thresholds(&entrant.design).then_some((None, &ones[..]));
+        for (candidate, positions) in candidates.members.iter().zip(positions) {
+            let fixed = &candidate.design.matrices.fixed;
+            let thresholds = has_thresholds(&candidate.design).then_some((None, &ones[..]));
             let own = (0..fixed.ncols()).map(|k| (Some(positions[k]), column(fixed, k)));
             let place = |(coefficient, values)| {
                 let is_same = |(other, theirs): &(Option<usize>, &[f64])| {
@@ -82,15 +82,15 @@ fn are_equal(first: &[f64], second: &[f64]) -> bool {
     pairs.all(|(a, b)| (a - b).abs() <= 1e-12 * a.abs())
 }
 
-/// The coefficients that take part in such a relation. `positions` numbers each entrant's
+/// The coefficients that take part in such a relation. `positions` numbers each candidate's
 /// coefficients, and only those of the first equation are given.
-pub(super) fn overlapping(field: &Field, positions: &[Vec<usize>]) -> Vec<usize> {
-    let columns = Columns::of(field, positions);
+pub(super) fn overlapping(candidates: &Candidates, positions: &[Vec<usize>]) -> Vec<usize> {
+    let columns = Columns::of(candidates, positions);
     if columns.coordinates.is_empty() {
         return Vec::new();
     }
-    match &field.subsets {
-        Some(subsets) => among_subsets(field.design(), subsets, &columns, &positions[0]),
+    match &candidates.subsets {
+        Some(subsets) => among_subsets(candidates.design(), subsets, &columns, &positions[0]),
         None => among_pairs(&columns),
     }
 }

@@ -3,25 +3,26 @@
 use indexmap::IndexMap;
 
 use crate::design::{Design, Matrices, Structure};
+use crate::estimand::axis::{Axis, Setting};
+use crate::estimand::grid::{Grid, combination};
 use crate::family::Family;
 use crate::fit::{Fit, Request, State, Uncertainty};
-use crate::inference::flexible::joint_factor;
-use crate::inference::{Axis, Grid, Setting, combination};
 use crate::numeric::Vector;
 use crate::results::selection::Prediction;
 use crate::results::{Estimate, Flag, finite};
-use crate::select::field::{Field, Part};
-use crate::spec::{FamilyName, Link, Words};
+use crate::select::candidates::{Candidates, Part};
+use crate::spec::{Link, Words};
+use crate::uncertainty::smooths::joint_factor;
 use crate::{Error, Result};
 
 const MOST_ROWS: usize = 1_000;
 
 /// The rows to predict, for a typical group and one unit of exposure.
 pub(super) struct Predictions {
-    /// The rows as each entrant codes them.
+    /// The rows as each candidate codes them.
     pub(super) rows: Vec<Matrices>,
     families: Vec<Box<dyn Family>>,
-    /// For each entrant, the position of each of its categories among the first entrant's.
+    /// For each candidate, the position of each of its categories among the first candidate's.
     outputs: Vec<Vec<usize>>,
     at: Vec<IndexMap<String, String>>,
     pub(super) held_at: IndexMap<String, String>,
@@ -42,11 +43,14 @@ pub(super) enum Centre {
 }
 
 impl Centre {
-    fn of(field: &Field) -> Self {
-        let mut families = field.entrants.iter().map(|entrant| entrant.spec.family);
-        if field.without_means().is_empty() {
+    fn of(candidates: &Candidates) -> Self {
+        let mut families = candidates
+            .members
+            .iter()
+            .map(|candidate| candidate.spec.family);
+        if candidates.without_means().is_empty() {
             Self::Mean
-        } else if families.all(|family| family == FamilyName::Gaussian) {
+        } else if families.all(|family| family.is_linear()) {
             Self::Median
         } else {
             Self::Neither
@@ -54,12 +58,12 @@ impl Centre {
     }
 }
 
-/// The predictors to set for all the entrants, by the table's spelling of their names. A derived
+/// The predictors to set for all the candidates, by the table's spelling of their names. A derived
 /// column follows its sources, unless `at` names it.
-fn axes(field: &Field, at: &IndexMap<String, Words>) -> Result<IndexMap<String, Axis>> {
-    let frame = &field.design().frame;
-    let grids = field
-        .entrants
+fn axes(candidates: &Candidates, at: &IndexMap<String, Words>) -> Result<IndexMap<String, Axis>> {
+    let frame = &candidates.design().frame;
+    let grids = candidates
+        .members
         .iter()
         .map(|it| Grid::new(&it.spec, &it.design));
     let grids: Vec<Grid<'_>> = grids.collect::<Result<_>>()?;
@@ -96,13 +100,13 @@ fn axes(field: &Field, at: &IndexMap<String, Words>) -> Result<IndexMap<String, 
 
 impl Predictions {
     /// Without `at`, the first predictor varies. The others are at their means or first levels.
-    pub(super) fn new(field: &Field, at: &IndexMap<String, Words>) -> Result<Self> {
-        let (axes, frame) = (axes(field, at)?, &field.design().frame);
+    pub(super) fn new(candidates: &Candidates, at: &IndexMap<String, Words>) -> Result<Self> {
+        let (axes, frame) = (axes(candidates, at)?, &candidates.design().frame);
         let is_exposure = |name: &str| {
-            field
-                .entrants
+            candidates
+                .members
                 .iter()
-                .flat_map(|entrant| &entrant.spec.exposure)
+                .flat_map(|candidate| &candidate.spec.exposure)
                 .any(|own| frame.resolve(own) == Ok(name))
         };
         let held = |(name, axis): (&String, &Axis)| match is_exposure(name) {
@@ -154,7 +158,10 @@ impl Predictions {
             (name.clone(), axis.column_of(values))
         };
         let changes: Vec<_> = axes.iter().enumerate().map(column).collect();
-        let variables = field.entrants.iter().flat_map(|it| &it.design.variables);
+        let variables = candidates
+            .members
+            .iter()
+            .flat_map(|it| &it.design.variables);
         let predictors: Vec<&str> = variables.flat_map(|it| it.expr.columns()).collect();
         let set: Vec<&str> = axes.keys().map(String::as_str).collect();
         let mut table = frame
@@ -167,7 +174,7 @@ impl Predictions {
                 settings[position][choice].label.clone(),
             )
         };
-        let rows = field.entrants.iter().map(|it| it.design.code(&table));
+        let rows = candidates.members.iter().map(|it| it.design.code(&table));
         let rows: Result<Vec<Matrices>> = changed.and_then(|()| rows.collect());
         let rows = rows.map_err(|error| {
             Error::new(format!(
@@ -177,14 +184,14 @@ impl Predictions {
             .help("choose other values with `at`")
             .about(if at.is_empty() { "average" } else { "at" })
         })?;
-        let first = field.design();
+        let first = candidates.design();
         Ok(Self {
             families: rows.iter().map(|rows| rows.family.build()).collect(),
             rows,
-            outputs: field
-                .entrants
+            outputs: candidates
+                .members
                 .iter()
-                .map(|entrant| outputs(first, &entrant.design))
+                .map(|candidate| outputs(first, &candidate.design))
                 .collect::<Result<_>>()?,
             at: choices
                 .iter()
@@ -200,32 +207,32 @@ impl Predictions {
                 .map(|position| labelled(position, 0))
                 .collect(),
             categories: first.response.categories[..first.matrices.family.n_categories].to_vec(),
-            interval_scale: match first.matrices.family.name {
-                FamilyName::Gaussian => Link::Identity,
-                FamilyName::Poisson | FamilyName::NegativeBinomial | FamilyName::Gamma => Link::Log,
-                _ => Link::Logit,
-            },
-            centre: Centre::of(field),
+            interval_scale: first.matrices.family.link.for_intervals(),
+            centre: Centre::of(candidates),
         })
     }
 
     /// Appends one model's estimate and variance of each prediction.
     pub(super) fn add_moments(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         model: usize,
         part: &Part,
         request: Option<&Request>,
         fit: &Fit,
         out: &mut Vec<(f64, f64)>,
     ) {
-        let entrant = field.entrant_of(model);
+        let candidate = candidates.member_of(model);
         let (rows, family, outputs) = (
-            &self.rows[entrant],
-            &self.families[entrant],
-            &self.outputs[entrant],
+            &self.rows[candidate],
+            &self.families[candidate],
+            &self.outputs[candidate],
         );
-        let transform = field.entrants[entrant].design.response.transform.as_ref();
+        let transform = candidates.members[candidate]
+            .design
+            .response
+            .transform
+            .as_ref();
         let Uncertainty::Normal(normal) = &fit.uncertainty else {
             return out.resize(
                 out.len() + rows.n_rows() * outputs.len(),
@@ -258,7 +265,7 @@ impl Predictions {
             {
                 continue;
             }
-            // The delta method, with each argument's slope from a small share of its own deviation.
+            // The delta method, with each argument's slope from a small share of its own standard deviation.
             let mut loadings = vec![Vector::zeros(factor.ncols()); outputs.len()];
             for (argument, weights) in weights.iter().enumerate() {
                 let own = factor.rows(0, weights.len()).tr_mul(weights);
@@ -320,11 +327,12 @@ fn outputs(first: &Design, design: &Design) -> Result<Vec<usize>> {
             .position(|other| other == name)
     };
     let is_alike = a.family.n_categories == b.family.n_categories
-        && match a.family.name {
-            FamilyName::Binomial | FamilyName::Hazard => {
-                (a.family.name, &a.outcome, &a.sizes) == (b.family.name, &b.outcome, &b.sizes)
+        && match a.family.has_events() {
+            true => {
+                (a.family.name, &a.outcome, &a.weights.sizes)
+                    == (b.family.name, &b.outcome, &b.weights.sizes)
             }
-            _ => b.family.name != FamilyName::Binomial,
+            false => !b.family.has_trials(),
         };
     let outputs = match a.family.n_categories {
         0 => Some(vec![0]),
@@ -370,9 +378,8 @@ fn arguments(
             .zip(values)
             .for_each(|(weight, value)| *weight = value);
     };
-    let n_zeros = usize::from(rows.zero_inflation.is_some());
-    let mut weights =
-        vec![Vector::zeros(estimates.len()); equations + n_zeros + fit.parameters.len()];
+    let n_predictors = equations + rows.other_parts.len();
+    let mut weights = vec![Vector::zeros(estimates.len()); n_predictors + fit.parameters.len()];
     for (equation, weights) in weights[..equations].iter_mut().enumerate() {
         placed(
             equation * part.columns.len(),
@@ -389,14 +396,12 @@ fn arguments(
             first += equations * term.columns.ncols();
         }
     }
-    if let Some(columns) = &rows.zero_inflation {
-        placed(
-            equations * part.columns.len(),
-            &mut columns.row(row).iter().copied(),
-            &mut weights[equations],
-        );
+    let mut first = equations * part.columns.len();
+    for (columns, weights) in rows.other_parts.values().zip(&mut weights[equations..]) {
+        placed(first, &mut columns.row(row).iter().copied(), weights);
+        first += columns.ncols();
     }
-    for (parameter, weights) in weights[equations + n_zeros..].iter_mut().enumerate() {
+    for (parameter, weights) in weights[n_predictors..].iter_mut().enumerate() {
         weights[fit.coefficients.len() + parameter] = 1.0;
     }
     let offset = |argument: usize| {

@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Judge;
-use super::least_squares::{Regression, Triangle};
+use super::InformationCriteria;
+use super::least_squares::{QrFactor, Regression};
 use super::mixture::Mixture;
-use crate::Result;
 use crate::fit::{Executor, Fit, Job, Request};
 use crate::numeric::Digest;
-use crate::numeric::parallel::pieces;
+use crate::replicate::{self, Attempt, Reduction, Replication};
 use crate::results::Criteria;
 use crate::results::selection::{MOST_LISTED, Ranked};
-use crate::select::field::{Field, Part};
+use crate::select::candidates::{Candidates, Part};
 use crate::select::ranking_key;
-use crate::spec::{Criterion, FamilyName};
+use crate::spec::Criterion;
+use crate::{Error, Result};
 
 /// The most batches, which are also the pieces that shards share out.
 const MOST_BATCHES: usize = 64;
@@ -92,49 +92,103 @@ impl Scorer {
     }
 }
 
+/// What one model gave.
+pub(super) struct Evaluated {
+    scored: Scored,
+    /// Its coefficients, if it is a subset.
+    coefficients: Option<Vec<f64>>,
+    /// The estimate and the variance of all that is averaged, if anything is.
+    moments: Option<Vec<(f64, f64)>>,
+    corrected: bool,
+}
+
 /// What some models gave.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Found {
     /// Each model's score, or why it has none.
-    pub(super) models: Vec<std::result::Result<Scored, String>>,
+    pub(super) models: Vec<Attempt<Scored>>,
     /// The coefficients of every subset that could be among those listed.
-    pub(super) leaders: Vec<(usize, Vec<f64>)>,
+    pub(super) leaders: Vec<Leader>,
     /// The coefficients and then the predictions, where they are averaged.
     pub(super) mixture: Mixture,
     /// Whether any of their variances is corrected for few groups.
     pub(super) corrected: bool,
 }
 
-/// What all the batches share.
-struct Search<'a> {
-    judge: &'a Judge,
-    field: &'a Field,
-    scorer: Scorer,
-    triangle: Option<Triangle>,
-    /// The full model's fit, which its subsets start from.
-    parent: Option<Fit>,
-    step: Box<dyn Fn() + Send + Sync>,
+/// A subset that is among the best so far.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Leader {
+    pub(super) model: usize,
+    pub(super) coefficients: Vec<f64>,
+    criterion: f64,
 }
 
-#[derive(Serialize)]
-struct Batch<'a> {
-    /// Stands for the search, whose rows would be too slow to hash for each batch.
-    content: Option<Digest>,
-    models: Range<usize>,
-    #[serde(skip)]
-    search: &'a Search<'a>,
+impl Default for Found {
+    fn default() -> Self {
+        Self {
+            models: Vec::new(),
+            leaders: Vec::new(),
+            mixture: Mixture::empty(),
+            corrected: false,
+        }
+    }
+}
+
+impl Reduction for Found {
+    type Value = Evaluated;
+
+    fn add(&mut self, model: usize, attempt: Attempt<Evaluated>) {
+        self.models
+            .push(attempt.as_ref().map(|it| it.scored).map_err(String::clone));
+        let Ok(candidate) = attempt else { return };
+        let criterion = candidate.scored.criterion;
+        self.corrected |= candidate.corrected;
+        let is_ahead = |it: &Leader| ranking_key(it.criterion) <= ranking_key(criterion);
+        let place = self.leaders.partition_point(is_ahead);
+        if let Some(coefficients) = candidate.coefficients.filter(|_| place < MOST_LISTED) {
+            self.leaders.insert(
+                place,
+                Leader {
+                    model,
+                    coefficients,
+                    criterion,
+                },
+            );
+            self.leaders.truncate(MOST_LISTED);
+        }
+        if let Some(moments) = candidate.moments {
+            self.mixture.merge(Mixture { criterion, moments });
+        }
+    }
+
+    fn merge(&mut self, later: Self) {
+        self.models.extend(later.models);
+        self.leaders.extend(later.leaders);
+        self.mixture.merge(later.mixture);
+        self.corrected |= later.corrected;
+    }
+}
+
+/// What all the batches share.
+struct Search<'a> {
+    procedure: &'a InformationCriteria,
+    candidates: &'a Candidates,
+    scorer: Scorer,
+    qr: Option<QrFactor>,
+    /// The full model's fit, which its subsets start from.
+    parent: Option<Fit>,
 }
 
 impl Search<'_> {
-    /// Whether an entrant's fits are corrected for few groups. Only an average uses their errors.
-    fn is_corrected(&self, entrant: usize) -> bool {
-        self.judge.predictions.is_some() && self.field.entrants[entrant].request.corrected
+    /// Whether a candidate's fits are corrected for few groups. Only an average uses their errors.
+    fn is_corrected(&self, candidate: usize) -> bool {
+        self.procedure.predictions.is_some() && self.candidates.members[candidate].request.corrected
     }
 
     fn request(&self, model: usize, part: &Part) -> Request {
-        let entrant = self.field.entrant_of(model);
-        let whole = &self.judge.requests[entrant];
-        let (matrices, corrected) = (part.of(&whole.matrices), self.is_corrected(entrant));
+        let candidate = self.candidates.member_of(model);
+        let whole = &self.procedure.requests[candidate];
+        let (matrices, corrected) = (part.of(&whole.matrices), self.is_corrected(candidate));
         match &self.parent {
             // A subset can have larger variances than the full model, and need more nodes.
             Some(parent) => Request {
@@ -149,16 +203,29 @@ impl Search<'_> {
             },
         }
     }
+}
 
-    /// All that the batches depend on.
+impl Replication for Search<'_> {
+    const KIND: &'static str = "ranking";
+    type Summary = Found;
+
+    fn count(&self) -> usize {
+        self.candidates.len()
+    }
+
+    fn batch_size(&self) -> usize {
+        let least = self.qr.as_ref().map_or(1, |_| LEAST_SQUARES_BATCH);
+        self.count().div_ceil(MOST_BATCHES).max(least)
+    }
+
     fn content(&self) -> Digest {
         let Self {
-            judge,
-            field,
+            procedure,
+            candidates,
             scorer,
             ..
         } = self;
-        let terms: Vec<Vec<u16>> = field
+        let terms: Vec<Vec<u16>> = candidates
             .subsets
             .iter()
             .flat_map(|subsets| {
@@ -166,155 +233,103 @@ impl Search<'_> {
                     .map(|subset| subsets.terms(subset).map(|term| term as u16).collect())
             })
             .collect();
-        let formulas: Vec<String> = field
-            .entrants
+        let formulas: Vec<String> = candidates
+            .members
             .iter()
-            .map(|entrant| (*entrant.spec.formula).to_string())
+            .map(|candidate| (*candidate.spec.formula).to_string())
             .collect();
-        let grids = judge
+        let grids = procedure
             .predictions
             .as_ref()
             .map(|predictions| &predictions.rows);
         // Predictions are put back on the outcome's own scale, which the requests do not hold.
-        let transforms = field
-            .entrants
+        let transforms = candidates
+            .members
             .iter()
-            .flat_map(|entrant| &entrant.design.response.transform);
+            .flat_map(|candidate| &candidate.design.response.transform);
         let bases: Vec<&Vec<f64>> = transforms.map(|transform| &transform.values).collect();
         Digest::of(&(
             bases,
-            &judge.requests,
-            Vec::from_iter((0..field.entrants.len()).map(|entrant| self.is_corrected(entrant))),
-            &judge.jacobians,
+            &procedure.requests,
+            Vec::from_iter(
+                (0..candidates.members.len()).map(|candidate| self.is_corrected(candidate)),
+            ),
+            &procedure.jacobians,
             formulas,
             terms,
             grids,
             scorer,
         ))
     }
-}
 
-impl Job for Batch<'_> {
-    const KIND: &'static str = "ranking";
-    type Output = Found;
-
-    fn run(&self, executor: &Executor) -> Result<Found> {
-        let Search {
-            judge,
-            field,
+    fn batch(
+        &self,
+        _: Range<usize>,
+        executor: &Executor,
+    ) -> impl FnMut(usize) -> Result<Evaluated> {
+        let Self {
+            procedure,
+            candidates,
             scorer,
             ..
-        } = self.search;
-        let mut found = Found {
-            models: Vec::new(),
-            leaders: Vec::new(),
-            mixture: Mixture::empty(),
-            corrected: false,
-        };
-        let mut regression = self.search.triangle.as_ref().map(Regression::new);
-        let mut leaders: Vec<(f64, usize, Vec<f64>)> = Vec::new();
-        for model in self.models.clone() {
-            let part = field.part(model);
-            let mut request = None;
+        } = self;
+        let mut regression = self.qr.as_ref().map(Regression::new);
+        move |model| {
+            let (part, mut request) = (candidates.part(model), None);
             let fit = match &mut regression {
-                Some(regression) => Ok(regression.fit(&part.columns)),
-                None => request
-                    .insert(self.search.request(model, &part))
-                    .run(executor),
+                Some(regression) => regression.fit(&part.columns),
+                None => request.insert(self.request(model, &part)).run(executor)?,
             };
-            (self.search.step)();
-            let log_jacobian = judge
-                .jacobians
-                .as_ref()
-                .map_or(0.0, |each| each[field.entrant_of(model)]);
-            let fitted = fit.map_err(|error| error.details().message.clone());
-            let (scored, fit) =
-                match fitted.and_then(|fit| Ok((scorer.score(&fit, log_jacobian)?, fit))) {
-                    Ok(both) => both,
-                    Err(cause) => {
-                        found.models.push(Err(cause));
-                        continue;
-                    }
-                };
-            found.models.push(Ok(scored));
-            found.corrected |= fit.is_corrected();
-            let mut moments = judge.coefficients.moments(field, model, &part, &fit);
-            let rank = ranking_key(scored.criterion);
-            let place = leaders.partition_point(|leader| leader.0 <= rank);
-            if field.subsets.is_some() && place < MOST_LISTED {
-                leaders.insert(
-                    place,
-                    (
-                        rank,
-                        model,
-                        moments.iter().map(|(value, _)| *value).collect(),
-                    ),
+            let jacobians = procedure.jacobians.as_ref();
+            let log_jacobian = jacobians.map_or(0.0, |each| each[candidates.member_of(model)]);
+            let scored = scorer.score(&fit, log_jacobian).map_err(Error::new)?;
+            let mut moments = procedure
+                .coefficients
+                .moments(candidates, model, &part, &fit);
+            let estimates = moments.iter().map(|(value, _)| *value);
+            let coefficients = candidates.subsets.is_some().then(|| estimates.collect());
+            let moments = procedure.predictions.as_ref().map(|predictions| {
+                predictions.add_moments(
+                    candidates,
+                    model,
+                    &part,
+                    request.as_ref(),
+                    &fit,
+                    &mut moments,
                 );
-                leaders.truncate(MOST_LISTED);
-            }
-            if let Some(predictions) = &judge.predictions {
-                predictions.add_moments(field, model, &part, request.as_ref(), &fit, &mut moments);
+                let scale = scorer.dispersion.unwrap_or(1.0);
                 moments
                     .iter_mut()
-                    .for_each(|(_, variance)| *variance *= scorer.dispersion.unwrap_or(1.0));
-                found.mixture.merge(Mixture {
-                    criterion: scored.criterion,
-                    moments,
-                });
-            }
+                    .for_each(|(_, variance)| *variance *= scale);
+                moments
+            });
+            Ok(Evaluated {
+                scored,
+                coefficients,
+                moments,
+                corrected: fit.is_corrected(),
+            })
         }
-        found.leaders = leaders
-            .into_iter()
-            .map(|(_, model, values)| (model, values))
-            .collect();
-        Ok(found)
     }
 }
 
 pub(super) fn run(
-    judge: &Judge,
-    field: &Field,
+    procedure: &InformationCriteria,
+    candidates: &Candidates,
     scorer: Scorer,
     executor: &Executor,
 ) -> Result<Found> {
-    let (full, searches) = (&judge.requests[0], field.subsets.is_some());
+    let (full, searches) = (&procedure.requests[0], candidates.subsets.is_some());
     let is_plain = full.matrices.random.is_empty();
-    let is_least_squares =
-        searches && is_plain && full.matrices.family.name == FamilyName::Gaussian;
+    let is_least_squares = searches && is_plain && full.matrices.family.is_linear();
     let search = Search {
-        judge,
-        field,
+        procedure,
+        candidates,
         scorer,
-        triangle: is_least_squares.then(|| Triangle::new(&full.matrices)),
+        qr: is_least_squares.then(|| QrFactor::new(&full.matrices)),
         parent: (searches && !is_plain)
             .then(|| executor.run(full).ok())
             .flatten(),
-        step: executor.progress("models", field.len() as u64),
     };
-    let content = executor.store.as_ref().map(|_| search.content());
-    let size = field.len().div_ceil(MOST_BATCHES).max(if is_least_squares {
-        LEAST_SQUARES_BATCH
-    } else {
-        1
-    });
-    let batch = |models| Batch {
-        content,
-        models,
-        search: &search,
-    };
-    let batches: Vec<Batch<'_>> = pieces(0..field.len(), size).map(batch).collect();
-    let mut all = Found {
-        models: Vec::with_capacity(field.len()),
-        leaders: Vec::new(),
-        mixture: Mixture::empty(),
-        corrected: false,
-    };
-    for found in executor.run_all(&batches) {
-        let found = found?;
-        all.models.extend(found.models);
-        all.leaders.extend(found.leaders);
-        all.mixture.merge(found.mixture);
-        all.corrected |= found.corrected;
-    }
-    Ok(all)
+    replicate::run(&search, executor)
 }

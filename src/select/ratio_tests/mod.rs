@@ -2,31 +2,25 @@
 
 mod nesting;
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use serde::Serialize;
-
-use super::field::Field;
+use super::candidates::Candidates;
 use super::{Record, likelihoods};
-use crate::fit::{Executor, Fit, Job, Request};
-use crate::inference::{Options, simulate};
+use crate::fit::{Executor, Fit, Request};
+use crate::inference::Options;
+use crate::numeric::Seed;
 use crate::numeric::distributions::chi_squared_upper;
-use crate::numeric::parallel::pieces;
-use crate::numeric::{Digest, Seed};
+use crate::replicate::{self, Attempt, Bootstrap};
 use crate::results::selection::Ranked;
 use crate::results::{Code, Criteria, Severity};
 use crate::spec::Method;
 use crate::{Error, Result};
 
-const REPLICATES_PER_JOB: usize = 50;
 /// A statistic under this is the optimiser's rounding of zero.
 const NEGLIGIBLE: f64 = 1e-6;
 
-pub(super) struct Judge {
+pub(super) struct RatioTests {
     requests: Vec<Request>,
     method: Method,
-    /// The entrants from the smallest up, each with the boundaries that the one before lies on.
+    /// The candidates from the smallest up, each with the boundaries that the one before lies on.
     chain: Vec<(usize, usize)>,
 }
 
@@ -49,21 +43,23 @@ fn log_lik(fit: &Fit) -> f64 {
         .map_or(f64::NAN, |likelihood| likelihood.log_lik)
 }
 
-fn not_nested(field: &Field, first: usize, second: usize, cause: &str) -> Error {
-    let [first, second] = [first, second].map(|model| &field.entrants[model].id);
+fn not_nested(candidates: &Candidates, first: usize, second: usize, cause: &str) -> Error {
+    let [first, second] = [first, second].map(|model| &candidates.members[model].id);
     Error::new(format!("a likelihood-ratio test needs nested models, and `{first}` is not nested in `{second}`: {cause}"))
         .help("use `criterion: aicc`")
         .about("compare")
 }
 
-impl Judge {
-    pub(super) fn new(field: &Field) -> Result<Self> {
-        likelihoods::jacobians(field)?;
-        let models = 0..field.len();
+impl RatioTests {
+    pub(super) fn new(candidates: &Candidates) -> Result<Self> {
+        likelihoods::jacobians(candidates)?;
+        let models = 0..candidates.len();
         let within = |outer: usize| -> Vec<_> {
             models
                 .clone()
-                .map(|inner| nesting::boundaries(&field.entrants[inner], &field.entrants[outer]))
+                .map(|inner| {
+                    nesting::boundaries(&candidates.members[inner], &candidates.members[outer])
+                })
                 .collect()
         };
         let nestings: Vec<_> = models.clone().map(within).collect();
@@ -71,7 +67,7 @@ impl Judge {
         order.sort_by_key(|&model| {
             (
                 nestings[model].iter().flatten().count(),
-                field.entrants[model].design.fixed.columns.len(),
+                candidates.members[model].design.fixed.columns.len(),
             )
         });
         let mut chain = vec![(order[0], 0)];
@@ -79,10 +75,10 @@ impl Judge {
             let (inner, outer) = (pair[0], pair[1]);
             let boundaries = nestings[outer][inner]
                 .as_ref()
-                .map_err(|cause| not_nested(field, inner, outer, cause))?;
+                .map_err(|cause| not_nested(candidates, inner, outer, cause))?;
             if nestings[inner][outer].is_ok() {
                 return Err(not_nested(
-                    field,
+                    candidates,
                     inner,
                     outer,
                     "they are the same model, so there is nothing to test",
@@ -90,7 +86,7 @@ impl Judge {
             }
             chain.push((outer, *boundaries));
         }
-        let (requests, method) = likelihoods::maximising(field)?;
+        let (requests, method) = likelihoods::maximising(candidates)?;
         Ok(Self {
             requests,
             method,
@@ -101,7 +97,7 @@ impl Judge {
     /// The best is the largest model that is significantly better than the one before it.
     pub(super) fn test(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         replicates: Option<usize>,
         options: &Options,
         executor: &Executor,
@@ -114,12 +110,12 @@ impl Judge {
         let fitted = whole
             .run_all(&self.requests)
             .into_iter()
-            .zip(&field.entrants)
-            .map(|(fit, entrant)| {
+            .zip(&candidates.members)
+            .map(|(fit, candidate)| {
                 fit.map_err(|error| {
                     Error::new(format!(
                         "`{}` cannot be fitted by maximum likelihood: {}",
-                        entrant.id,
+                        candidate.id,
                         error.details().message
                     ))
                 })
@@ -141,7 +137,7 @@ impl Judge {
         for (step, &(model, boundaries)) in self.chain.iter().enumerate() {
             let fit = &fits[model];
             let Criteria { aic, aicc, bic } =
-                Criteria::new(log_lik(fit), fit.n_params, field.n_obs());
+                Criteria::new(log_lik(fit), fit.n_params, candidates.n_obs());
             let mut ranked = Ranked {
                 n_params: Some(fit.n_params),
                 log_lik: Some(log_lik(fit)),
@@ -168,7 +164,7 @@ impl Judge {
                             statistic,
                             &simulated[test],
                             count,
-                            &field.key(model),
+                            &candidates.key(model),
                             record,
                         )?
                     }
@@ -184,9 +180,12 @@ impl Judge {
                     best = model;
                 }
             }
-            record.selection.models.insert(field.key(model), ranked);
+            record
+                .selection
+                .models
+                .insert(candidates.key(model), ranked);
         }
-        record.unconverged(field, &unconverged);
+        record.unconverged(candidates, &unconverged);
         Ok(best)
     }
 
@@ -198,50 +197,36 @@ impl Judge {
         count: usize,
         seed: Seed,
         executor: &Executor,
-    ) -> Result<Vec<Vec<f64>>> {
-        let step = executor.progress("simulated tests", (pairs.len() * count) as u64);
-        let mut jobs = Vec::new();
-        for pair in pairs {
-            let models = pair.map(|model| (&self.requests[model], &fits[model]));
-            let content = executor
-                .store
-                .as_ref()
-                .map(|_| Digest::of(&models.map(|(request, _)| request)));
-            let seed = seed.with(&("ratio test", models[0].0.seed));
-            jobs.extend(
-                pieces(0..count, REPLICATES_PER_JOB).map(|numbers| Simulations {
-                    content,
-                    seed,
-                    numbers,
-                    models,
-                    step: &*step,
-                }),
-            );
-        }
-        let statistics: Vec<Vec<f64>> =
-            executor.run_all(&jobs).into_iter().collect::<Result<_>>()?;
-        Ok(statistics
-            .chunks(count.div_ceil(REPLICATES_PER_JOB))
-            .map(<[_]>::concat)
-            .collect())
+    ) -> Result<Vec<Vec<Attempt<Vec<f64>>>>> {
+        let bootstrap = |pair: &[usize; 2]| Bootstrap {
+            models: pair
+                .map(|model| (&self.requests[model], &fits[model]))
+                .into(),
+            count,
+            seed: seed.with(&("ratio test", self.requests[pair[0]].seed)),
+            statistics_name: "ratio",
+            statistics: |refits| vec![2.0 * (log_lik(&refits[1]) - log_lik(&refits[0]))],
+        };
+        replicate::run_all(&Vec::from_iter(pairs.iter().map(bootstrap)), executor)
     }
 }
 
 fn simulated_p_value(
     statistic: f64,
-    simulated: &[f64],
+    simulated: &[Attempt<Vec<f64>>],
     count: usize,
     key: &str,
     record: &mut Record<'_>,
 ) -> Result<f64> {
+    let what = format!("simulations for the test of `{key}`");
+    let simulated = replicate::successes(simulated.to_vec(), &what)
+        .map_err(|error| {
+            error
+                .help("simplify the models, or remove `replicates`")
+                .about("replicates")
+        })?
+        .concat();
     let failed = count - simulated.len();
-    if failed * 10 > count {
-        return Err(Error::new(format!(
-            "{failed} of the {count} simulations for the test of `{key}` could not be fitted"
-        ))
-        .help("simplify the models, or remove `replicates`")
-        .about("replicates"));
-    }
     if failed > 0 {
         let message = format!(
             "{failed} of the {count} simulations for the test of `{key}` could not be fitted. Its p-value rests on the others."
@@ -261,48 +246,4 @@ fn simulated_p_value(
         .filter(|&&other| other >= statistic - NEGLIGIBLE)
         .count();
     Ok((1 + as_large) as f64 / (1 + simulated.len()) as f64)
-}
-
-/// Some of the simulations of one test.
-#[derive(Serialize)]
-struct Simulations<'a> {
-    /// Stands for the two models.
-    content: Option<Digest>,
-    seed: Seed,
-    numbers: Range<usize>,
-    #[serde(skip)]
-    models: [(&'a Request, &'a Fit); 2],
-    #[serde(skip)]
-    step: &'a (dyn Fn() + Send + Sync),
-}
-
-impl Job for Simulations<'_> {
-    const KIND: &'static str = "ratio test";
-    /// The statistic of each simulation in which both models converged.
-    type Output = Vec<f64>;
-
-    fn run(&self, executor: &Executor) -> Result<Vec<f64>> {
-        let rows = self.models.map(|(request, _)| request.matrices.unfolded());
-        let statistic = |number: usize| {
-            (self.step)();
-            let outcome = simulate(
-                &rows[0],
-                self.models[0].1,
-                &mut self.seed.with(&number).rng(),
-            );
-            let [smaller, larger] = [0, 1].map(|which| {
-                let (request, fit) = self.models[which];
-                let refit = request
-                    .refit(fit, Arc::new(rows[which].with_outcome(outcome.clone())))
-                    .run(executor);
-                refit
-                    .ok()
-                    .filter(|refit| refit.search.converged)
-                    .as_ref()
-                    .map(log_lik)
-            });
-            Some(2.0 * (larger? - smaller?))
-        };
-        Ok(self.numbers.clone().filter_map(statistic).collect())
-    }
 }

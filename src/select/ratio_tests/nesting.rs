@@ -6,29 +6,30 @@ use std::collections::BTreeSet;
 use crate::design::{Design, Layout, Structure};
 use crate::numeric::Matrix;
 use crate::numeric::orthogonal::Orthogonal;
-use crate::select::field::Entrant;
-use crate::spec::FamilyName;
+use crate::select::candidates::Candidate;
 
 /// A column with less than this share of its own lies in the span of the others.
 const LEAST_OWN_SHARE: f64 = 1e-9;
 
 /// The number of separate boundaries that the smaller model lies on, or why it is not nested.
-pub(super) fn boundaries(smaller: &Entrant, larger: &Entrant) -> Result<usize, String> {
+pub(super) fn boundaries(smaller: &Candidate, larger: &Candidate) -> Result<usize, String> {
     let (small, large) = (&*smaller.design.matrices, &*larger.design.matrices);
-    let gains_theta = (small.family.name, large.family.name)
-        == (FamilyName::Poisson, FamilyName::NegativeBinomial);
-    if (small.family.name != large.family.name && !gains_theta)
+    let gains_precision = large
+        .family
+        .parameter
+        .is_some_and(|it| it.limit == Some(small.family.name));
+    if (small.family.name != large.family.name && !gains_precision)
         || small.family.link != large.family.link
     {
         return Err("they have different families or links".into());
     }
-    if (&small.outcome, &small.sizes) != (&large.outcome, &large.sizes) {
+    if (&small.outcome, &small.weights.sizes) != (&large.outcome, &large.weights.sizes) {
         return Err("they differ in the form of their outcome, or in their weights".into());
     }
     let lacks = |what: &str| format!("`{}` has {what}, and `{}` does not", smaller.id, larger.id);
     let thresholds = Matrix::from_element(
         small.n_rows(),
-        usize::from(small.family.name == FamilyName::Ordinal),
+        usize::from(small.family.has_thresholds()),
         1.0,
     );
     let span = [&thresholds, &large.fixed];
@@ -49,25 +50,18 @@ pub(super) fn boundaries(smaller: &Entrant, larger: &Entrant) -> Result<usize, S
     if first_outside(&span, &gap).is_some() {
         return Err("they have different offsets".into());
     }
-    let gains_zeros = match (
-        &small.zero_inflation,
-        &large.zero_inflation,
-        &smaller.design.zero_inflation,
-    ) {
-        (Some(own), Some(other), Some(layout)) => match first_outside(&[other], own) {
-            Some(column) => {
-                return Err(lacks(&format!(
-                    "{} in `zero_inflation`",
-                    label(layout, column)
-                )));
-            }
-            None => false,
-        },
-        (Some(_), ..) => return Err(lacks("`zero_inflation`")),
-        (None, other, _) => other.is_some(),
-    };
+    for (part, own) in &small.other_parts {
+        let Some(other) = large.other_parts.get(part) else {
+            return Err(lacks(&format!("`{}`", part.key())));
+        };
+        if let Some(column) = first_outside(&[other], own) {
+            let term = label(&smaller.design.other_parts[part], column);
+            return Err(lacks(&format!("{term} in `{}`", part.key())));
+        }
+    }
+    let gains_part = large.other_parts.len() > small.other_parts.len();
     let blocks = new_blocks(&smaller.design, &larger.design).map_err(|what| lacks(&what))?;
-    Ok(blocks + usize::from(gains_theta) + usize::from(gains_zeros))
+    Ok(blocks + usize::from(gains_precision) + usize::from(gains_part))
 }
 
 fn label(layout: &Layout, column: usize) -> String {

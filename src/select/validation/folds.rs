@@ -142,7 +142,7 @@ impl Folds {
                 .map(|unit| matrices.outcome[self.rows[self.ends[unit] - 1]] as u32)
                 .collect();
         }
-        let is_binomial = matrices.family.name == crate::spec::FamilyName::Binomial;
+        let is_binomial = matrices.family.has_trials();
         let value = |row: usize| {
             outcome.unwrap_or(&matrices.outcome)[row]
                 / if is_binomial { matrices.size(row) } else { 1.0 }

@@ -5,9 +5,9 @@
 //! helps, so where the models differ in one, the groups are held out whole.
 
 use crate::data::Table;
-use crate::design::{Design, Layout, Matrices, TermLayout, Variable};
-use crate::inference::{Nesting, is_constant_within};
-use crate::select::field::Field;
+use crate::design::{Design, Matrices, Nesting, TermLayout, Variable, is_constant_within};
+use crate::family::ModelPart;
+use crate::select::candidates::Candidates;
 use crate::spec::Selection;
 use crate::{Error, Result};
 
@@ -22,13 +22,17 @@ pub(super) struct HoldOut {
 
 impl HoldOut {
     /// The groups that the spec names or that the models call for. Without any, rows are held out.
-    pub(super) fn of(keys: &Selection, field: &Field, table: &Table) -> Result<Option<Self>> {
+    pub(super) fn of(
+        keys: &Selection,
+        candidates: &Candidates,
+        table: &Table,
+    ) -> Result<Option<Self>> {
         match &keys.hold_out {
-            Some(name) => Self::named(field.design(), table, name)
+            Some(name) => Self::named(candidates.design(), table, name)
                 .map(Some)
                 .map_err(|error| error.about("hold_out")),
             None if keys.within_groups => Ok(None),
-            None => Ok(Self::called_for(field)),
+            None => Ok(Self::called_for(candidates)),
         }
     }
 
@@ -53,11 +57,11 @@ impl HoldOut {
         })
     }
 
-    /// Of the groupings within which a contested predictor is constant, that with the fewest groups.
-    fn called_for(field: &Field) -> Option<Self> {
+    /// Of the groupings within which a predictor that only some models have is constant, that with the fewest groups.
+    fn called_for(candidates: &Candidates) -> Option<Self> {
         let mut groupings: Vec<(&Matrices, usize)> = Vec::new();
-        for entrant in &field.entrants {
-            let matrices = &*entrant.design.matrices;
+        for candidate in &candidates.members {
+            let matrices = &*candidate.design.matrices;
             groupings.extend(Nesting::of(matrices).order.iter().map(|&k| (matrices, k)));
         }
         groupings.first()?;
@@ -65,7 +69,7 @@ impl HoldOut {
             let grouping = &matrices.groupings[k];
             (grouping.n_levels, &grouping.name)
         });
-        let predictors = contested(field);
+        let predictors = unshared_predictors(candidates);
         groupings.into_iter().find_map(|(matrices, k)| {
             let grouping = &matrices.groupings[k];
             // A factor with a level for each group is the grouping itself, and knows no new group.
@@ -86,11 +90,7 @@ impl HoldOut {
 }
 
 /// The variables of the terms that some of the models have and others lack, with their values.
-fn contested(field: &Field) -> Vec<(&Variable, Vec<f64>)> {
-    let parts: [fn(&Design) -> Option<&Layout>; 2] = [
-        |design| Some(&design.fixed),
-        |design| design.zero_inflation.as_ref(),
-    ];
+fn unshared_predictors(candidates: &Candidates) -> Vec<(&Variable, Vec<f64>)> {
     let names = |design: &Design, term: &TermLayout| {
         let variables = term.variables.iter();
         let mut names = Vec::from_iter(variables.map(|&k| design.variables[k].name.clone()));
@@ -98,20 +98,23 @@ fn contested(field: &Field) -> Vec<(&Variable, Vec<f64>)> {
         names
     };
     let mut found: Vec<(&Variable, Vec<f64>)> = Vec::new();
-    for (entrant, (position, part)) in field
-        .entrants
+    let designs = candidates
+        .members
         .iter()
-        .flat_map(|entrant| std::iter::repeat(entrant).zip(parts.iter().enumerate()))
-    {
-        let design = &*entrant.design;
-        let is_in_all = |(index, term): &(usize, &TermLayout)| match &field.subsets {
-            Some(subsets) => position > 0 || subsets.kept.contains(index),
-            None => field.entrants.iter().all(|other| {
-                let mut theirs = part(&other.design).into_iter().flat_map(|each| &each.terms);
+        .map(|candidate| &*candidate.design);
+    for (design, (part, layout)) in designs.flat_map(|it| std::iter::repeat(it).zip(it.parts())) {
+        let is_in_all = |(index, term): &(usize, &TermLayout)| match &candidates.subsets {
+            Some(subsets) => part != ModelPart::Mean || subsets.kept.contains(index),
+            None => candidates.members.iter().all(|other| {
+                let mut theirs = other
+                    .design
+                    .parts()
+                    .filter(|(own, _)| *own == part)
+                    .flat_map(|(_, each)| &each.terms);
                 theirs.any(|same| names(&other.design, same) == names(design, term))
             }),
         };
-        let terms = part(design).into_iter().flat_map(|layout| &layout.terms);
+        let terms = layout.terms.iter();
         let variables = terms.enumerate().filter(|term| !is_in_all(term));
         for &variable in variables.flat_map(|(_, term)| &term.variables) {
             let variable = &design.variables[variable];

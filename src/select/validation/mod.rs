@@ -16,14 +16,13 @@ use self::folds::Folds;
 use self::hold_out::HoldOut;
 use self::outcome::{Target, is_continuous};
 use self::refits::Attempt;
-use self::scores::{Case, Scorer};
-use super::field::Field;
+use self::scores::{RowPrediction, Scorer};
+use super::candidates::Candidates;
 use super::{Record, ranking_key};
 use crate::data::Table;
 use crate::design::Moments;
 use crate::fit::Executor;
-use crate::numeric::Seed;
-use crate::numeric::parallel;
+use crate::numeric::{Seed, parallel};
 use crate::results::selection::{MOST_LISTED, Ranked, Score, Spread, Validation};
 use crate::results::{Code, Severity, finite};
 use crate::spec::Selection;
@@ -36,7 +35,7 @@ const MOST_PREDICTIONS: f64 = 5e7;
 /// A model that fails in more than this share of the folds has no rank.
 const MOST_FAILED: f64 = 0.1;
 
-pub(super) struct Judge {
+pub(super) struct CrossValidation {
     folds: Folds,
     targets: Vec<Target>,
     ranked_by: Score,
@@ -44,29 +43,29 @@ pub(super) struct Judge {
 }
 
 /// The blocks that each split holds out. A split that counts for no model has none.
-struct Held {
+struct HeldOut {
     blocks: Vec<Vec<u32>>,
     /// How many splits hold out each block.
     times: Vec<u32>,
 }
 
-impl Judge {
-    pub(super) fn new(keys: &Selection, field: &Field, table: &Table) -> Result<Self> {
-        for entrant in &field.entrants {
-            outcome::check_leaks(entrant, table).map_err(|error| error.about(keys.models().0))?;
+impl CrossValidation {
+    pub(super) fn new(keys: &Selection, candidates: &Candidates, table: &Table) -> Result<Self> {
+        for candidate in &candidates.members {
+            outcome::check_leaks(candidate, table).map_err(|error| error.about(keys.models().0))?;
         }
-        let targets = outcome::targets(field)?;
+        let targets = outcome::targets(candidates)?;
         let amounts = targets[0]
             .numbers
             .as_deref()
-            .filter(|_| field.design().response.categories.is_empty());
-        let hold_out = HoldOut::of(keys, field, table)?;
-        let folds = Folds::new(keys, field.design(), amounts, hold_out.as_ref())?;
-        check_size(field, &folds).map_err(|error| error.about("criterion"))?;
-        let has_amounts = field
-            .entrants
+            .filter(|_| candidates.design().response.categories.is_empty());
+        let hold_out = HoldOut::of(keys, candidates, table)?;
+        let folds = Folds::new(keys, candidates.design(), amounts, hold_out.as_ref())?;
+        check_size(candidates, &folds).map_err(|error| error.about("criterion"))?;
+        let has_amounts = candidates
+            .members
             .iter()
-            .any(|entrant| is_continuous(&entrant.design));
+            .any(|candidate| is_continuous(&candidate.design));
         let ranked_by = if has_amounts {
             Score::Rmse
         } else {
@@ -82,14 +81,14 @@ impl Judge {
 
     pub(super) fn rank(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         seed: Seed,
         executor: &Executor,
         record: &mut Record<'_>,
     ) -> Result<usize> {
         let (folds, seed) = (&self.folds, seed.with("folds"));
-        let attempts = refits::run(field, folds, seed, executor)?;
-        let (mut models, is_lost) = self.set_failures_aside(field, &attempts, record)?;
+        let attempts = refits::run(candidates, folds, seed, executor)?;
+        let (mut models, is_lost) = self.set_failures_aside(candidates, &attempts, record)?;
         let splits = folds.splits(0..folds.n_splits(), seed).zip(&is_lost);
         let blocks: Vec<Vec<u32>> = splits
             .map(|(split, &is_lost)| if is_lost { Vec::new() } else { split.held })
@@ -105,13 +104,13 @@ impl Judge {
                     .help("simplify the models"),
             );
         }
-        let held = Held { blocks, times };
+        let held = HeldOut { blocks, times };
 
         let scorer = |model: usize| {
-            let entrant = field.entrant_of(model);
+            let candidate = candidates.member_of(model);
             Scorer {
-                design: &field.entrants[entrant].design,
-                target: &self.targets[entrant],
+                design: &candidates.members[candidate].design,
+                target: &self.targets[candidate],
             }
         };
         let cases = |model: usize| {
@@ -124,7 +123,7 @@ impl Judge {
         let influences = |model: usize| {
             scorer(model).influences(self.ranked_by, &cases(model).concat(), folds.n_blocks())
         };
-        let values: Vec<f64> = (0..field.len())
+        let values: Vec<f64> = (0..candidates.len())
             .into_par_iter()
             .map(|model| influences(model).0)
             .collect();
@@ -140,16 +139,19 @@ impl Judge {
                 delta_std_error: self.std_error(&held, paired).filter(|_| model != models[0]),
                 ..ranked
             };
-            ((field.key(model), ranked), (field.key(model), fold_scores))
+            (
+                (candidates.key(model), ranked),
+                (candidates.key(model), fold_scores),
+            )
         };
         let listed = parallel::map(models.iter().take(MOST_LISTED), describe);
         let selection = &mut record.selection;
         (selection.models, selection.details.fold_scores) = listed.into_iter().unzip();
         let transformations = || {
-            field
-                .entrants
+            candidates
+                .members
                 .iter()
-                .map(|entrant| entrant.design.response.transform.is_some())
+                .map(|candidate| candidate.design.response.transform.is_some())
         };
         selection.rescaled = transformations().any(|is_transformed| is_transformed);
         selection.validation = Some(Validation {
@@ -160,28 +162,31 @@ impl Judge {
                 .flat_map(|groups| groups.chosen_for.clone())
                 .collect(),
             ranked_by: self.ranked_by,
-            within_groups: field
-                .entrants
+            within_groups: candidates
+                .members
                 .iter()
-                .any(|entrant| refits::uses_own_groups(entrant, folds)),
+                .any(|candidate| refits::uses_own_groups(candidate, folds)),
             n_failed_folds: is_lost.iter().filter(|is_lost| **is_lost).count(),
         });
-        if field.subsets.is_some() {
+        if candidates.subsets.is_some() {
             let numbers = models
                 .iter()
                 .flat_map(|&model| [values[model], values[model] - least])
                 .collect();
-            selection.details.ranking =
-                Arc::new(field.ranking(vec![self.ranked_by.name(), "delta"], &models, numbers));
+            selection.details.ranking = Arc::new(candidates.ranking(
+                vec![self.ranked_by.name(), "delta"],
+                &models,
+                numbers,
+            ));
         }
-        report_doubts(field, &models, &attempts, record);
+        report_doubts(candidates, &models, &attempts, record);
         Ok(models[0])
     }
 
     /// The models that are ranked, and whether each split is lost to all because one of them failed in it.
     fn set_failures_aside(
         &self,
-        field: &Field,
+        candidates: &Candidates,
         attempts: &[Vec<Attempt>],
         record: &mut Record<'_>,
     ) -> Result<(Vec<usize>, Vec<bool>)> {
@@ -191,7 +196,7 @@ impl Judge {
                 .iter()
                 .filter_map(|attempt| attempt.as_ref().err())
         };
-        let (models, failed): (Vec<usize>, Vec<usize>) = (0..field.len())
+        let (models, failed): (Vec<usize>, Vec<usize>) = (0..candidates.len())
             .partition(|&model| causes(model).count() as f64 <= MOST_FAILED * n_splits as f64);
         let explain = |model: usize| {
             let cause = causes(model).next().map_or("", String::as_str);
@@ -205,7 +210,7 @@ impl Judge {
             .map(|model| (model, explain(model)))
             .collect();
         record.failures(
-            field,
+            candidates,
             explained
                 .iter()
                 .map(|(model, cause)| (*model, cause.as_str())),
@@ -218,7 +223,7 @@ impl Judge {
                 "{} of the {n_splits} folds count for no model, because one could not be fitted in them. For `{}`, {}. \
                  The scores leave out those rows, which may be the hardest to predict. A comparison without that model keeps them.",
                 is_lost.iter().filter(|is_lost| **is_lost).count(),
-                field.key(model),
+                candidates.key(model),
                 explain(model)
             );
             record.find(Code::NotConverged, Severity::Warning, message);
@@ -227,7 +232,12 @@ impl Judge {
     }
 
     /// One model's predictions in each split. Every observation weighs 1 over all the splits.
-    fn cases<'a>(&self, held: &Held, attempts: &'a [Attempt], width: usize) -> Vec<Vec<Case<'a>>> {
+    fn cases<'a>(
+        &self,
+        held: &HeldOut,
+        attempts: &'a [Attempt],
+        width: usize,
+    ) -> Vec<Vec<RowPrediction<'a>>> {
         let of_split = |(blocks, attempt): (&Vec<u32>, &'a Attempt)| {
             let members = blocks
                 .iter()
@@ -235,7 +245,7 @@ impl Judge {
             let numbers = attempt
                 .iter()
                 .flat_map(|predicted| predicted.numbers.chunks(width));
-            let case = |((block, (row, count)), numbers): ((u32, (usize, f64)), _)| Case {
+            let case = |((block, (row, count)), numbers): ((u32, (usize, f64)), _)| RowPrediction {
                 block,
                 row,
                 weight: count * self.folds.copies(block) / f64::from(held.times[block as usize]),
@@ -247,7 +257,11 @@ impl Judge {
     }
 
     /// The pooled scores and their spread over the folds, and the ranking score in each fold.
-    fn describe(&self, scorer: &Scorer<'_>, cases: &[Vec<Case<'_>>]) -> (Ranked, Vec<f64>) {
+    fn describe(
+        &self,
+        scorer: &Scorer<'_>,
+        cases: &[Vec<RowPrediction<'_>>],
+    ) -> (Ranked, Vec<f64>) {
         let pooled: IndexMap<&str, f64> = scorer
             .all(&cases.concat(), self.ranked_by)
             .into_iter()
@@ -262,14 +276,12 @@ impl Judge {
             }
         }
         let spread = |(name, values): (&&str, &Vec<f64>)| {
-            let Moments {
-                mean, deviation, ..
-            } = Moments::of(values, None);
+            let Moments { mean, std_dev, .. } = Moments::of(values, None);
             (
                 name.to_string(),
                 Spread {
                     mean,
-                    sd: finite(deviation),
+                    sd: finite(std_dev),
                 },
             )
         };
@@ -300,7 +312,7 @@ impl Judge {
     }
 
     /// The standard error that these influences of the blocks give.
-    fn std_error(&self, held: &Held, influences: impl Iterator<Item = f64>) -> Option<f64> {
+    fn std_error(&self, held: &HeldOut, influences: impl Iterator<Item = f64>) -> Option<f64> {
         let (mut count, mut squares) = (0.0, 0.0);
         for (block, influence) in (0..)
             .zip(influences)
@@ -314,17 +326,17 @@ impl Judge {
 }
 
 fn report_doubts(
-    field: &Field,
+    candidates: &Candidates,
     models: &[usize],
     attempts: &[Vec<Attempt>],
     record: &mut Record<'_>,
 ) {
-    record.selection.without_means = field.without_means();
+    record.selection.without_means = candidates.without_means();
     if !record.selection.without_means.is_empty() {
         let message = format!(
             "{} Its fitted values are transformed back as they stand, which gives the median where the errors are \
              normal. Squared error favours a mean, so the mean absolute error is the fairer score for such a model.",
-            super::no_mean(field)
+            super::no_mean(candidates)
         );
         record.find(Code::NoMean, Severity::Note, message);
     }
@@ -333,7 +345,7 @@ fn report_doubts(
         .iter()
         .copied()
         .filter(|&model| predictions(model).any(|predicted| !predicted.converged));
-    record.unconverged(field, &unconverged.collect::<Vec<_>>());
+    record.unconverged(candidates, &unconverged.collect::<Vec<_>>());
     let unsupported = |&model: &usize| {
         (
             model,
@@ -346,19 +358,20 @@ fn report_doubts(
         let message = format!(
             "{count} of the held-out predictions of `{}` needed a coefficient that had no finite estimate in their training rows, \
              such as that of a rare level. Such predictions can count against the model.",
-            field.key(model)
+            candidates.key(model)
         );
         record.find(Code::AliasedTerm, Severity::Note, message);
     }
 }
 
-fn check_size(field: &Field, folds: &Folds) -> Result<()> {
-    let refitted = (0..field.entrants.len())
-        .filter(|&entrant| !refits::has_shortcut(&field.entrants[entrant], folds))
+fn check_size(candidates: &Candidates, folds: &Folds) -> Result<()> {
+    let refitted = (0..candidates.members.len())
+        .filter(|&candidate| !refits::has_shortcut(&candidates.members[candidate], folds))
         .count();
-    let refits = (refitted * field.len() / field.entrants.len()) as f64 * folds.n_splits() as f64;
-    let rows = refits * field.design().matrices.n_rows() as f64;
-    let predictions = field.len() as f64 * folds.repeats as f64 * folds.n_members() as f64;
+    let refits =
+        (refitted * candidates.len() / candidates.members.len()) as f64 * folds.n_splits() as f64;
+    let rows = refits * candidates.design().matrices.n_rows() as f64;
+    let predictions = candidates.len() as f64 * folds.repeats as f64 * folds.n_members() as f64;
     let sizes = [
         (refits, MOST_REFITS, "refits"),
         (rows, MOST_REFITTED_ROWS, "rows in all its refits"),

@@ -3,8 +3,7 @@
 use crate::data::Table;
 use crate::design::Design;
 use crate::formula::Expr;
-use crate::select::field::{Entrant, Field};
-use crate::spec::FamilyName;
+use crate::select::candidates::{Candidate, Candidates};
 use crate::{Error, Result};
 
 /// What one model's predictions are set against.
@@ -45,21 +44,18 @@ impl Target {
 }
 
 pub(super) fn is_continuous(design: &Design) -> bool {
-    matches!(
-        design.matrices.family.name,
-        FamilyName::Gaussian | FamilyName::Gamma
-    )
+    design.matrices.family.is_continuous()
 }
 
-/// Each entrant's target, if all are of one outcome.
-pub(super) fn targets(field: &Field) -> Result<Vec<Target>> {
-    let targets: Vec<Target> = field
-        .entrants
+/// Each candidate's target, if all are of one outcome.
+pub(super) fn targets(candidates: &Candidates) -> Result<Vec<Target>> {
+    let targets: Vec<Target> = candidates
+        .members
         .iter()
-        .map(|entrant| Target::of(&entrant.design))
+        .map(|candidate| Target::of(&candidate.design))
         .collect();
-    let (first, design) = (&field.entrants[0], field.design());
-    for (other, target) in field.entrants.iter().zip(&targets).skip(1) {
+    let (first, design) = (&candidates.members[0], candidates.design());
+    for (other, target) in candidates.members.iter().zip(&targets).skip(1) {
         let labels = |design: &'_ Design| -> Vec<Option<String>> {
             design
                 .matrices
@@ -114,8 +110,8 @@ fn origins<'a>(table: &'a Table, names: impl IntoIterator<Item = &'a str>) -> Ve
 ///
 /// An outcome such as `post - pre` may have `pre` as a predictor. What gives it away is a column
 /// that comes from all of its columns, or is derived from the first.
-pub(super) fn check_leaks(entrant: &Entrant, table: &Table) -> Result<()> {
-    let model = &entrant.spec;
+pub(super) fn check_leaks(candidate: &Candidate, table: &Table) -> Result<()> {
+    let model = &candidate.spec;
     let Some(whole) = &model.formula.response else {
         return Ok(());
     };
@@ -125,14 +121,9 @@ pub(super) fn check_leaks(entrant: &Entrant, table: &Table) -> Result<()> {
         _ => whole,
     };
     let secrets = origins(table, outcome.columns());
-    let zero_inflation = model
-        .zero_inflation
-        .iter()
-        .flat_map(|formula| formula.predictors());
     let expressions = model
-        .formula
-        .predictors()
-        .chain(zero_inflation)
+        .formulas()
+        .flat_map(|formula| formula.predictors())
         .map(|expr| (expr.to_string(), expr.columns()));
     let keyed = model
         .exposure
@@ -150,7 +141,7 @@ pub(super) fn check_leaks(entrant: &Entrant, table: &Table) -> Result<()> {
             derived.contains(first) || secrets.iter().all(|secret| known.contains(secret))
         }) {
             return Err(Error::new(format!(
-                "`{predictor}` in `{}` is derived from the outcome `{outcome}`, so it would give the held-out values away", entrant.id
+                "`{predictor}` in `{}` is derived from the outcome `{outcome}`, so it would give the held-out values away", candidate.id
             ))
             .help("remove it from the model"));
         }

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::outcome::is_continuous;
-use crate::design::{Design, Matrices, Structure, Transform};
+use crate::design::{Design, Matrices, RandomTerm, Transform};
 use crate::family::Outcome;
+use crate::fit::predict::{added_covariance, normal_nodes, shifts};
 use crate::fit::tree::Tree;
 use crate::fit::{Fit, Groups, State};
-use crate::inference::normal_nodes;
-use crate::numeric::dense::{column, dot, map_eigenvalues};
+use crate::numeric::dense::column;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::numeric::{Matrix, Vector};
-use crate::spec::{FamilyName, Link};
+use crate::spec::Link;
 
 /// One model's predictions in one fold.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ pub(super) fn predict(
     let is_unsupported = |&row: &usize| {
         fit.state_of(&Vec::from_iter(rows.fixed.row(row).iter().copied())) != State::Finite
     };
-    let suspects = if fit.blind_spots.is_empty() {
+    let suspects = if fit.null_directions.is_empty() {
         0
     } else {
         rows.n_rows()
@@ -74,7 +74,7 @@ fn by_leaf(
     let mut sums: HashMap<_, (f64, f64)> = HashMap::new();
     for (row, &value) in training.outcome.iter().enumerate() {
         let (sum, total) = sums.entry(leaf(training, row)).or_default();
-        let weight = training.frequency(row) * training.size(row);
+        let weight = training.weights.product(row);
         *sum += weight * transform.undo(value);
         *total += weight;
     }
@@ -122,39 +122,33 @@ fn by_family(
             size: rows.size(row),
         };
         let mut spread = Matrix::zeros(equations, equations);
-        for (term, estimates) in rows.random.iter().zip(&fit.random) {
-            let is_new = !seen[term.grouping][rows.groupings[term.grouping].codes[row] as usize];
-            if is_new && term.structure != Structure::Shared {
-                let by_equation =
-                    Matrix::identity(equations, equations).kronecker(&term.columns.row(row));
-                spread += &by_equation * &estimates.covariance * by_equation.transpose();
-            }
-        }
-        let (added_variance, deviation) = match rows.family.link {
+        let unknown = |term: usize, k: usize| {
+            let RandomTerm {
+                grouping, columns, ..
+            } = &rows.random[term];
+            let is_seen = seen[*grouping][rows.groupings[*grouping].codes[row] as usize];
+            (!is_seen).then(|| columns[(row, k)])
+        };
+        let covariances = fit.random.iter().map(|term| &term.covariance);
+        added_covariance(rows, covariances, unknown, &mut spread);
+        let (added_variance, std_dev) = match rows.family.link {
             Link::Identity => (spread[0], 0.0),
             _ => (0.0, spread.diagonal().max().sqrt()),
         };
         // A large count pins the predictor down sharply, and needs closer nodes.
-        let sharpness = match rows.family.name {
-            FamilyName::Poisson | FamilyName::NegativeBinomial => (1.0 + outcome.value).sqrt(),
-            _ => outcome.size.sqrt(),
+        let sharpness = match rows.family.is_count() {
+            true => (1.0 + outcome.value).sqrt(),
+            false => outcome.size.sqrt(),
         };
-        let nodes = if deviation > 0.0 {
-            normal_nodes(equations, deviation * sharpness)
-        } else {
-            vec![(Vector::zeros(equations), 1.0)]
-        };
-        let root = if deviation > 0.0 {
-            map_eigenvalues(spread, |value| value.max(0.0).sqrt())
-        } else {
-            spread
+        let nodes = match std_dev > 0.0 {
+            true => shifts(&normal_nodes(equations, std_dev * sharpness), &spread),
+            false => [vec![1.0], vec![0.0; equations]].concat(),
         };
         let (mut shifted, mut log_probability) =
             (column(&predictors, row).to_vec(), f64::NEG_INFINITY);
-        for (point, weight) in nodes {
-            (0..equations).for_each(|k| {
-                shifted[k] = predictors[(k, row)] + dot(column(&root, k), point.as_slice())
-            });
+        for node in nodes.chunks(equations + 1) {
+            let weight = node[0];
+            (0..equations).for_each(|k| shifted[k] = predictors[(k, row)] + node[k + 1]);
             family.mean(&shifted, &fit.parameters, &mut mean);
             mean[0] = on_own_scale(design, mean[0], || {
                 family.variance(outcome.size, &shifted, &fit.parameters) + added_variance
@@ -178,7 +172,7 @@ fn by_family(
 /// A row that alone supports a coefficient has none.
 pub(super) fn without_each_row(design: &Design, rows: &Matrices) -> Vec<Option<f64>> {
     let weights: Vec<f64> = (0..rows.n_rows())
-        .map(|row| rows.frequency(row) * rows.size(row))
+        .map(|row| rows.weights.product(row))
         .collect();
     let (basis, total) = (
         Orthogonal::new(rows.fixed.clone(), Some(&weights), LEAST_OWN_SHARE).basis,

@@ -3,37 +3,35 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::folds::{Folds, Split};
 use super::predict::{Predicted, predict, without_each_row};
 use crate::Result;
 use crate::design::{Matrices, Structure};
 use crate::fit::{Executor, Fit, Job, Request};
 use crate::numeric::{Digest, Seed, parallel};
-use crate::select::field::{Entrant, Field, Part};
-use crate::spec::{FamilyName, Method};
+use crate::replicate::{self, Replication};
+use crate::select::candidates::{Candidate, Candidates, Part};
 
-/// The most pieces that the splits of an entrant, or the subsets of a search, are cut into.
+/// The most pieces that the splits of a candidate, or the subsets of a search, are cut into.
 const MOST_PIECES: usize = 16;
 
 /// A fold's predictions, or why the model could not be fitted in it.
-pub(super) type Attempt = std::result::Result<Predicted, String>;
+pub(super) type Attempt = replicate::Attempt<Predicted>;
 
 /// Whether leaving out each row takes no refit.
-pub(super) fn has_shortcut(entrant: &Entrant, folds: &Folds) -> bool {
-    let matrices = &entrant.design.matrices;
+pub(super) fn has_shortcut(candidate: &Candidate, folds: &Folds) -> bool {
+    let matrices = &candidate.design.matrices;
     folds.is_one_by_one()
-        && matrices.family.name == FamilyName::Gaussian
+        && matrices.family.is_linear()
         && matrices.random.is_empty()
-        && !matches!(entrant.request.method, Method::Bayes | Method::Tree)
-        && !entrant.design.learns_from_data()
+        && candidate.request.method.is_maximised()
+        && !candidate.design.learns_from_data()
 }
 
-/// One entrant, and what its refits share.
+/// One candidate, and what its refits share.
 struct Source<'a> {
-    field: &'a Field,
-    entrant: &'a Entrant,
+    candidates: &'a Candidates,
+    candidate: &'a Candidate,
     folds: &'a Folds,
     /// The fit to all the rows, which gives only a place to start and the number of nodes.
     parent: Option<Fit>,
@@ -42,40 +40,35 @@ struct Source<'a> {
     content: Option<Digest>,
 }
 
-/// Some models of one entrant, in some of the splits.
-#[derive(Serialize)]
+/// Some models of one candidate. Each replicate is a split.
 struct Refits<'a> {
-    /// Stands for the entrant and the folds.
-    content: Option<Digest>,
-    seed: Seed,
-    /// The terms of each model.
-    terms: Vec<Vec<usize>>,
-    splits: Range<usize>,
-    #[serde(skip)]
-    models: Range<usize>,
-    #[serde(skip)]
     source: &'a Source<'a>,
-    #[serde(skip)]
-    step: &'a (dyn Fn() + Send + Sync),
+    models: Range<usize>,
+    seed: Seed,
 }
 
 impl<'a> Source<'a> {
-    fn new(field: &'a Field, entrant: &'a Entrant, folds: &'a Folds, executor: &Executor) -> Self {
-        let Entrant {
+    fn new(
+        candidates: &'a Candidates,
+        candidate: &'a Candidate,
+        folds: &'a Folds,
+        executor: &Executor,
+    ) -> Self {
+        let Candidate {
             spec,
             design,
             request,
             ..
-        } = entrant;
-        let starts_from_parent = !matches!(request.method, Method::Bayes | Method::Tree)
-            && !request.matrices.random.is_empty();
+        } = candidate;
+        let starts_from_parent =
+            request.method.is_maximised() && !request.matrices.random.is_empty();
         let content = executor.store.as_ref().map(|_| {
             let column = |name| design.frame.column(name).ok()?.numbers();
             let columns: Vec<_> = spec.columns().map(column).collect();
             Digest::of(&(
                 request,
                 (*spec.formula).to_string(),
-                &spec.zero_inflation,
+                &spec.other_parts,
                 columns,
                 design.predictors().digest_of_derivations(),
                 folds,
@@ -83,8 +76,8 @@ impl<'a> Source<'a> {
         });
         let groupings = design.matrices.groupings.iter();
         Self {
-            field,
-            entrant,
+            candidates,
+            candidate,
             folds,
             parent: starts_from_parent
                 .then(|| executor.run(request).ok())
@@ -102,11 +95,11 @@ impl<'a> Source<'a> {
     fn divide(&self, split: &Split) -> Result<[Arc<Matrices>; 2]> {
         let training = self.folds.training(split);
         let all = self
-            .entrant
+            .candidate
             .design
             .learnt_on(&training.rows, &training.frequencies)?;
         let mut fitted = all.select_rows(&training.rows);
-        fitted.frequencies = training
+        fitted.weights.frequencies = training
             .frequencies
             .iter()
             .any(|&count| count != 1.0)
@@ -144,7 +137,7 @@ impl<'a> Source<'a> {
     ) -> Result<Predicted> {
         let ([training, held], whole) = (
             rows.each_ref().map(|rows| part.of(rows)),
-            &self.entrant.request,
+            &self.candidate.request,
         );
         let request = match &self.parent {
             Some(parent) => whole.refit(parent, training.clone()),
@@ -155,129 +148,129 @@ impl<'a> Source<'a> {
                 ..whole.clone()
             },
         };
-        let quiet = Executor {
-            observer: None,
-            ..executor.clone()
-        };
+
         let fit = Request {
             seed: whole.seed.with(&(number as u64)),
             ..request
         }
-        .run(&quiet)?;
-        Ok(predict(&self.entrant.design, &training, &fit, &held))
+        .run(executor)?;
+        Ok(predict(&self.candidate.design, &training, &fit, &held))
     }
 }
 
-impl Job for Refits<'_> {
+impl Replication for Refits<'_> {
     const KIND: &'static str = "folds";
-    /// Each model's attempt at each split.
-    type Output = Vec<Vec<Attempt>>;
+    /// For each split, each model's attempt.
+    type Summary = Vec<replicate::Attempt<Vec<Attempt>>>;
 
-    fn run(&self, executor: &Executor) -> Result<Self::Output> {
+    fn count(&self) -> usize {
+        self.source.folds.n_splits()
+    }
+
+    fn batch_size(&self) -> usize {
+        match has_shortcut(self.source.candidate, self.source.folds) {
+            true => self.count(),
+            false => self.count().div_ceil(MOST_PIECES),
+        }
+    }
+
+    fn content(&self) -> Digest {
+        let terms = self
+            .models
+            .clone()
+            .map(|it| self.source.candidates.terms(it));
+        Digest::of(&(self.source.content, self.seed, Vec::from_iter(terms)))
+    }
+
+    fn batch(
+        &self,
+        numbers: Range<usize>,
+        executor: &Executor,
+    ) -> impl FnMut(usize) -> Result<Vec<Attempt>> {
         let Source {
-            field,
-            entrant,
+            candidates,
+            candidate,
             folds,
             ..
         } = self.source;
-        let parts: Vec<Part> = self.models.clone().map(|model| field.part(model)).collect();
+        let parts: Vec<Part> = self
+            .models
+            .clone()
+            .map(|model| candidates.part(model))
+            .collect();
         let shortcut = |part: &Part| {
-            has_shortcut(entrant, folds)
-                .then(|| without_each_row(&entrant.design, &part.of(&entrant.design.matrices)))
+            has_shortcut(candidate, folds)
+                .then(|| without_each_row(&candidate.design, &part.of(&candidate.design.matrices)))
         };
         let shortcuts: Vec<_> = parts.iter().map(shortcut).collect();
-        let mut attempts = vec![Vec::with_capacity(self.splits.len()); parts.len()];
-        for (number, split) in self
-            .splits
-            .clone()
-            .zip(folds.splits(self.splits.clone(), self.seed))
-        {
-            let mut rows = None;
-            for ((part, shortcut), attempts) in parts.iter().zip(&shortcuts).zip(&mut attempts) {
-                let predicted = match shortcut.as_ref().and_then(|each| each[number]) {
-                    Some(mean) => Ok(Predicted {
-                        numbers: vec![0.0, mean],
+        let mut splits = folds.splits(numbers, self.seed);
+        move |number| {
+            let (split, mut rows) = (splits.next().expect("each number has a split"), None);
+            let attempt = |(part, shortcut): (&Part, &Option<Vec<Option<f64>>>)| {
+                let known = |numbers| {
+                    Ok(Predicted {
+                        numbers,
                         n_unsupported: 0,
                         converged: true,
-                    }),
-                    None if split.held.is_empty() => Ok(Predicted {
-                        converged: true,
-                        ..Predicted::default()
-                    }),
+                    })
+                };
+                let predicted = match shortcut.as_ref().and_then(|each| each[number]) {
+                    Some(mean) => known(vec![0.0, mean]),
+                    None if split.held.is_empty() => known(Vec::new()),
                     None => match rows.get_or_insert_with(|| self.source.divide(&split)) {
                         Ok(rows) => self.source.refit(part, rows, number, executor),
                         Err(error) => Err(error.clone()),
                     },
                 };
-                attempts.push(match predicted {
-                    Ok(predicted) if predicted.numbers.iter().all(|number| number.is_finite()) => {
-                        Ok(predicted)
-                    }
+                match predicted {
+                    Ok(own) if own.numbers.iter().all(|number| number.is_finite()) => Ok(own),
                     Ok(_) => Err("a prediction is not finite".into()),
                     Err(error) => Err(error.details().message.clone()),
-                });
-                (self.step)();
-            }
+                }
+            };
+            Ok(parts.iter().zip(&shortcuts).map(attempt).collect())
         }
-        Ok(attempts)
     }
-}
-
-fn pieces(all: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    let size = all.len().div_ceil(most).max(1);
-    parallel::pieces(all, size)
 }
 
 /// Each model's attempt at each split.
 pub(super) fn run(
-    field: &Field,
+    candidates: &Candidates,
     folds: &Folds,
     seed: Seed,
     executor: &Executor,
 ) -> Result<Vec<Vec<Attempt>>> {
-    let sources: Vec<Source<'_>> = field
-        .entrants
+    let sources: Vec<Source<'_>> = candidates
+        .members
         .iter()
-        .map(|entrant| Source::new(field, entrant, folds, executor))
+        .map(|candidate| Source::new(candidates, candidate, folds, executor))
         .collect();
-    let step = executor.progress("folds", (field.len() * folds.n_splits()) as u64);
-    let mut jobs = Vec::new();
+    let mut all = Vec::new();
     for (position, source) in sources.iter().enumerate() {
-        let own = if field.subsets.is_some() {
-            0..field.len()
-        } else {
-            position..position + 1
+        let own = match candidates.subsets {
+            Some(_) => 0..candidates.len(),
+            None => position..position + 1,
         };
-        let most = if has_shortcut(source.entrant, folds) {
-            1
-        } else {
-            MOST_PIECES
-        };
-        for models in pieces(own, MOST_PIECES) {
-            jobs.extend(pieces(0..folds.n_splits(), most).map(|splits| Refits {
-                content: source.content,
-                seed,
-                terms: models.clone().map(|model| field.terms(model)).collect(),
-                splits,
-                models: models.clone(),
-                source,
-                step: &*step,
-            }));
-        }
+        let pieces = parallel::pieces(own.clone(), own.len().div_ceil(MOST_PIECES).max(1));
+        all.extend(pieces.map(|models| Refits {
+            source,
+            models,
+            seed,
+        }));
     }
-    let mut attempts = vec![Vec::new(); field.len()];
-    for (job, output) in jobs.iter().zip(executor.run_all(&jobs)) {
-        attempts[job.models.clone()]
-            .iter_mut()
-            .zip(output?)
-            .for_each(|(all, some)| all.extend(some));
+    let mut attempts = vec![Vec::new(); candidates.len()];
+    for (refits, splits) in all.iter().zip(replicate::run_all(&all, executor)?) {
+        for split in splits.into_iter().flatten() {
+            let models = attempts[refits.models.clone()].iter_mut();
+            models.zip(split).for_each(|(all, own)| all.push(own));
+        }
     }
     Ok(attempts)
 }
 
 /// Whether a held-out row can have the effects of its own group.
-pub(super) fn uses_own_groups(entrant: &Entrant, folds: &Folds) -> bool {
-    let matrices = &entrant.design.matrices;
+pub(super) fn uses_own_groups(candidate: &Candidate, folds: &Folds) -> bool {
+    let matrices = &candidate.design.matrices;
     let mut groupings = matrices
         .random
         .iter()

@@ -4,11 +4,10 @@ use super::outcome::{Target, is_continuous};
 use crate::design::Design;
 use crate::results::finite;
 use crate::results::selection::Score;
-use crate::spec::FamilyName;
 
 /// One prediction of one row.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Case<'a> {
+pub(super) struct RowPrediction<'a> {
     pub(super) block: u32,
     pub(super) row: usize,
     /// The observations that it counts for.
@@ -23,7 +22,7 @@ pub(super) struct Scorer<'a> {
     pub(super) target: &'a Target,
 }
 
-fn mean(cases: &[Case<'_>], term: impl Fn(&Case<'_>) -> f64) -> f64 {
+fn mean(cases: &[RowPrediction<'_>], term: impl Fn(&RowPrediction<'_>) -> f64) -> f64 {
     cases
         .iter()
         .map(|case| case.weight * term(case))
@@ -32,14 +31,14 @@ fn mean(cases: &[Case<'_>], term: impl Fn(&Case<'_>) -> f64) -> f64 {
 }
 
 impl Scorer<'_> {
-    fn observed(&self, case: &Case<'_>) -> f64 {
+    fn observed(&self, case: &RowPrediction<'_>) -> f64 {
         self.target
             .numbers
             .as_ref()
             .map_or(f64::NAN, |numbers| numbers[case.row])
     }
 
-    fn expected(&self, case: &Case<'_>) -> f64 {
+    fn expected(&self, case: &RowPrediction<'_>) -> f64 {
         let (matrices, means) = (&self.design.matrices, &case.numbers[1..]);
         match (&self.target.category_numbers, means) {
             (Some(numbers), [event]) => numbers[0] + event * (numbers[1] - numbers[0]),
@@ -48,15 +47,13 @@ impl Scorer<'_> {
                 .zip(means)
                 .map(|(number, probability)| number * probability)
                 .sum(),
-            (None, _) if matrices.family.name == FamilyName::Binomial => {
-                means[0] * matrices.size(case.row)
-            }
+            (None, _) if matrices.family.has_trials() => means[0] * matrices.size(case.row),
             (None, _) => means[0],
         }
     }
 
     /// What a case adds to the mean behind a score.
-    pub(super) fn loss(&self, score: Score, case: &Case<'_>) -> f64 {
+    pub(super) fn loss(&self, score: Score, case: &RowPrediction<'_>) -> f64 {
         match score {
             Score::Rmse => (self.observed(case) - self.expected(case)).powi(2),
             Score::LogLoss => -case.numbers[0],
@@ -64,7 +61,7 @@ impl Scorer<'_> {
     }
 
     /// For each category that has a probability: that, and how many of the row's trials it had.
-    fn trials<'c>(&self, case: &'c Case<'_>) -> impl Iterator<Item = (f64, f64)> + 'c {
+    fn trials<'c>(&self, case: &'c RowPrediction<'_>) -> impl Iterator<Item = (f64, f64)> + 'c {
         let (value, is_event) = (
             self.design.matrices.outcome[case.row],
             case.numbers.len() == 2,
@@ -81,9 +78,9 @@ impl Scorer<'_> {
         })
     }
 
-    fn brier(&self, cases: &[Case<'_>]) -> f64 {
-        let size = |case: &Case<'_>| self.design.matrices.size(case.row);
-        let error = |case: &Case<'_>| -> f64 {
+    fn brier(&self, cases: &[RowPrediction<'_>]) -> f64 {
+        let size = |case: &RowPrediction<'_>| self.design.matrices.size(case.row);
+        let error = |case: &RowPrediction<'_>| -> f64 {
             // Two categories are one event, and are not counted twice.
             let categories = self.trials(case).skip(usize::from(case.numbers.len() == 3));
             categories
@@ -94,8 +91,8 @@ impl Scorer<'_> {
     }
 
     /// The chance that a trial with the category has a higher probability of it than one without.
-    fn auc(&self, cases: &[Case<'_>], category: usize) -> f64 {
-        let weighed = |case: &Case<'_>| {
+    fn auc(&self, cases: &[RowPrediction<'_>], category: usize) -> f64 {
+        let weighed = |case: &RowPrediction<'_>| {
             let (p, had) = self.trials(case).nth(category)?;
             Some((
                 p,
@@ -118,12 +115,14 @@ impl Scorer<'_> {
     }
 
     /// Every score that applies to these cases, by its name in the results.
-    pub(super) fn all(&self, cases: &[Case<'_>], ranked_by: Score) -> Vec<(&'static str, f64)> {
+    pub(super) fn all(
+        &self,
+        cases: &[RowPrediction<'_>],
+        ranked_by: Score,
+    ) -> Vec<(&'static str, f64)> {
         let family = self.design.matrices.family;
         let mut scores = Vec::new();
-        if self.target.numbers.is_some()
-            && (family.name != FamilyName::Multinomial || ranked_by == Score::Rmse)
-        {
+        if self.target.numbers.is_some() && (!family.has_reference() || ranked_by == Score::Rmse) {
             let centre = mean(cases, |case| self.observed(case));
             let variance = mean(cases, |case| (self.observed(case) - centre).powi(2));
             let squares = mean(cases, |case| self.loss(Score::Rmse, case));
@@ -159,9 +158,7 @@ impl Scorer<'_> {
                 mean(cases, |case| self.loss(Score::LogLoss, case)),
             ));
         }
-        if family.n_categories > 0
-            || matches!(family.name, FamilyName::Binomial | FamilyName::Hazard)
-        {
+        if family.n_categories > 0 || family.has_events() {
             scores.push(("brier", self.brier(cases)));
             let areas: Vec<f64> = (0..family.n_categories.max(1))
                 .filter_map(|category| finite(self.auc(cases, category)))
@@ -177,7 +174,7 @@ impl Scorer<'_> {
     pub(super) fn influences(
         &self,
         score: Score,
-        cases: &[Case<'_>],
+        cases: &[RowPrediction<'_>],
         n_blocks: usize,
     ) -> (f64, Vec<f64>) {
         let (loss, total) = (

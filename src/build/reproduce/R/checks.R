@@ -50,7 +50,7 @@ beside_estimates <- function(kind, estimates, r) {
   beside(kind, as.character(names(estimates)), values, r, allowed)
 }
 
-# The deviations and correlations of one grouping, which R may hold in several blocks.
+# The standard deviations and correlations of one grouping, which R may hold in several blocks.
 beside_grouping <- function(name, grouping, covariances) {
   blocks <- setNames(seq_along(covariances), names(covariances))
   own <- lapply(blocks, function(at) {
@@ -63,20 +63,20 @@ beside_grouping <- function(name, grouping, covariances) {
   terms <- unlist(lapply(own, rownames))
   whole <- as.matrix(Matrix::bdiag(lapply(own, function(block) matrix(block, nrow(block)))))
   at <- setNames(by_name(setNames(seq_along(terms), terms), names(grouping$sd)), names(grouping$sd))
-  deviations <- sqrt(diag(whole))
+  std_devs <- sqrt(diag(whole))
   correlations <- vapply(grouping$cor, function(cor) {
     pair <- at[unlist(cor$between)]
-    whole[pair[1], pair[2]] / prod(deviations[pair])
+    whole[pair[1], pair[2]] / prod(std_devs[pair])
   }, 0)
   within <- function(estimates) setNames(estimates, sprintf("%s | %s", names(estimates), name))
   rbind(
-    beside_estimates("sd", within(grouping$sd), deviations[at]),
+    beside_estimates("sd", within(grouping$sd), std_devs[at]),
     beside_estimates("cor", within(as.list(grouping$cor)), correlations)
   )
 }
 
 # A row for each number that both R and results.json have of a model.
-side_by_side <- function(tierfit, r) {
+side_by_side <- function(tierfit, r, checked) {
   zeros <- as.list(tierfit[["zero_inflation"]])
   terms <- c(tierfit[["thresholds"]], tierfit[["coefficients"]],
              setNames(zeros, sprintf("zero:%s", names(zeros))))
@@ -103,7 +103,7 @@ side_by_side <- function(tierfit, r) {
     of_terms("std_error"),
     of_terms("df"),
     do.call(rbind, Map(beside_grouping, names(groupings), groupings, list(r$covariances))),
-    do.call(rbind, lapply(c("sigma", "theta", "shape", "dispersion"), alone)),
+    do.call(rbind, lapply(setdiff(checked, "log_lik"), alone)),
     if (!is.null(r$log_lik)) beside("log_lik", "", tierfit[["log_lik"]], r$log_lik, 0.005)
   )
 }
@@ -111,7 +111,7 @@ side_by_side <- function(tierfit, r) {
 # Prints R's numbers beside those of results.json, and stops if any of the `checked` kinds differs.
 compare <- function(tierfit, r, checked) {
   if (is.null(tierfit)) stop("results.json does not have this model")
-  rows <- side_by_side(tierfit, r)
+  rows <- side_by_side(tierfit, r, checked)
   is_checked <- rows$kind %in% c("n_obs", "n_levels", checked)
   differs <- is_checked & (is.na(rows$R) | abs(rows$R - rows$tierfit) > rows$allowed)
   shown <- function(x) formatC(x, digits = 7, format = "g")

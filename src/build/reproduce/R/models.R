@@ -25,7 +25,7 @@ restricted_pql <- function(formula, data, family, has_scale) {
     mu <- family$linkinv(eta)
     z <- eta - offset + (start$y - mu) / family$mu.eta(eta)
     w <- start$prior.weights * family$mu.eta(eta)^2 / family$variance(mu)
-    # A deviation of 0 is a stationary point, from which the optimiser would not move.
+    # A standard deviation of 0 is a stationary point, from which the optimiser would not move.
     from <- pmax(theta, random$lower + 0.05)
     theta <- nlminb(from, function(at) working_fit(at, z, w)$deviance, lower = random$lower)$par
     fit <- working_fit(theta, z, w)
@@ -75,12 +75,11 @@ coefficients_of <- function(fit) {
   rbind(table$cond, table$zi)
 }
 
-# The family's own parameter, under each name that results.json may give it.
+# The family's own parameter, under its name in results.json. That of glmmTMB is given with the call.
 scale_of <- function(fit) {
   switch(
     class(fit)[1],
     lm = , lmerModLmerTest = list(sigma = sigma(fit)),
-    glmmTMB = list(theta = sigma(fit), shape = 1 / sigma(fit)^2),
     glm = list(
       dispersion = summary(fit)$dispersion,
       shape = if (family(fit)$family == "Gamma") MASS::gamma.shape(fit, 100, 1e-9)$alpha

@@ -152,7 +152,7 @@ pub(super) fn check_terms(plan: &Plan, keys: &TableKeys) -> Result<()> {
 /// Its terms, and then its coefficients.
 fn names_in(design: &Design) -> Vec<String> {
     let mut names = Vec::new();
-    for layout in [&design.fixed].into_iter().chain(&design.zero_inflation) {
+    for layout in design.fixed_layouts() {
         names.extend(layout.terms.iter().map(|term| term.label.clone()));
         names.extend(design.names_by_equation(layout));
     }

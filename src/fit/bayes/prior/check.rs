@@ -2,6 +2,7 @@
 
 use super::coefficients::{Named, names};
 use crate::design::Structure;
+use crate::family::ParameterName;
 use crate::fit::Request;
 use crate::spec::{FamilyName, Prior, Sampler};
 use crate::{Error, Result};
@@ -78,29 +79,29 @@ fn check_priors(request: &Request) -> Result<()> {
             correlated,
             "correlated random effects",
         ),
-        (
-            "sigma",
-            priors.sigma,
-            Range::Positive,
-            family == FamilyName::Gaussian,
-            "`family: gaussian`",
-        ),
-        (
-            "theta",
-            priors.theta,
-            Range::Positive,
-            family == FamilyName::NegativeBinomial,
-            "`family: negative_binomial`",
-        ),
-        (
-            "shape",
-            priors.shape,
-            Range::Positive,
-            family == FamilyName::Gamma,
-            "`family: gamma`",
-        ),
     ];
-    for (key, prior, range, applies, needs) in classes {
+    let needs = |name: &ParameterName| {
+        let owner = FamilyName::ALL
+            .iter()
+            .find(|it| it.parameter_name() == Some(*name));
+        format!("`family: {}`", owner.unwrap_or(&family).name())
+    };
+    let needs: Vec<String> = priors.parameters.keys().map(needs).collect();
+    let own = priors
+        .parameters
+        .iter()
+        .zip(&needs)
+        .map(|((name, prior), needs)| {
+            let applies = family.parameter_name() == Some(*name);
+            (
+                name.0,
+                Some(*prior),
+                Range::Positive,
+                applies,
+                needs.as_str(),
+            )
+        });
+    for (key, prior, range, applies, needs) in classes.into_iter().chain(own) {
         let Some(prior) = prior else { continue };
         suits(prior, range, key).map_err(|error| error.about(key))?;
         if !applies {

@@ -8,11 +8,12 @@
 use super::density::rounded;
 use super::{InForce, Scales};
 use crate::design::INTERCEPT;
+use crate::family::ModelPart;
 use crate::fit::Request;
 use crate::fit::engine::Problem;
 use crate::numeric::Vector;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use crate::spec::{FamilyName, Prior, Priors};
+use crate::spec::{Prior, Priors};
 
 /// A coefficient or a threshold, as priors know it.
 pub(super) struct Named {
@@ -21,13 +22,13 @@ pub(super) struct Named {
 }
 
 impl Named {
-    /// The classes are those of the outcome's own equations, and not of zero inflation.
+    /// The classes are those of the outcome's own equations, and not of its other parts.
     pub(super) fn is_intercept(&self) -> bool {
         self.term == INTERCEPT
     }
 
     pub(super) fn is_slope(&self) -> bool {
-        !self.is_intercept() && !self.term.starts_with("zero_inflation:")
+        !self.is_intercept() && ModelPart::of_name(&self.term) == ModelPart::Mean
     }
 
     pub(super) fn is_called(&self, name: &str) -> bool {
@@ -76,7 +77,7 @@ pub(super) fn names(request: &Request) -> Vec<Named> {
             name: name.clone(),
             term: term.unwrap_or(name).clone(),
         });
-    let thresholds = (request.matrices.family.name == FamilyName::Ordinal).then(|| Named {
+    let thresholds = (request.matrices.family.has_thresholds()).then(|| Named {
         name: "thresholds".to_owned(),
         term: INTERCEPT.to_owned(),
     });
@@ -105,7 +106,7 @@ pub(super) fn resolve(
     in_force: &mut Vec<InForce>,
 ) -> Vec<OnSum> {
     let (fixed, shape, named) = (&problem.fixed, problem.shape, names(request));
-    let ordinal = problem.matrices.family.name == FamilyName::Ordinal;
+    let ordinal = problem.matrices.family.has_thresholds();
     let name = |k: usize| {
         named.get(k).map_or_else(
             || format!("coefficient {}", k + 1),
@@ -118,13 +119,8 @@ pub(super) fn resolve(
         prior,
     };
     let (mut sums, mut first) = (Vec::new(), 0);
-    for predictor in 0..shape.predictors {
-        let columns = problem
-            .matrices
-            .zero_inflation
-            .as_ref()
-            .filter(|_| predictor >= shape.equations);
-        let own = first..first + columns.unwrap_or(&problem.matrices.fixed).ncols();
+    for (predictor, columns) in problem.matrices.predictors(shape.equations).enumerate() {
+        let own = first..first + columns.ncols();
         first = own.end;
         let estimated = own.filter(|k| fixed.aliased.iter().all(|(culprit, _)| culprit != k));
         let mut defaults = Vec::new();
@@ -169,11 +165,11 @@ pub(super) fn resolve(
         }));
         let back = parts.to_original();
         for (place, &k) in defaults.iter().enumerate() {
-            let deviation = back.view((lead + place, lead), (1, rank)).norm() * scale / unit;
+            let std_dev = back.view((lead + place, lead), (1, rank)).norm() * scale / unit;
             if parts.kept.contains(&(lead + place)) {
                 in_force.push(InForce::default(
                     name(k),
-                    normal(0.0, rounded(deviation)),
+                    normal(0.0, rounded(std_dev)),
                     "jointly with the others",
                 ));
             } else {

@@ -19,7 +19,7 @@ use crate::spec::{Prior, Priors};
 pub(super) struct OnCovariance {
     /// Turns the block's conditioned effects into those that the prior is on.
     to_prior: Matrix,
-    deviations: Vec<Prior>,
+    std_devs: Vec<Prior>,
     /// LKJ's shape.
     shape: f64,
 }
@@ -49,7 +49,7 @@ impl OnCovariance {
             ));
             return Self {
                 to_prior: Matrix::identity(1, 1),
-                deviations: vec![prior],
+                std_devs: vec![prior],
                 shape: 1.0,
             };
         }
@@ -89,7 +89,7 @@ impl OnCovariance {
         } else {
             ""
         };
-        let deviation = |(place, &effect): (usize, &usize)| {
+        let std_dev = |(place, &effect): (usize, &usize)| {
             // As written, an intercept far from the data also has to undo the slopes.
             let scale = scales.predictor
                 * if centred {
@@ -107,7 +107,7 @@ impl OnCovariance {
             });
             prior
         };
-        let deviations = effects.iter().enumerate().map(deviation).collect();
+        let std_devs = effects.iter().enumerate().map(std_dev).collect();
         let shape = if let Some(Prior::Lkj(shape)) = priors.cor {
             shape
         } else {
@@ -121,7 +121,7 @@ impl OnCovariance {
         }
         Self {
             to_prior,
-            deviations,
+            std_devs,
             shape,
         }
     }
@@ -129,21 +129,21 @@ impl OnCovariance {
     /// The log-density of a block's Cholesky factor. It adds its derivatives to `slopes`.
     pub(super) fn log_density(&self, root: &Matrix, slopes: &mut Matrix) -> f64 {
         let (size, power, mut sum) = (root.nrows(), 2.0 * (self.shape - 1.0), 0.0);
-        for (i, &prior) in self.deviations.iter().enumerate() {
+        for (i, &prior) in self.std_devs.iter().enumerate() {
             let entry = |j: usize| {
                 (j..size)
                     .map(|k| self.to_prior[(i, k)] * root[(k, j)])
                     .sum::<f64>()
             };
-            let deviation = (0..size).map(|j| entry(j).powi(2)).sum::<f64>().sqrt();
-            let (value, slope) = log_density(prior, deviation);
-            // LKJ's determinant, and the Jacobians from deviations and correlations to the
+            let std_dev = (0..size).map(|j| entry(j).powi(2)).sum::<f64>().sqrt();
+            let (value, slope) = log_density(prior, std_dev);
+            // LKJ's determinant, and the Jacobians from standard deviations and correlations to the
             // covariance matrix, and from that to its factor.
-            let (of_deviation, of_pivot) = (power + size as f64, power + (size - i) as f64);
-            sum += value - of_deviation * deviation.ln() + of_pivot * root[(i, i)].ln();
+            let (of_std_dev, of_pivot) = (power + size as f64, power + (size - i) as f64);
+            sum += value - of_std_dev * std_dev.ln() + of_pivot * root[(i, i)].ln();
             slopes[(i, i)] += of_pivot / root[(i, i)];
             for j in 0..size {
-                let pull = (slope - of_deviation / deviation) * entry(j) / deviation;
+                let pull = (slope - of_std_dev / std_dev) * entry(j) / std_dev;
                 (j..size).for_each(|k| slopes[(k, j)] += pull * self.to_prior[(i, k)]);
             }
         }
@@ -152,16 +152,16 @@ impl OnCovariance {
 
     /// A square root of a covariance matrix that is drawn from the prior.
     pub(super) fn draw(&self, rng: &mut ChaCha8Rng) -> Matrix {
-        let size = self.deviations.len();
+        let size = self.std_devs.len();
         let mut root = Matrix::zeros(size, size);
-        for (i, &prior) in self.deviations.iter().enumerate() {
-            let deviation = draw(prior, rng);
+        for (i, &prior) in self.std_devs.iter().enumerate() {
+            let std_dev = draw(prior, rng);
             let partials =
                 (0..i).map(|j| draw(Prior::Lkj(self.shape + 0.5 * (size - 2 - j) as f64), rng));
             correlation_root(
                 &mut root,
                 i,
-                deviation,
+                std_dev,
                 partials.map(|partial| (partial, (1.0 - partial * partial).sqrt())),
             );
         }

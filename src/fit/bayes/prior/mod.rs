@@ -16,7 +16,7 @@ use crate::fit::engine::Problem;
 use crate::fit::generalized::Outcomes;
 use crate::numeric::dense::{dot, sum};
 use crate::numeric::{Matrix, Vector};
-use crate::spec::{FamilyName, Prior};
+use crate::spec::Prior;
 use coefficients::OnSum;
 use covariances::OnCovariance;
 use density::{draw, log_density, rounded};
@@ -29,7 +29,7 @@ const WEAK: f64 = 2.5;
 pub struct InForce {
     /// A coefficient's name, or a class such as `sd`.
     pub parameter: String,
-    /// The random term of a deviation or of correlations, and the deviation's effect.
+    /// The random term of a standard deviation or of correlations, and the standard deviation's effect.
     pub effect: Option<(usize, Option<usize>)>,
     /// The distribution.
     pub prior: Prior,
@@ -79,7 +79,7 @@ impl JointPrior {
         let (problem, priors, mut in_force): (&Problem<'_>, _, _) =
             (outcomes.problem, &request.priors, Vec::new());
         let (family, mut centres) = (problem.matrices.family.name, outcomes.null_model());
-        let sigma = if family == FamilyName::Gaussian {
+        let sigma = if family.is_linear() {
             centres[1].exp()
         } else {
             1.0
@@ -100,26 +100,14 @@ impl JointPrior {
         let block_prior =
             |block| OnCovariance::resolve(problem, block, priors, &scales, &mut in_force);
         let covariances = problem.blocks.iter().map(block_prior).collect();
-        // Theta and the shape are precisions, and a weak prior belongs on the deviation.
-        let spread = Prior::Half {
-            df: 3.0,
-            scale: 1.0,
+        // Any parameter but sigma is a precision, and a weak prior belongs on the standard deviation.
+        let (scale, power) = match family.is_linear() {
+            true => (rounded(WEAK * sigma), 1.0),
+            false => (1.0, -0.5),
         };
-        let positive = match family {
-            FamilyName::Gaussian => Some((
-                "sigma",
-                priors.sigma,
-                Prior::Half {
-                    df: 3.0,
-                    scale: rounded(WEAK * sigma),
-                },
-                1.0,
-            )),
-            FamilyName::NegativeBinomial => Some(("theta", priors.theta, spread, -0.5)),
-            FamilyName::Gamma => Some(("shape", priors.shape, spread, -0.5)),
-            _ => None,
-        };
-        let positive = positive.map(|(name, given, weak, power)| {
+        let weak = Prior::Half { df: 3.0, scale };
+        let positive = family.parameter_name().map(|key| {
+            let (name, given) = (key.0, priors.parameters.get(&key).copied());
             let how = if power == 1.0 {
                 String::new()
             } else {
@@ -133,7 +121,7 @@ impl JointPrior {
             ));
             given.map_or((weak, power), |prior| (prior, 1.0))
         });
-        let n_thresholds = if family == FamilyName::Ordinal {
+        let n_thresholds = if family.has_thresholds() {
             problem.shape.parameters
         } else {
             0

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sum::{Nodes, Summer};
+use super::sum::{Integrator, Nodes};
 use super::tree::Group;
 use crate::family::{Batch, Derivatives};
 use crate::numeric::dense::{add_scaled, dot, sum};
@@ -15,7 +15,7 @@ const MOST_AT_ONCE: usize = 1 << 16;
 
 /// Room for some rows at every node, row after row.
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct Scratch {
     values: Vec<f64>,
     sizes: Vec<f64>,
     predictors: Vec<f64>,
@@ -28,7 +28,7 @@ pub(super) struct Room {
     crossed: Vec<f64>,
 }
 
-impl Summer<'_> {
+impl Integrator<'_> {
     /// The log integral of a group of rows. It leaves the nodes' posterior weights as their terms.
     #[inline(always)]
     pub(super) fn sum_rows(
@@ -42,9 +42,9 @@ impl Summer<'_> {
             &self.modes.roots.levels[0],
             nodes.terms.len(),
         );
-        self.room.effects.clear();
-        self.room.effects.resize(nodes.offsets.len(), 0.0);
-        for (e, effects) in self.room.effects.chunks_exact_mut(n).enumerate() {
+        self.scratch.effects.clear();
+        self.scratch.effects.resize(nodes.offsets.len(), 0.0);
+        for (e, effects) in self.scratch.effects.chunks_exact_mut(n).enumerate() {
             nodes
                 .offsets
                 .chunks_exact(n)
@@ -55,7 +55,7 @@ impl Summer<'_> {
         let at_once = group.holds.len() <= length;
         for rows in pieces(group.holds.clone(), length) {
             self.evaluate(rows.clone(), n, true, at_once);
-            for (row, log_density) in rows.zip(self.room.log_density.chunks_exact(n)) {
+            for (row, log_density) in rows.zip(self.scratch.log_density.chunks_exact(n)) {
                 add_scaled(&mut nodes.terms, outcomes.frequency(row), log_density);
             }
         }
@@ -89,28 +89,33 @@ impl Summer<'_> {
 
     #[inline(always)]
     fn evaluate(&mut self, rows: Range<usize>, n: usize, densities: bool, derivatives: bool) {
-        let (modes, room, problem) = (self.modes, &mut self.room, self.modes.outcomes.problem);
+        let (modes, scratch, problem) =
+            (self.modes, &mut self.scratch, self.modes.outcomes.problem);
         let (shape, levels, count) = (problem.shape, &problem.layout.levels, rows.len() * n);
-        if room.values.len() < count {
-            [&mut room.values, &mut room.sizes, &mut room.log_density]
-                .into_iter()
-                .for_each(|room| room.resize(count, 0.0));
-            room.predictors.resize(count * shape.predictors, 0.0);
-            room.first.resize(count * shape.arguments(), 0.0);
+        if scratch.values.len() < count {
+            [
+                &mut scratch.values,
+                &mut scratch.sizes,
+                &mut scratch.log_density,
+            ]
+            .into_iter()
+            .for_each(|scratch| scratch.resize(count, 0.0));
+            scratch.predictors.resize(count * shape.predictors, 0.0);
+            scratch.first.resize(count * shape.arguments(), 0.0);
         }
-        room.line.resize(n, 0.0);
+        scratch.line.resize(n, 0.0);
         let n_columns = levels[0].n_columns;
         for (k, row) in rows.enumerate() {
             let (outcome, z) = (modes.outcomes.outcome(row), levels[0].columns_in(row));
-            room.values[k * n..][..n].fill(outcome.value);
-            room.sizes[k * n..][..n].fill(outcome.size);
+            scratch.values[k * n..][..n].fill(outcome.value);
+            scratch.sizes[k * n..][..n].fill(outcome.size);
             let predictors =
-                &mut room.predictors[k * n * shape.predictors..][..n * shape.predictors];
+                &mut scratch.predictors[k * n * shape.predictors..][..n * shape.predictors];
             for e in 0..shape.predictors {
                 let line = if shape.predictors == 1 {
                     &mut *predictors
                 } else {
-                    &mut room.line[..]
+                    &mut scratch.line[..]
                 };
                 let mut centre = modes.predictors[row * shape.predictors + e];
                 for (level, along) in levels
@@ -128,25 +133,25 @@ impl Summer<'_> {
                 }
                 line.fill(centre);
                 for (j, &z) in z.iter().enumerate().filter(|_| e < shape.equations) {
-                    add_scaled(line, z, &room.effects[(e * n_columns + j) * n..][..n]);
+                    add_scaled(line, z, &scratch.effects[(e * n_columns + j) * n..][..n]);
                 }
                 if shape.predictors > 1 {
                     predictors[e..]
                         .iter_mut()
                         .step_by(shape.predictors)
-                        .zip(&room.line)
+                        .zip(&scratch.line)
                         .for_each(|(to, from)| *to = *from);
                 }
             }
         }
         let batch = Batch {
-            values: &room.values[..count],
-            sizes: &room.sizes[..count],
-            predictors: &room.predictors[..count * shape.predictors],
+            values: &scratch.values[..count],
+            sizes: &scratch.sizes[..count],
+            predictors: &scratch.predictors[..count * shape.predictors],
             parameters: modes.outcomes.parameters(&modes.free),
         };
-        let log_density = &mut room.log_density[..count * usize::from(densities)];
-        let first = &mut room.first[..count * shape.arguments() * usize::from(derivatives)];
+        let log_density = &mut scratch.log_density[..count * usize::from(densities)];
+        let first = &mut scratch.first[..count * shape.arguments() * usize::from(derivatives)];
         problem.family.evaluate(
             batch,
             Derivatives {
@@ -165,21 +170,21 @@ impl Summer<'_> {
         by_row: &mut [f64],
         square: &mut [f64],
     ) {
-        let (outcomes, room, n) = (self.modes.outcomes, &mut self.room, nodes.terms.len());
+        let (outcomes, scratch, n) = (self.modes.outcomes, &mut self.scratch, nodes.terms.len());
         let (shape, depth, width) = (
             outcomes.problem.shape,
             self.tree.depth,
             self.tree.along_path[0].len(),
         );
         let stride = shape.arguments();
-        room.crossed.resize(depth, 0.0);
+        scratch.crossed.resize(depth, 0.0);
         for (k, row) in rows.enumerate() {
             let (first, frequency) = (
-                &room.first[k * n * stride..][..n * stride],
+                &scratch.first[k * n * stride..][..n * stride],
                 outcomes.frequency(row),
             );
             for argument in 0..stride {
-                let weighted = room.line.iter_mut().zip(&nodes.terms);
+                let weighted = scratch.line.iter_mut().zip(&nodes.terms);
                 match stride {
                     1 => weighted
                         .zip(first)
@@ -188,14 +193,14 @@ impl Summer<'_> {
                         .zip(first[argument..].iter().step_by(stride))
                         .for_each(|((out, weight), first)| *out = weight * first),
                 }
-                let mean = frequency * sum(&room.line);
+                let mean = frequency * sum(&scratch.line);
                 by_row[k * stride + argument] = mean;
                 if argument >= shape.equations {
                     continue;
                 }
-                for (j, crossed) in room.crossed.iter_mut().enumerate() {
+                for (j, crossed) in scratch.crossed.iter_mut().enumerate() {
                     *crossed = if j < width {
-                        frequency * dot(&room.line, &nodes.offsets[j * n..])
+                        frequency * dot(&scratch.line, &nodes.offsets[j * n..])
                     } else {
                         mean * self.path[j]
                     };
@@ -211,7 +216,7 @@ impl Summer<'_> {
                         add_scaled(
                             &mut square[(along.start + argument * level.n_columns + j) * depth..],
                             z,
-                            &room.crossed,
+                            &scratch.crossed,
                         );
                     }
                 }

@@ -21,7 +21,7 @@ use crate::fit::engine::Problem;
 use crate::numeric::Vector;
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use grid::Grid;
-use sum::Summer;
+use sum::Integrator;
 use tree::Tree;
 
 /// The grids and the nesting of one problem.
@@ -67,7 +67,7 @@ impl Quadrature {
             (groups, rest.split_off_mut(..length).unwrap_or_default())
         });
         let sums = parallel::map(tasks, |(groups, moments)| {
-            Summer::new(modes, tree, grids).sum_all(groups, moments)
+            Integrator::new(modes, tree, grids).sum_all(groups, moments)
         });
         slopes::write(tree, &self.moments, modes, direct);
         self.sums = sums.concat();

@@ -8,7 +8,7 @@ use super::tree::{Group, Tree};
 use crate::fit::generalized::gradient::Direct;
 use crate::fit::generalized::modes::Modes;
 
-struct Walk<'w, 'a> {
+struct GradientPass<'w, 'a> {
     tree: &'w Tree,
     moments: &'w [f64],
     modes: &'w mut Modes<'a>,
@@ -23,7 +23,7 @@ struct Walk<'w, 'a> {
 pub(super) fn write(tree: &Tree, moments: &[f64], modes: &mut Modes<'_>, direct: &mut Direct) {
     modes.system.inverse.fill(0.0);
     let squares = vec![vec![0.0; tree.depth * tree.depth]; tree.levels.len()];
-    let mut walk = Walk {
+    let mut walk = GradientPass {
         tree,
         moments,
         modes,
@@ -40,7 +40,7 @@ pub(super) fn write(tree: &Tree, moments: &[f64], modes: &mut Modes<'_>, direct:
         .differentiate(&mut modes.system.inverse);
 }
 
-impl Walk<'_, '_> {
+impl GradientPass<'_, '_> {
     fn visit(&mut self, level: usize, group: &Group) {
         let (tree, depth, own) = (
             self.tree,

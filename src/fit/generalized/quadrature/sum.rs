@@ -1,7 +1,7 @@
 //! The sum over the nodes, down the nesting.
 
 use super::grid::Grid;
-use super::innermost::Room;
+use super::innermost::Scratch;
 use super::tree::{Group, Tree};
 use crate::fit::generalized::modes::Modes;
 use crate::numeric::dense::{add_scaled, dot};
@@ -19,7 +19,7 @@ pub(super) struct Nodes {
 }
 
 /// One thread's state.
-pub(super) struct Summer<'a> {
+pub(super) struct Integrator<'a> {
     pub(super) modes: &'a Modes<'a>,
     pub(super) tree: &'a Tree,
     grids: &'a [Grid],
@@ -27,10 +27,10 @@ pub(super) struct Summer<'a> {
     /// The present `δ` along the path, and `Λ δ`.
     pub(super) path: Vec<f64>,
     pub(super) path_effects: Vec<f64>,
-    pub(super) room: Room,
+    pub(super) scratch: Scratch,
 }
 
-impl<'a> Summer<'a> {
+impl<'a> Integrator<'a> {
     pub(super) fn new(modes: &'a Modes<'a>, tree: &'a Tree, grids: &'a [Grid]) -> Self {
         let (nodes, path) = (
             grids.iter().map(|_| Nodes::default()).collect(),
@@ -43,7 +43,7 @@ impl<'a> Summer<'a> {
             nodes,
             path_effects: path.clone(),
             path,
-            room: Room::default(),
+            scratch: Scratch::default(),
         }
     }
 

@@ -1,0 +1,98 @@
+//! The parts of a model. Each has its own formula, columns and coefficients, and gives a row one
+//! linear predictor, or one for each equation.
+
+use serde::{Deserialize, Serialize};
+
+/// A part of a model. Its coefficients come after those of the parts above it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelPart {
+    /// The mean, which alone has random terms, smooths and offsets.
+    Mean,
+    /// The log-odds of an excess zero.
+    ZeroInflation,
+}
+
+/// What reports call a part.
+#[derive(Debug, Clone, Copy)]
+pub struct PartWords {
+    /// What it adds to the kind of model, such as `zero-inflated`.
+    pub adjective: &'static str,
+    /// The heading of its coefficients.
+    pub heading: &'static str,
+    /// The heading of the mean's coefficients beside it.
+    pub heading_of_mean: &'static str,
+    /// In TeX, the letter of the probability that it predicts.
+    pub probability: &'static str,
+    /// The letter of its coefficients.
+    pub coefficient: &'static str,
+    /// What happens with that probability.
+    pub event: &'static str,
+    /// Its argument in glmmTMB.
+    pub in_glmmtmb: &'static str,
+}
+
+impl ModelPart {
+    /// Every part but the mean.
+    pub const OTHERS: [Self; 1] = [Self::ZeroInflation];
+
+    /// The key of its formula in a spec, which for any but the mean is also its key in the results.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Mean => "formula",
+            Self::ZeroInflation => "zero_inflation",
+        }
+    }
+
+    /// The full name of one of its coefficients or terms, such as `zero_inflation:mined`.
+    pub fn qualified(self, name: &str) -> String {
+        match self {
+            Self::Mean => name.to_owned(),
+            _ => format!("{}:{name}", self.key()),
+        }
+    }
+
+    /// The part that a full name belongs to.
+    pub fn of_name(name: &str) -> Self {
+        let is_own = |part: &Self| name.starts_with(&part.qualified(""));
+        Self::OTHERS.into_iter().find(is_own).unwrap_or(Self::Mean)
+    }
+
+    /// Its words. The mean's are its family's.
+    pub fn words(self) -> Option<PartWords> {
+        match self {
+            Self::Mean => None,
+            Self::ZeroInflation => Some(PartWords {
+                adjective: "zero-inflated",
+                heading: "Excess zeros",
+                heading_of_mean: "Count",
+                probability: "\\omega",
+                coefficient: "\\zeta",
+                event: "0",
+                in_glmmtmb: "ziformula",
+            }),
+        }
+    }
+}
+
+/// Some of the parts beside the mean.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OtherParts(u8);
+
+impl OtherParts {
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether this is among them.
+    pub fn contains(self, part: ModelPart) -> bool {
+        self.0 & 1 << part as u8 != 0
+    }
+}
+
+impl FromIterator<ModelPart> for OtherParts {
+    fn from_iter<I: IntoIterator<Item = ModelPart>>(parts: I) -> Self {
+        Self(parts.into_iter().fold(0, |all, part| all | 1 << part as u8))
+    }
+}

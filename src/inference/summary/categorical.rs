@@ -1,0 +1,140 @@
+//! What ordinal and multinomial models add to a summary.
+
+use super::proportional_odds::{Departure, departures};
+use crate::design::Nesting;
+use crate::error::listed;
+use crate::fit::State;
+use crate::inference::Fitted;
+use crate::inference::description::Meanings;
+use crate::results::{Code, Coefficient, Estimate, Finding, Model, OddsTests, Pair};
+use crate::spec::Link;
+use crate::uncertainty::Estimator;
+
+/// A departure from proportional odds is reported if it is this unlikely, and this large in logits.
+const UNLIKELY: f64 = 0.005;
+const LARGE: f64 = 0.2;
+
+/// Adds the gaps between thresholds and the tests of proportional odds, and judges those.
+pub(crate) fn add_ordinal(
+    fitted: &Fitted,
+    nesting: &Nesting,
+    estimator: &Estimator<'_>,
+    model: &mut Model,
+) -> Option<Finding> {
+    let (design, first) = (&fitted.design, fitted.fit.coefficients.len());
+    for (name, index) in model.thresholds.keys().zip(first..).skip(1) {
+        let gap = estimator
+            .parameter(index)
+            .less(&estimator.parameter(index - 1));
+        let estimate = estimator.estimate_through(&gap, &gap.map(f64::ln, f64::recip), f64::exp);
+        model.threshold_gaps.insert(name.clone(), estimate);
+    }
+
+    let terms = &design.fixed.terms;
+    let sets: Vec<_> = terms
+        .iter()
+        .map(|term| term.columns.clone())
+        .chain(std::iter::once(0..first))
+        .collect();
+    let mut each = departures(&design.matrices, nesting, &fitted.fit, &sets)?;
+    let whole = each.pop()?;
+    let labelled = || terms.iter().map(|term| term.label.clone()).zip(&each);
+    model.proportional_odds = Some(OddsTests {
+        model: whole.test,
+        terms: labelled().map(|(label, own)| (label, own.test)).collect(),
+    });
+
+    let logits = match design.matrices.family.link {
+        Link::Probit => 1.8,
+        Link::Cloglog => 1.4,
+        _ => 1.0,
+    };
+    let matters = |departure: &Departure, n_tests: usize| {
+        departure
+            .test
+            .p_value
+            .is_some_and(|p| p * (n_tests as f64) < UNLIKELY)
+            && departure.size * logits > LARGE
+    };
+    let culprits: Vec<String> = labelled()
+        .filter(|(_, own)| matters(own, terms.len()))
+        .map(|(label, _)| label)
+        .collect();
+    let (which, test) = match &culprits[..] {
+        [] if matters(&whole, 1) => ("the predictors".to_owned(), whole.test),
+        [] => return None,
+        _ => (listed(&culprits), whole.test),
+    };
+    let message = format!(
+        "The effect of {which} differs between the thresholds (score test of the model: χ² = {:.1} on {} df). \
+         One coefficient then averages effects that are not alike, and some categories' probabilities are off.",
+        test.statistic?, test.df
+    );
+    Some(Finding::warning(
+        Code::NonProportionalOdds,
+        &fitted.id,
+        message,
+    ))
+}
+
+/// The coefficients of each category against each earlier one.
+pub(crate) fn pairs(
+    fitted: &Fitted,
+    estimator: &Estimator<'_>,
+    meanings: &Meanings<'_>,
+) -> Vec<Pair> {
+    let (layout, categories) = (&fitted.design.fixed, &fitted.design.response.categories);
+    let index = |category: usize, column: usize| (category - 1) * layout.columns.len() + column;
+    let log_odds = |category: usize, against: usize, column: usize| -> Estimate {
+        let own = index(category, column);
+        if against == 0 || fitted.fit.states[own] == State::Aliased {
+            return estimator.estimate_parameter(own);
+        }
+        let gap = estimator
+            .parameter(own)
+            .less(&estimator.parameter(index(against, column)));
+        let spots = fitted
+            .fit
+            .null_directions
+            .iter()
+            .filter(|spot| spot.state == State::Infinite);
+        let is_infinite = spots
+            .map(|spot| [own, index(against, column)].map(|k| spot.direction[k]))
+            .any(|[a, b]| (a - b).abs() > 1e-6 * (a.abs() + b.abs()));
+        estimator.estimate_as(
+            if is_infinite {
+                State::Infinite
+            } else {
+                State::Finite
+            },
+            &gap,
+        )
+    };
+    let pair = |(against, category): (usize, usize)| {
+        let coefficients = layout.columns.iter().enumerate().map(|(k, column)| {
+            let (value, meaning) = (
+                log_odds(category, against, k),
+                meanings.of(layout, column, None),
+            );
+            (
+                column.name.clone(),
+                Coefficient {
+                    value,
+                    ratio: Some(value.map(f64::exp)),
+                    meaning,
+                    constant_within: None,
+                },
+            )
+        });
+        Pair {
+            category: categories[category].clone(),
+            against: categories[against].clone(),
+            coefficients: coefficients.collect(),
+        }
+    };
+    let count = categories.len();
+    (0..count)
+        .flat_map(|against| (against + 1..count).map(move |category| (against, category)))
+        .map(pair)
+        .collect()
+}
