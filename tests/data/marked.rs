@@ -42,7 +42,7 @@ fn codes_and_marks_on_dates_are_missing() {
 
 #[test]
 fn in_every_workbook_merged_cells_fill_errors_are_missing_and_times_pass_24_hours() {
-    for name in ["merged.xlsx", "merged.xls", "merged.xlsb"] {
+    for name in ["merged.xlsx", "merged.xls", "merged.xlsb", "merged.ods"] {
         let table = open(name, "post ~ pre + hours + (1 | school)")
             .unwrap()
             .table;

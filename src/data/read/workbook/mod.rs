@@ -3,6 +3,7 @@
 //! A sheet is written out as text, one line a row, so that titles, empty rows, missing marks and
 //! numbers stored as text are all treated as they are in a CSV file.
 
+mod markup;
 mod sheet;
 mod text;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use calamine::{Data, Dimensions, Reader, Sheets};
 
-use super::Workbook;
+use super::{Workbook, markup};
 use crate::Result;
 use crate::data::read::Request;
 
@@ -159,7 +159,7 @@ fn sort(cells: &mut Vec<(Position, Cell)>) {
 type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn filled_cells(
-    _bytes: &[u8],
+    bytes: &[u8],
     workbook: &mut Workbook<'_>,
     name: &str,
 ) -> Parsed<Vec<(Position, Cell)>> {
@@ -190,7 +190,7 @@ fn filled_cells(
     }
     // XlsxWriter stores 0 for a formula, unless the script gave it the result.
     formulas.retain(|_, column| column.iter().all(|&at| cells[at].1.is_zero()));
-    if !formulas.is_empty() {
+    if !formulas.is_empty() && markup::awaits_calculation(bytes) {
         for at in formulas.into_values().flatten() {
             cells[at].1 = Cell::Unsaved;
         }
@@ -198,15 +198,11 @@ fn filled_cells(
     Ok(cells)
 }
 
-fn merged_ranges(
-    _bytes: &[u8],
-    workbook: &mut Workbook<'_>,
-    name: &str,
-) -> Parsed<Vec<Dimensions>> {
+fn merged_ranges(bytes: &[u8], workbook: &mut Workbook<'_>, name: &str) -> Parsed<Vec<Dimensions>> {
     Ok(match workbook {
         Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(name)?,
         Sheets::Xlsb(workbook) => workbook.merge_cells_by_sheet_name(name)?,
         Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name)?,
-        Sheets::Ods(_) => Vec::new(),
+        Sheets::Ods(_) => markup::spanned_ranges(bytes, name)?,
     })
 }
