@@ -68,7 +68,7 @@ impl Replication for Bootstrap<'_> {
                 }
             };
             let refits: Result<Vec<Fit>> = self.models.iter().zip(&rows).map(refit).collect();
-            Ok(self.statistics(&refits?))
+            Ok((self.statistics)(&refits?))
         }
     }
 }

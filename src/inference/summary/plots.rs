@@ -1,7 +1,5 @@
 //! The data for a model's figures: residuals, fitted lines by group, and category probabilities.
 
-use rayon::prelude::*;
-
 use crate::describe::{normal_quantiles, scatter};
 use crate::design::{Matrices, Nesting, is_constant_within};
 use crate::estimand::axis::{Value, along};
