@@ -26,3 +26,4 @@ labels:
   by_plant: By plant
   pooled_subsets: Subsets without plant effects
   plant_subsets: Subsets with plant effects
+report: {formats: []}

@@ -2,12 +2,9 @@
 title: Use of contraception in Bangladesh, 1988
 data: data/contraception.csv
 models:
-  districts:
-    formula: use ~ age + I(age^2) + urban + livch + (1 | district)
-    family: binomial
   urban_varies:
-    extends: districts
     formula: use ~ age + I(age^2) + urban + livch + (urban | district)
+    family: binomial
 effects:
   residence:
     model: urban_varies
@@ -28,5 +25,5 @@ labels:
   urban: {label: Residence, levels: {Y: urban, N: rural}}
   livch: Living children
   district: District
-  districts: Random intercept
   urban_varies: Random urban gap
+report: {formats: []}

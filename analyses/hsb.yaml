@@ -1,4 +1,4 @@
-# The model of Raudenbush and Bryk (2002, chapter 4), built up from the empty one.
+# The model of Raudenbush and Bryk (2002, chapter 4), beside the empty one.
 title: Maths achievement in Catholic and public schools
 data:
   path: data/hsb82.csv
@@ -7,16 +7,9 @@ data:
 models:
   empty:
     formula: mAch ~ 1 + (1 | school)
-  means:
-    extends: empty
-    formula: . ~ . + meanses
-    baseline: empty
-  slopes:
-    formula: mAch ~ cses + (cses | school)
-    baseline: empty
   full:
     formula: mAch ~ (meanses + sector) * cses + (cses | school)
-    baseline: slopes
+    baseline: empty
 effects:
   by_sector:
     model: full
@@ -34,6 +27,5 @@ labels:
   sector: Sector
   school: School
   empty: Empty
-  means: Means as outcomes
-  slopes: Random slopes
   full: Cross-level
+report: {formats: []}

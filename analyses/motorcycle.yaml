@@ -21,3 +21,4 @@ labels:
   smooth: Smooth
   tree: Tree
   shape: Which shape predicts best
+report: {formats: []}

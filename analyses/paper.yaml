@@ -33,6 +33,7 @@ labels:
 
 report:
   prose: paper.md
+  appendix: false
   formats: [latex, docx, typst, csv]
   tables:
     sample:

@@ -27,3 +27,4 @@ labels:
   degree6: Degree 6
   by_aicc: By AICc
   by_validation: By cross-validation
+report: {formats: []}

@@ -2,10 +2,8 @@
 title: Radon in Minnesota homes
 data: data/radon.csv
 models:
-  likelihood:
-    formula: log_radon ~ floor + uranium + (1 | county)
   posterior:
-    extends: likelihood
+    formula: log_radon ~ floor + uranium + (1 | county)
     method: bayes
     priors:
       coefficients: normal(0, 2)
@@ -15,5 +13,5 @@ labels:
   floor: Measured above the basement
   uranium: Log soil uranium of the county
   county: County
-  likelihood: REML
   posterior: Bayes
+report: {formats: []}

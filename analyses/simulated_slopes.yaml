@@ -25,6 +25,7 @@ labels:
   pooling: Degree of pooling
 report:
   prose: simulated_slopes.md
+  formats: []
   tables:
     main:
       caption: One line for all groups, and a distribution of lines

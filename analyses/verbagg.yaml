@@ -16,3 +16,4 @@ labels:
   btype: Behaviour
   situ: To blame
   id: Person
+report: {formats: []}

@@ -15,3 +15,4 @@ labels:
   temp: Temperature
   contact: Skin contact
   judge: Judge
+report: {formats: []}
