@@ -59,6 +59,7 @@ families! {
     poisson: Poisson,
     negative_binomial: NegativeBinomial,
     gamma: Gamma,
+    beta: Beta,
     ordinal: Ordinal,
     multinomial: Multinomial,
     hazard: Hazard,

@@ -17,6 +17,7 @@ struct Case {
 fn case(name: FamilyName, link: Link, zero_inflated: bool, parameters: &[f64]) -> Case {
     let (size, values) = match name {
         FamilyName::Gaussian | FamilyName::Gamma => (1.7, vec![0.02, 1.3, 25.0]),
+        FamilyName::Beta => (1.0, vec![0.002, 0.4, 0.97]),
         FamilyName::Binomial => (3.0, vec![0.0, 1.0, 3.0]),
         FamilyName::Ordinal | FamilyName::Multinomial => (1.0, vec![0.0, 1.0, 2.0, 3.0]),
         _ => (1.0, vec![0.0, 1.0, 5.0, 16.0, 17.0, 300.0]),
@@ -48,6 +49,7 @@ fn cases() -> Vec<Case> {
     ];
     for link in [Link::Logit, Link::Probit, Link::Cloglog] {
         cases.push(case(FamilyName::Binomial, link, false, &[]));
+        cases.push(case(FamilyName::Beta, link, false, &[2.0]));
         cases.push(case(FamilyName::Ordinal, link, false, &[-1.0, 0.2, 1.5]));
     }
     for inflated in [false, true] {
@@ -193,6 +195,10 @@ fn moments_and_cumulative_probabilities_follow_from_the_density() {
         let points: Vec<(f64, f64)> = match choice.name {
             FamilyName::Gaussian => grid.map(|y| (y, 0.01)).collect(),
             FamilyName::Gamma => grid.map(|t| (t.exp(), 0.01 * t.exp())).collect(),
+            FamilyName::Beta => {
+                let shares = (-3000..3000).map(|step| Link::Logit.mean_of(f64::from(step) * 0.01));
+                shares.map(|y| (y, 0.01 * y * (1.0 - y))).collect()
+            }
             FamilyName::Poisson | FamilyName::NegativeBinomial => {
                 (0..200).map(|y| (f64::from(y), 1.0)).collect()
             }

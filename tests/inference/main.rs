@@ -3,6 +3,7 @@
 //! The reference values are from R 4.2 with lmerTest, pbkrtest, emmeans, clubSandwich, sandwich and
 //! ordinal.
 
+mod beta;
 mod distributions;
 mod effects;
 mod equivalences;
