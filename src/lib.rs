@@ -1,46 +1,66 @@
 //! Reproducible reports for multilevel statistics.
 //!
-//! Data flows down this list of modules, and none imports one below it. `docs/architecture.md`
-//! says why they are cut as they are.
+//! tierfit is a program, and this library offers only [`run`]. Data flows down the list of modules,
+//! and none imports one below it. `docs/architecture.md` says why they are cut as they are.
+
+#![cfg_attr(not(feature = "internals"), allow(unreachable_pub))]
 
 // The blank lines keep rustfmt from sorting the list.
-pub mod error;
-
-pub mod numeric;
-
-pub mod formula;
-
-pub mod family;
-
-pub mod spec;
-
-pub mod data;
-
-pub mod design;
-
-pub mod fit;
-
-pub mod replicate;
-
-pub mod results;
-
-pub mod describe;
-
-pub mod estimand;
-
-pub mod uncertainty;
-
-pub mod inference;
-
-pub mod select;
-
-pub mod diagnose;
+mod error;
 
 mod paths;
-pub mod report;
 
-pub mod build;
+mod numeric;
 
-pub mod cli;
+mod formula;
 
+mod family;
+
+mod spec;
+
+mod data;
+
+mod design;
+
+mod fit;
+
+mod replicate;
+
+mod results;
+
+mod describe;
+
+mod estimand;
+
+mod uncertainty;
+
+mod inference;
+
+mod select;
+
+mod diagnose;
+
+mod report;
+
+mod build;
+
+mod cli;
+
+pub use cli::run;
 pub use error::{Error, Result};
+
+/// The modules, for the project's own tests and fuzz targets. They can change in any release.
+#[cfg(feature = "internals")]
+pub mod internals {
+    macro_rules! open {
+        ($($module:ident)*) => {$(
+            #[doc = stringify!($module)]
+            pub mod $module {
+                pub use crate::$module::*;
+            }
+        )*};
+    }
+
+    open!(error numeric formula family spec data design fit replicate results describe);
+    open!(estimand uncertainty inference select diagnose report build cli);
+}

@@ -1,5 +1,5 @@
 //! The `tierfit` program.
 
 fn main() -> std::process::ExitCode {
-    tierfit::cli::run()
+    tierfit::run()
 }

@@ -1,9 +1,9 @@
-//! Fits a plan's models, and runs the steps that build on them.
+//! A plan's fitted models, and the results so far.
 
 use indexmap::IndexMap;
 
 use super::plan::under_model;
-use super::{Plan, Planned, Timings, accept, provenance, steps};
+use super::{Plan, Planned};
 use crate::fit::Executor;
 use crate::inference::{Fitted, KnownGroupings, Options};
 use crate::numeric::parallel;
@@ -18,33 +18,12 @@ pub struct Analysis<'a> {
     /// The spec's models by id, and then any that a selection added.
     pub fitted: IndexMap<String, Fitted>,
     /// The id in [`Analysis::fitted`] of each selection's best model, by the selection's name.
-    pub winners: IndexMap<String, String>,
+    pub best_models: IndexMap<String, String>,
     /// What will be `results.json`.
     pub results: Results,
 }
 
 impl<'a> Analysis<'a> {
-    /// Does all of a plan's work.
-    pub fn run(plan: &'a Plan, executor: &Executor, timings: &Timings) -> Result<Self> {
-        let mut analysis = timings.stage("fits", || Self::fit(plan, |_| true, executor))?;
-        timings.stage("summaries", || analysis.summarise(executor))?;
-        timings.stage("posteriors", || {
-            steps::posterior::run(&mut analysis, executor)
-        })?;
-        timings.stage("selection", || {
-            steps::selection::run(&mut analysis, executor)
-        })?;
-        timings.stage("summaries", || analysis.summarise(executor))?;
-        timings.stage("effects", || steps::effects::run(&mut analysis, executor))?;
-        timings.stage("diagnostics", || {
-            steps::diagnostics::run(&mut analysis, executor)
-        })?;
-        timings.stage("report", || steps::report::run(&mut analysis, executor))?;
-        accept::apply(&plan.spec, &mut analysis.results.findings);
-        analysis.results.provenance = provenance::of(plan);
-        Ok(analysis)
-    }
-
     /// Fits the wanted models, and does nothing more with them.
     pub fn fit(
         plan: &'a Plan,
@@ -65,7 +44,7 @@ impl<'a> Analysis<'a> {
         Ok(Self {
             plan,
             fitted,
-            winners: IndexMap::new(),
+            best_models: IndexMap::new(),
             results: Results {
                 format_version: FORMAT_VERSION,
                 title: Some(plan.spec.title.clone()),
@@ -80,7 +59,7 @@ impl<'a> Analysis<'a> {
     pub fn model(&self, id: &str) -> Option<&Fitted> {
         self.fitted
             .get(id)
-            .or_else(|| self.fitted.get(self.winners.get(id)?))
+            .or_else(|| self.fitted.get(self.best_models.get(id)?))
     }
 
     /// The spec's confidence and seed.
@@ -111,7 +90,7 @@ impl<'a> Analysis<'a> {
                 known.get_or_insert_with(|| KnownGroupings::of(&self.plan.spec, &self.plan.table));
             self.results.findings.extend(known.copies(model));
         }
-        for (selection, id) in &self.winners {
+        for (selection, id) in &self.best_models {
             if let Some(model) = self.results.models.get_mut(id) {
                 model.selected_by.get_or_insert_with(|| selection.clone());
             }

@@ -47,7 +47,7 @@ pub use keep::Edit;
 pub use manifest::Files;
 pub use plan::{Plan, Planned};
 pub use stored::Stored;
-pub use timings::{Tally, Timings};
+pub use timings::Timings;
 pub use verify::Verdict;
 
 const RESULTS_FILE: &str = "results.json";

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::labelled_files::{refuse_far_codes, require_weights};
-use super::{Timings, accept, steps};
+use super::{Timings, accept};
 use crate::data::{self, FileRead, Loaded, Needs, Table};
 use crate::design::{Design, Groups, Layout, Rows};
 use crate::family::ModelPart;
@@ -49,12 +49,12 @@ pub struct Planned {
 }
 
 impl Plan {
-    /// Reads a spec's data, and refuses whatever can be refused without a fit.
-    pub fn new(spec: Spec, timings: &Timings) -> Result<Self> {
+    /// Reads a spec's data, with what the steps need of them, and makes its designs.
+    pub(super) fn of_models(spec: Spec, needs: Needs, timings: &Timings) -> Result<Self> {
         let seed = Seed::new(spec.seed);
         let prepare = || {
             accept::check(&spec)?;
-            let loaded = timings.stage("data", || load(&spec))?;
+            let loaded = timings.stage("data", || load(&spec, needs))?;
             for (id, model) in &spec.models {
                 let unweighted = "write `weighted: false` beside the file's `path`";
                 require_weights(model, &loaded, unweighted).map_err(under_model(id))?;
@@ -65,18 +65,14 @@ impl Plan {
             Ok((data, table, loaded.files, models))
         };
         let (data, table, files, models) = prepare().map_err(|error| spec.locate(error))?;
-        let plan = Self {
+        Ok(Self {
             spec,
             seed,
             table,
             data,
             files,
             models,
-        };
-        timings
-            .stage("designs", || steps::check(&plan))
-            .map_err(|error| plan.spec.locate(error))?;
-        Ok(plan)
+        })
     }
 }
 
@@ -157,14 +153,12 @@ pub(super) fn under_model(id: &str) -> impl Fn(Error) -> Error {
     move |error| error.about(id).about("models")
 }
 
-fn load(spec: &Spec) -> Result<Loaded> {
-    let mut needs = Needs::default();
+fn load(spec: &Spec, mut needs: Needs) -> Result<Loaded> {
     needs.digests = true;
     spec.models
         .values()
         .for_each(|model| add_needs(&mut needs, model));
-    steps::selection::add_needs(&mut needs, spec);
-    steps::report::add_needs(&mut needs, spec);
+
     data::load(&spec.data, spec.folder(), &needs).map_err(|error| error.about("data"))
 }
 

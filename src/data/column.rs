@@ -29,6 +29,7 @@ impl Column {
     }
 
     /// Whether it has no rows.
+    #[cfg(feature = "internals")]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

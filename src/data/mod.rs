@@ -22,9 +22,9 @@ mod steps;
 mod table;
 
 pub use column::{Column, date_text, number_text};
-pub use evaluate::{LearntCalls, Slopes, Substitute, crossed, is_summary, matched};
+pub use evaluate::{LearntCalls, Slopes, crossed, is_summary, matched};
 pub use factor::Factor;
-pub use load::{Loaded, StepLog, load};
+pub use load::{Loaded, load};
 pub use needs::Needs;
 pub use read::{FileRead, Format};
 pub use table::Table;

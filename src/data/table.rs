@@ -85,6 +85,7 @@ impl Variable {
 
 impl Table {
     /// A table with no columns yet.
+    #[cfg(feature = "internals")]
     pub fn new(n_rows: usize) -> Self {
         Self {
             n_rows,

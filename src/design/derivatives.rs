@@ -1,6 +1,6 @@
 //! The exact derivatives of a design's columns by one column of the data, by the product rule.
 
-use super::layout::{Contrasts, Layout};
+use super::layout::Layout;
 use super::variable::Values;
 use super::{Matrices, Recipe};
 use crate::data::{LearntCalls, Table};
@@ -78,7 +78,7 @@ impl Layout {
                     } else {
                         &values[part.variable]
                     };
-                    part.multiply(&mut product, own, 0, Contrasts::Treatment);
+                    part.multiply(&mut product, own, 0);
                 }
                 sum.iter_mut().zip(product).for_each(|(sum, x)| *sum += x);
             }

@@ -43,13 +43,7 @@ pub struct Part {
 
 impl Part {
     /// Multiplies the cells of rows from `first_row` on by this part of its variable's values.
-    pub(super) fn multiply(
-        self,
-        cells: &mut [f64],
-        values: &Values,
-        first_row: usize,
-        contrasts: Contrasts,
-    ) {
+    pub(super) fn multiply(self, cells: &mut [f64], values: &Values, first_row: usize) {
         match values {
             Values::Numbers(columns) => {
                 for (cell, value) in cells.iter_mut().zip(&columns[self.index][first_row..]) {
@@ -57,10 +51,8 @@ impl Part {
                 }
             }
             Values::Levels(codes) => {
-                let sums_to_zero = self.contrast && contrasts == Contrasts::Sum;
                 for (cell, &code) in cells.iter_mut().zip(&codes[first_row..]) {
-                    *cell *= f64::from(code as usize == self.index)
-                        - f64::from(sums_to_zero && code == 0);
+                    *cell *= f64::from(code as usize == self.index);
                 }
             }
         }
@@ -76,15 +68,6 @@ pub struct TermLayout {
     pub variables: Vec<usize>,
     /// Its columns.
     pub columns: Range<usize>,
-}
-
-/// How a factor's first level is coded, where it has no column.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Contrasts {
-    /// As zero in every column, so that it is the reference.
-    Treatment,
-    /// As −1 in every column, so that the levels' effects sum to zero.
-    Sum,
 }
 
 /// Where a linear predictor's constant is.
@@ -233,13 +216,13 @@ impl Layout {
     }
 
     /// The matrix, from the values of every variable.
-    pub(super) fn fill(&self, values: &[Values], n_rows: usize, contrasts: Contrasts) -> Matrix {
+    pub(super) fn fill(&self, values: &[Values], n_rows: usize) -> Matrix {
         let mut cells = vec![0.0; n_rows * self.columns.len()];
         for (column, cells) in self.columns.iter().zip(cells.chunks_mut(n_rows.max(1))) {
             parallel::fill(cells, parallel::ROWS_PER_TASK, |first_row, cells| {
                 cells.fill(1.0);
                 for part in &column.parts {
-                    part.multiply(cells, &values[part.variable], first_row, contrasts);
+                    part.multiply(cells, &values[part.variable], first_row);
                 }
             });
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::moments::Moments;
-use super::numbers::Numbers;
+use super::numbers::{Numbers, under};
 use super::transform::Step;
 use crate::data::{Column, LearntCalls, Slopes, Table, matched};
 use crate::formula::{Expr, ExprKind};
@@ -186,4 +186,27 @@ fn median(values: &[f64], frequencies: Option<&[f64]>, count: f64) -> f64 {
             .map_or(f64::NAN, |&row| values[row])
     };
     at_rank(count / 2.0).midpoint(at_rank((count + 1.0) / 2.0))
+}
+
+impl<'a> Numbers<'a> {
+    /// Evaluates an expression that must give finite numbers.
+    pub(super) fn read(expr: &'a Expr, table: &'a Table) -> Result<Self> {
+        Self::of(Learnt::default().evaluate(expr, table, None)?, expr, table)
+    }
+}
+
+/// Reads the column that one of a model's keys names, and puts any fault under that key.
+pub(super) fn keyed_column(
+    name: Option<&String>,
+    keys: &[&str],
+    table: &Table,
+    check: impl FnOnce(Numbers<'_>) -> Result<Numbers<'_>>,
+) -> Result<Option<Vec<f64>>> {
+    let Some(expr) = name.map(Expr::column) else {
+        return Ok(None);
+    };
+    let values = Numbers::read(&expr, table)
+        .and_then(check)
+        .map(Numbers::into_vec);
+    values.map(Some).map_err(|error| under(keys, error))
 }

@@ -41,7 +41,7 @@ use crate::data::Table;
 use crate::spec::Model;
 
 pub use groups::Groups;
-pub use layout::{ColumnLayout, Contrasts, INTERCEPT, Layout, Part, TermLayout};
+pub use layout::{ColumnLayout, INTERCEPT, Layout, Part, TermLayout};
 pub use matrices::{Grouping, Matrices, RandomTerm, Structure};
 pub use moments::Moments;
 pub use monomials::{Monomial, Monomials, has_two_values};
@@ -49,7 +49,7 @@ pub use nested::{Cell, Level, NestedFactors, combined, joined};
 pub use nesting::Nesting;
 pub(crate) use nesting::{has_smooths, is_constant_within};
 pub use periods::Periods;
-pub use recipe::{RandomLayout, Recipe};
+pub use recipe::Recipe;
 pub use response::Response;
 pub use rows::Rows;
 pub use transform::Transform;

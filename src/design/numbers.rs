@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::learnt::Learnt;
 use super::limits::MAX_COUNT;
 use crate::data::{Column, Factor, Table, number_text};
 use crate::formula::Expr;
@@ -35,11 +34,6 @@ pub(super) struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    /// Evaluates an expression that must give finite numbers.
-    pub(super) fn read(expr: &'a Expr, table: &'a Table) -> Result<Self> {
-        Self::of(Learnt::default().evaluate(expr, table, None)?, expr, table)
-    }
-
     /// The finite numbers that `expr` gave. True and false count as 1 and 0.
     pub(super) fn of(column: Column, expr: &'a Expr, table: &'a Table) -> Result<Self> {
         let values = Self::allowing_missing(&column, expr)?;
@@ -104,22 +98,6 @@ impl<'a> Numbers<'a> {
     pub(super) fn into_vec(self) -> Vec<f64> {
         Arc::unwrap_or_clone(self.values)
     }
-}
-
-/// Reads the column that one of a model's keys names, and puts any fault under that key.
-pub(super) fn keyed_column(
-    name: Option<&String>,
-    keys: &[&str],
-    table: &Table,
-    check: impl FnOnce(Numbers<'_>) -> Result<Numbers<'_>>,
-) -> Result<Option<Vec<f64>>> {
-    let Some(expr) = name.map(Expr::column) else {
-        return Ok(None);
-    };
-    let values = Numbers::read(&expr, table)
-        .and_then(check)
-        .map(Numbers::into_vec);
-    values.map(Some).map_err(|error| under(keys, error))
 }
 
 /// Puts a fault under these keys, outermost first.

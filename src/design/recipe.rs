@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::groups::Groups;
-use super::layout::{Constant, Contrasts, Layout, Part};
+use super::layout::{Constant, Layout, Part};
+use super::learnt::keyed_column;
 use super::limits::{MAX_COLUMNS, MAX_RANDOM_COLUMNS, check_cells};
-use super::numbers::keyed_column;
 use super::periods::Periods;
 use super::spline::Spline;
 use super::variable::{Values, Variable};
@@ -232,7 +232,12 @@ impl Recipe {
         let groupings = learner.random(model, &mut recipe).map_err(in_formula)?;
         recipe.variables = learner.variables;
         let matrices = recipe.assemble(&learner.values, groupings, frame)?;
-        refusals::check_magnitudes(&recipe, &matrices, frame)?;
+        let random_layouts = recipe.random.iter().map(|term| &term.layout);
+        refusals::check_magnitudes(
+            recipe.fixed_layouts().chain(random_layouts),
+            &matrices,
+            frame,
+        )?;
         Ok((recipe, matrices))
     }
 
@@ -268,15 +273,6 @@ impl Recipe {
         self.assemble(&values, groupings?, table)
     }
 
-    /// The columns of one of this recipe's layouts in any rows, under either coding of factors.
-    pub fn columns(&self, layout: &Layout, table: &Table, contrasts: Contrasts) -> Result<Matrix> {
-        Ok(layout.fill(
-            &self.values([layout].into_iter(), table)?,
-            table.n_rows(),
-            contrasts,
-        ))
-    }
-
     /// The fixed columns in any rows, with other values for each numeric part.
     pub fn fixed_with(
         &self,
@@ -292,7 +288,7 @@ impl Recipe {
                 columns[part.index] = change(part, &columns[part.index]).into();
             }
         }
-        Ok((self.fixed).fill(&values, table.n_rows(), Contrasts::Treatment))
+        Ok((self.fixed).fill(&values, table.n_rows()))
     }
 
     /// The values of the variables that these layouts need, and of the offsets that the table has.
@@ -358,7 +354,7 @@ impl Recipe {
         let n_rows = table.n_rows();
         let n_columns = self.layouts().map(|layout| layout.columns.len()).sum();
         check_cells(n_rows, n_columns).map_err(|error| error.about("formula"))?;
-        let fill = |layout: &Layout| layout.fill(values, n_rows, Contrasts::Treatment);
+        let fill = |layout: &Layout| layout.fill(values, n_rows);
         let random = self.random.iter().map(|term| RandomTerm {
             grouping: term.grouping,
             columns: self.spline_of(term).map_or_else(

@@ -1,6 +1,6 @@
 //! Formulas and columns that no design can be made of.
 
-use super::{Matrices, Recipe};
+use super::{Layout, Matrices};
 use crate::data::Table;
 use crate::formula::{Formula, Terms};
 use crate::numeric::dense::column;
@@ -65,13 +65,13 @@ fn check_tree(model: &Model) -> Result<()> {
 }
 
 /// Refuses a column, such as a high power or a product, that is too large to compute with.
-pub(super) fn check_magnitudes(recipe: &Recipe, matrices: &Matrices, frame: &Table) -> Result<()> {
-    let random = recipe
-        .random
-        .iter()
-        .zip(&matrices.random)
-        .map(|(term, numbers)| (&term.layout, &numbers.columns));
-    for (layout, columns) in recipe.fixed_layouts().zip(matrices.parts()).chain(random) {
+pub(super) fn check_magnitudes<'a>(
+    layouts: impl Iterator<Item = &'a Layout>,
+    matrices: &Matrices,
+    frame: &Table,
+) -> Result<()> {
+    let random = matrices.random.iter().map(|term| &term.columns);
+    for (layout, columns) in layouts.zip(matrices.parts().chain(random)) {
         let is_usable = |value: &f64| value.abs() <= LARGEST_VALUE;
         let fault_in = |k| {
             Some((

@@ -1,9 +1,9 @@
 //! Reads a model's outcome and weights, and refuses those that its family cannot have.
 
 use super::categories::{Categories, never_varies};
-use super::learnt::Learnt;
+use super::learnt::{Learnt, keyed_column};
 use super::matrices::Observed;
-use super::numbers::{Numbers, keyed_column};
+use super::numbers::Numbers;
 use super::transform::Transform;
 use super::{RowWeights, periods};
 use crate::data::{Column, Table};

@@ -19,7 +19,7 @@ mod projection;
 mod residuals;
 mod statistics;
 
-pub use advice::{Planner, advise};
+pub use advice::advise;
 
 use self::draws::Draws;
 use self::predictors::Predictor;

@@ -3,29 +3,15 @@
 //! Such a likelihood has no maximum. A search stops where rounding or its tolerance makes it, and
 //! the curvature there would give standard errors that mean nothing.
 
-use serde::{Deserialize, Serialize};
-
 use super::engine::Problem;
-use super::{Fit, Normal, NullDirection, State, Uncertainty, linear};
+use super::{Exact, Fit, Normal, NullDirection, State, Uncertainty, linear};
+use crate::Result;
 use crate::design::{Matrices, RandomTerm, Structure};
 use crate::family::FamilyChoice;
 use crate::numeric::Matrix;
-use crate::{Error, Result};
 
 /// The inverse of a family's precision, or a quasi-likelihood scale, under this is rounding.
 const LEAST_DISPERSION: f64 = 1e-12;
-
-/// How a model fits its rows without error.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Exact {
-    /// The coefficients are finite, and leave no residual.
-    NoResidual,
-    /// The predictors separate the outcome completely, so every coefficient is infinite.
-    Separated,
-    /// The category never varies within a group of this one of [`Matrices::groupings`]. The variance
-    /// between them is infinite, and the coefficients grow with its root.
-    WithinGroups(usize),
-}
 
 impl Fit {
     /// Marks the fit as exact, and takes away its uncertainty.
@@ -67,7 +53,7 @@ pub(super) fn check_generalized(fit: &mut Fit, matrices: &Matrices) -> Result<()
         fit.mark_exact(Exact::WithinGroups(grouping));
     } else if dispersion.is_some_and(|dispersion| dispersion < LEAST_DISPERSION) {
         if !matrices.random.is_empty() {
-            return Err(no_residual());
+            return Err(linear::no_residual());
         }
         fit.mark_exact(Exact::NoResidual);
     }
@@ -86,7 +72,7 @@ pub(super) fn check_continuous(matrices: &Matrices) -> Result<()> {
         .map(|&y| matrices.family.link.predictor_of(y));
     let mut linked = matrices.with_outcome(linked.collect());
     linked.family = FamilyChoice::linear();
-    linear::restricted_point(&Problem::new(&linked)?).map_err(|_| no_residual())?;
+    linear::restricted_point(&Problem::new(&linked)?).map_err(|_| linear::no_residual())?;
     Ok(())
 }
 
@@ -113,11 +99,4 @@ pub(super) fn grouping_of_one_category(matrices: &Matrices) -> Option<usize> {
     };
     let terms = matrices.random.iter();
     Some(terms.filter(is_constant).find(has_intercept)?.grouping)
-}
-
-/// The refusal of a mixed model that leaves no residual.
-pub(super) fn no_residual() -> Error {
-    Error::new("the groups and the predictors explain the outcome exactly, so the residual variance cannot be identified")
-        .help("if the outcome is the same throughout each group, keep one row a group and remove the random term; otherwise look for a predictor that the outcome was computed from")
-        .about("formula")
 }

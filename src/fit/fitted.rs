@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Exact;
-use super::bayes::Posterior;
+use super::posterior::Posterior;
 use super::predict::{Groups, linear_predictors};
-use super::tree::Tree;
+use super::splits::Tree;
 use crate::design::Matrices;
 use crate::numeric::Matrix;
 use crate::spec::Method;
@@ -174,4 +173,16 @@ impl Fit {
         let effects = self.random.iter().map(|term| &term.effects);
         linear_predictors(rows, &self.coefficients, effects, groups)
     }
+}
+
+/// How a model fits its rows without error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exact {
+    /// The coefficients are finite, and leave no residual.
+    NoResidual,
+    /// The predictors separate the outcome completely, so every coefficient is infinite.
+    Separated,
+    /// The category never varies within a group of this one of [`Matrices::groupings`]. The variance
+    /// between them is infinite, and the coefficients grow with its root.
+    WithinGroups(usize),
 }

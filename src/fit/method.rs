@@ -15,19 +15,31 @@ const MOST_DIMENSIONS: usize = 6;
 /// The most nodes that one row may be evaluated at, over all its dimensions.
 const MOST_NODES_A_ROW: f64 = 1e6;
 
+/// How a model will be estimated.
+#[derive(Debug, Clone)]
+pub struct Chosen {
+    /// It is never `auto`.
+    pub method: Method,
+    /// A sentence that says why.
+    pub reason: String,
+}
+
 /// The method to use, and a sentence that says why. A method that does not apply is refused.
-pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
-    let (automatic, why) = automatic(request);
+pub(super) fn choose(request: &Request) -> Result<Chosen> {
+    let automatic = automatic(request);
     if request.method == Method::Auto {
-        return Ok((automatic, why));
+        return Ok(automatic);
     }
     let approximate =
         request.method.approximation().is_some() || request.method.is_quasi_likelihood();
     match obstacle(request, request.method) {
-        None if approximate && request.matrices.random.is_empty() => Ok((automatic, why)),
+        None if approximate && request.matrices.random.is_empty() => Ok(automatic),
         None => {
             check_nodes(request)?;
-            Ok((request.method, "It was the method asked for.".to_owned()))
+            Ok(Chosen {
+                method: request.method,
+                reason: "It was the method asked for.".to_owned(),
+            })
         }
         Some(obstacle) => Err(Error::new(format!(
             "`method: {}` does not apply: {obstacle}",
@@ -35,13 +47,13 @@ pub(super) fn choose(request: &Request) -> Result<(Method, String)> {
         ))
         .help(format!(
             "use `method: {}`, which is the default for this model",
-            automatic.name()
+            automatic.method.name()
         ))
         .about("method")),
     }
 }
 
-fn automatic(request: &Request) -> (Method, String) {
+fn automatic(request: &Request) -> Chosen {
     let matrices = &*request.matrices;
     let (method, why) = match (matrices.family.is_linear(), matrices.random.is_empty()) {
         (true, true) => (Method::Ml, "Without random terms, least squares is exact."),
@@ -63,68 +75,18 @@ fn automatic(request: &Request) -> (Method, String) {
                 "The groups nest, so the likelihood can be integrated accurately.",
             ),
             Some(obstacle) => {
-                return (
-                    Method::Laplace,
-                    format!("Quadrature was not used because {obstacle}."),
-                );
+                let reason = format!("Quadrature was not used because {obstacle}.");
+                return Chosen {
+                    method: Method::Laplace,
+                    reason,
+                };
             }
         },
     };
-    (method, why.to_owned())
-}
-
-/// Requests for maximised likelihoods that compare, and the method behind them all.
-///
-/// That is the approximation that the models name, if they agree. Otherwise it is quadrature if
-/// that suits all of them, or else Laplace's.
-pub fn comparable_likelihoods(requests: Vec<Request>) -> Result<(Vec<Request>, Method)> {
-    let is_approximate =
-        |it: &Request| !it.matrices.family.is_linear() && !it.matrices.random.is_empty();
-    let plain = |request: Request| Request {
-        overdispersion: false,
-        uncertainty: false,
-        corrected: false,
-        ..request
-    };
-    let requests: Vec<Request> = requests.into_iter().map(plain).collect();
-    let approximate: Vec<&Request> = requests.iter().filter(|it| is_approximate(it)).collect();
-    let is_shared = |first: &Request| {
-        approximate
-            .iter()
-            .all(|it| (it.method, it.nodes) == (first.method, first.nodes))
-    };
-    let (method, nodes) = match approximate.first() {
-        None => (Method::Ml, None),
-        Some(first) if first.method.approximation().is_some() && is_shared(first) => {
-            (first.method, first.nodes)
-        }
-        Some(_) => {
-            let methods = approximate
-                .iter()
-                .map(|it| Ok(it.by_default_method().plan()?.0));
-            let all_nest = methods
-                .collect::<Result<Vec<_>>>()?
-                .iter()
-                .all(|it| it.has_nodes());
-            (
-                if all_nest {
-                    Method::Agq
-                } else {
-                    Method::Laplace
-                },
-                None,
-            )
-        }
-    };
-    let settle = |request: &Request| match is_approximate(request) {
-        true => Request {
-            method,
-            nodes,
-            ..request.clone()
-        },
-        false => request.unrestricted(),
-    };
-    Ok((requests.iter().map(settle).collect(), method))
+    Chosen {
+        method,
+        reason: why.to_owned(),
+    }
 }
 
 impl Request {
@@ -227,7 +189,7 @@ fn quadrature_obstacle(matrices: &Matrices, most_dimensions: usize) -> Option<St
         .any(|term| term.structure == Structure::Shared)
     {
         Some("a smooth has too many dimensions to integrate".to_owned())
-    } else if !arrange(matrices).1 {
+    } else if !arrange(matrices).nested {
         Some("the groupings are crossed".to_owned())
     } else if dimensions > most_dimensions {
         Some(format!(

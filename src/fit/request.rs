@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::Fit;
 use super::engine::{Problem, identify};
-use super::{Executor, Fit, Job, bayes, exact, generalized, linear, method, tree};
 use crate::Result;
 use crate::design::Matrices;
-use crate::numeric::{Matrix, Seed, parallel};
+use crate::numeric::{Matrix, Seed};
 use crate::spec::{Method, Priors, Sampler};
 
 /// All that a fit depends on.
@@ -92,56 +92,10 @@ impl Request {
         }
     }
 
-    /// The method that will be used, which is never `auto`, and a sentence that says why. It
-    /// refuses a method that does not apply and a model that cannot be identified, and fits nothing.
-    pub fn plan(&self) -> Result<(Method, String)> {
-        let (method, reason) = method::choose(self)?;
-        if method == Method::Bayes {
-            bayes::check(self)?;
-        }
-        if method != Method::Tree {
-            self.problem()?;
-        }
-        Ok((method, reason))
-    }
-
-    /// The method alone, without the cost of checking that the model can be identified.
-    pub fn method(&self) -> Result<Method> {
-        Ok(method::choose(self)?.0)
-    }
-
     /// The conditioned design, if the model can be identified.
     pub fn problem(&self) -> Result<Problem<'_>> {
         let problem = Problem::new(&self.matrices)?;
         identify(&problem, self.overdispersion)?;
         Ok(problem)
-    }
-}
-
-impl Job for Request {
-    const KIND: &'static str = "fit";
-    type Output = Fit;
-
-    fn run(&self, executor: &Executor) -> Result<Fit> {
-        let (method, reason) = method::choose(self)?;
-        let fit = parallel::in_pool(self.matrices.n_rows(), || match method {
-            Method::Bayes => bayes::fit(self, executor),
-            Method::Tree => tree::fit(self),
-            _ if self.matrices.family.is_linear() => linear::fit(&self.problem()?, self, method),
-            _ => {
-                let problem = self.problem()?;
-                if self.start.is_none() {
-                    exact::check_continuous(&self.matrices)?;
-                }
-                let mut fit = generalized::fit(&problem, self, method)?;
-                exact::check_generalized(&mut fit, &self.matrices)?;
-                Ok(fit)
-            }
-        })?;
-        Ok(Fit {
-            method,
-            reason,
-            ..fit
-        })
     }
 }

@@ -37,13 +37,6 @@ fn binary(token: &Token) -> Option<(Operator, u8)> {
     })
 }
 
-pub(super) fn parse(text: &str) -> Result<Expr> {
-    let mut cursor = Cursor::new(text)?;
-    let expr = expression(&mut cursor)?;
-    cursor.finish()?;
-    Ok(expr)
-}
-
 pub(super) fn expression(cursor: &mut Cursor<'_>) -> Result<Expr> {
     Ok(binding(cursor, 0)?.expr)
 }
@@ -158,4 +151,14 @@ fn call(cursor: &mut Cursor<'_>, function: String) -> Result<Tree> {
     }
     cursor.close(opening)?;
     tree(cursor, start, ExprKind::Call(function, arguments), below)
+}
+
+impl Expr {
+    /// Reads an expression, such as a `filter`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut cursor = Cursor::new(text)?;
+        let expr = expression(&mut cursor)?;
+        cursor.finish()?;
+        Ok(expr)
+    }
 }

@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::Range;
 
 use super::tokens::is_plain_name;
-use crate::Result;
 
 /// A calculation on columns, such as `log(dose + 1)`.
 ///
@@ -126,11 +125,6 @@ impl Operator {
 }
 
 impl Expr {
-    /// Reads an expression, such as a `filter`.
-    pub fn parse(text: &str) -> Result<Self> {
-        super::arithmetic::parse(text)
-    }
-
     /// The expression that is just this column.
     pub fn column(name: impl Into<String>) -> Self {
         let name = name.into();

@@ -13,10 +13,10 @@ mod tokens;
 use std::fmt;
 use std::ops::Deref;
 
+use crate::Result;
+
 pub use expr::{Argument, Expr, ExprKind, Operator, Prefix};
 pub use parts::{Parts, RandomTerm, Term, Terms};
-
-use crate::Result;
 
 /// The most bytes in a formula or an expression.
 pub const MAX_LENGTH: usize = 100_000;
@@ -30,7 +30,7 @@ pub const MAX_TERMS: usize = 10_000;
 /// A model formula: its [`Parts`], to which it dereferences, and its text, which it displays.
 ///
 /// ```
-/// use tierfit::formula::Formula;
+/// use tierfit::internals::formula::Formula;
 ///
 /// let formula = Formula::parse("y ~ a * b + (1 | school/class)")?;
 /// let smaller = formula.update(". ~ . - a:b")?;
@@ -71,6 +71,7 @@ impl Formula {
     }
 
     /// The formula as written, or term by term if it came from another.
+    #[cfg(feature = "internals")]
     pub fn text(&self) -> &str {
         &self.text
     }

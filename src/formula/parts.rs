@@ -63,11 +63,6 @@ impl Parts {
         distinct_columns(self.response.iter().chain(self.predictors()))
     }
 
-    /// The distinct columns that the right side uses.
-    pub fn predictor_columns(&self) -> Vec<&str> {
-        distinct_columns(self.predictors())
-    }
-
     /// The distinct columns that define groups.
     pub fn grouping_columns(&self) -> Vec<&str> {
         distinct_columns(self.random.iter().flat_map(|term| &term.group.variables))

@@ -64,17 +64,30 @@ pub fn root(matrix: &Matrix) -> Matrix {
     factor.resize_horizontally(rank, 0.0)
 }
 
-/// Orthonormal columns with the same span, and the combination of the given columns that gives each.
-pub fn orthonormalise(columns: &Matrix) -> (Matrix, Matrix) {
+/// Orthonormal columns with the span of some others.
+#[derive(Debug)]
+pub struct Orthonormal {
+    /// The columns.
+    pub basis: Matrix,
+    /// The combination of the given columns that gives each.
+    pub combinations: Matrix,
+}
+
+/// Columns that repeat earlier ones add nothing.
+pub fn orthonormalise(columns: &Matrix) -> Orthonormal {
     if columns.is_empty() {
-        return (
-            Matrix::zeros(columns.nrows(), 0),
-            Matrix::zeros(columns.ncols(), 0),
-        );
+        let [basis, combinations] = [columns.nrows(), columns.ncols()].map(|n| Matrix::zeros(n, 0));
+        return Orthonormal {
+            basis,
+            combinations,
+        };
     }
     let found = Orthogonal::new(columns.clone(), None, LEAST_OWN_SHARE);
     let length = (columns.nrows() as f64).sqrt();
-    (&found.basis / length, found.to_original() / length)
+    Orthonormal {
+        basis: &found.basis / length,
+        combinations: found.to_original() / length,
+    }
 }
 
 /// Matrices with as many columns as each other, one above the next.

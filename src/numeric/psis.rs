@@ -3,9 +3,17 @@
 use super::dense::sum_of_logs;
 use super::vector::exp;
 
-/// One observation's log predictive density were it left out, and the Pareto shape `k` of its
-/// importance weights, from its log-density at each draw. It reorders the draws.
-pub fn leave_one_out(log_densities: &mut [f64]) -> (f64, f64) {
+/// One observation, as if the posterior had not seen it.
+#[derive(Debug)]
+pub struct LeftOut {
+    /// Its log predictive density.
+    pub elpd: f64,
+    /// The Pareto shape of its importance weights.
+    pub pareto_k: f64,
+}
+
+/// From its log-density at each draw. It reorders the draws.
+pub fn leave_one_out(log_densities: &mut [f64]) -> LeftOut {
     let n = log_densities.len();
     let n_tail = ((0.2 * n as f64).min(3.0 * (n as f64).sqrt()).ceil() as usize).min(n - 1);
     // A weight is one over the density, so the tail of the weights is the lowest densities.
@@ -46,10 +54,10 @@ pub fn leave_one_out(log_densities: &mut [f64]) -> (f64, f64) {
         .map(|log_density| exp(least - log_density))
         .sum::<f64>();
     // Where the density hardly varies there is no tail to fit, and nothing to fear from it.
-    (
-        least + (weighted / total).ln(),
-        if cutoff > 1.0 - 1e-9 { 0.0 } else { shape },
-    )
+    LeftOut {
+        elpd: least + (weighted / total).ln(),
+        pareto_k: if cutoff > 1.0 - 1e-9 { 0.0 } else { shape },
+    }
 }
 
 /// The shape and scale of a generalized Pareto distribution, from rising values (Zhang and

@@ -16,7 +16,7 @@ use crate::numeric::Digest;
 use crate::numeric::parallel::pieces;
 use crate::{Error, Result};
 
-pub use parametric::{Bootstrap, simulate};
+pub use parametric::Bootstrap;
 
 /// What a replicate gave, or why it failed.
 pub type Attempt<T> = std::result::Result<T, String>;

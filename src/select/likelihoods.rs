@@ -1,10 +1,9 @@
 //! Makes the models' likelihoods compare: all maximised, by one approximation, of one outcome.
 
 use super::candidates::{Candidate, Candidates};
-use crate::fit::{Request, comparable_likelihoods};
+use crate::fit::{SameMethod, comparable_likelihoods};
 use crate::inference::likelihood_basis;
 use crate::results::{Comparable, Mismatch, comparable};
-use crate::spec::Method;
 use crate::{Error, Result};
 
 /// What to add to each candidate's log-likelihood, where their outcomes are transformed differently.
@@ -69,7 +68,7 @@ fn refusal(first: &Candidate, second: &Candidate, mismatch: Mismatch) -> Error {
 }
 
 /// Each candidate's request for its maximised likelihood, and the method behind them all.
-pub(super) fn maximising(candidates: &Candidates) -> Result<(Vec<Request>, Method)> {
+pub(super) fn maximising(candidates: &Candidates) -> Result<SameMethod> {
     comparable_likelihoods(
         candidates
             .members

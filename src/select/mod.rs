@@ -27,7 +27,6 @@ use crate::spec::{self, Criterion};
 use candidates::Candidates;
 
 pub use candidates::Candidate;
-pub use subsets::MAX_SUBSETS;
 
 /// A selection that is valid against its data.
 pub struct Selector<'a> {

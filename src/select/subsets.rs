@@ -7,7 +7,7 @@ use crate::spec::Selection;
 use crate::{Error, Result};
 
 /// The most subsets in one search: all those of 21 unrelated terms.
-pub const MAX_SUBSETS: usize = 1 << 21;
+pub(super) const MAX_SUBSETS: usize = 1 << 21;
 
 /// The subsets of one design. Terms are indices into its fixed terms.
 pub(super) struct Subsets {

@@ -139,6 +139,7 @@ impl Model {
     }
 
     /// Parses a formula, and leaves every other key at its default.
+    #[cfg(feature = "internals")]
     pub fn parse(formula: &str, family: FamilyName) -> Result<Self> {
         let formula = Formula::parse(formula)
             .and_then(two_sided)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::between_within::BetweenWithin;
-use super::kenward_roger;
+use super::kenward_roger::{self, ScaledF};
 use super::sandwich::Sandwich;
 use crate::estimand::Quantity;
 use crate::numeric::algebra::eigen;
@@ -55,14 +55,13 @@ impl DegreesOfFreedom {
         }
     }
 
-    /// The denominator degrees of freedom of a joint test, and the multiplier of its F. `basis`
-    /// has orthonormal columns that span the `loadings`.
+    /// For a joint test. `basis` has orthonormal columns that span the `loadings`.
     pub(crate) fn of_joint(
         &self,
         quantities: &[Quantity],
         loadings: &Matrix,
         basis: &Matrix,
-    ) -> (f64, f64) {
+    ) -> ScaledF {
         let count = basis.ncols() as f64;
         match self {
             Self::Satterthwaite(sensitivities) => {
@@ -72,24 +71,25 @@ impl DegreesOfFreedom {
                 let each: Vec<f64> = (0..basis.ncols()).map(along).collect();
                 let least = each.iter().copied().fold(f64::INFINITY, f64::min);
                 let excess: f64 = each.iter().map(|df| 1.0 / (df - 2.0)).sum();
-                (
-                    if least <= 2.0 {
-                        least
-                    } else {
-                        2.0 + count / excess
-                    },
-                    1.0,
-                )
+                ScaledF::plain(if least <= 2.0 {
+                    least
+                } else {
+                    2.0 + count / excess
+                })
             }
             Self::KenwardRoger(sensitivities) => kenward_roger::joint(sensitivities, basis),
             Self::Sandwich(sandwich) => {
                 // Hotelling's T² with the Wishart's degrees of freedom matched: the HTZ test.
                 let wishart = sandwich.df(basis);
-                (wishart - count + 1.0, (wishart - count + 1.0) / wishart)
+                let df = wishart - count + 1.0;
+                ScaledF {
+                    df,
+                    scale: df / wishart,
+                }
             }
             _ => {
                 let each = quantities.iter().map(|quantity| self.of(quantity));
-                (each.fold(f64::INFINITY, f64::min), 1.0)
+                ScaledF::plain(each.fold(f64::INFINITY, f64::min))
             }
         }
     }

@@ -8,10 +8,10 @@
 use rayon::prelude::*;
 
 use super::degrees_of_freedom::DegreesOfFreedom;
+use super::kenward_roger::ScaledF;
 use crate::estimand::Quantity;
-use crate::fit::bayes::Posterior;
-use crate::fit::{Fit, Parameters, State, Uncertainty};
-use crate::numeric::algebra::{eigen, orthonormalise, stack};
+use crate::fit::{Fit, Parameters, Posterior, State, Uncertainty};
+use crate::numeric::algebra::{Orthonormal, eigen, orthonormalise, stack};
 use crate::numeric::chains::quantile;
 use crate::numeric::distributions::f_upper;
 use crate::numeric::{Matrix, Vector};
@@ -258,7 +258,10 @@ impl<'a> Estimator<'a> {
     /// The Wald test that all these quantities are zero. A posterior has none.
     pub fn joint_test(&self, quantities: &[Quantity]) -> JointTest {
         let loadings = side_by_side(quantities, |each| each.loadings.clone());
-        let (basis, recipe) = orthonormalise(&loadings);
+        let Orthonormal {
+            basis,
+            combinations: recipe,
+        } = orthonormalise(&loadings);
         let count = basis.ncols();
         let values = quantities.iter().map(|quantity| quantity.value);
         let values = recipe.tr_mul(&Vector::from_iterator(quantities.len(), values));
@@ -277,7 +280,7 @@ impl<'a> Estimator<'a> {
         let wald = axes
             .tr_mul(&values)
             .zip_map(&variances, |value, variance| value * value / variance);
-        let (df, scale) = self.df_rule.of_joint(quantities, &loadings, &basis);
+        let ScaledF { df, scale } = self.df_rule.of_joint(quantities, &loadings, &basis);
         if !(df > 0.0 && scale > 0.0) {
             return untested;
         }

@@ -53,7 +53,7 @@ pub(crate) fn adjust(
         // Orthonormal columns keep the information of correlated effects well conditioned.
         if correlated {
             basis = orthonormalise(&term.columns)
-                .0
+                .basis
                 .resize_horizontally(width, 0.0);
             half = basis.tr_mul(&term.columns) * half;
         }
@@ -184,8 +184,23 @@ impl Traces {
     }
 }
 
-/// The denominator degrees of freedom, and the multiplier of F, for orthonormal loadings.
-pub(crate) fn joint(sensitivities: &[Matrix], basis: &Matrix) -> (f64, f64) {
+/// The reference distribution of a joint test.
+#[derive(Debug)]
+pub(crate) struct ScaledF {
+    /// The denominator degrees of freedom.
+    pub(crate) df: f64,
+    /// The multiplier of F.
+    pub(crate) scale: f64,
+}
+
+impl ScaledF {
+    pub(crate) fn plain(df: f64) -> Self {
+        Self { df, scale: 1.0 }
+    }
+}
+
+/// For orthonormal loadings.
+pub(crate) fn joint(sensitivities: &[Matrix], basis: &Matrix) -> ScaledF {
     let basis = basis.rows(0, sensitivities.first().map_or(0, Matrix::nrows));
     let q = basis.ncols() as f64;
     let (mut a1, mut a2) = (0.0, 0.0);
@@ -195,7 +210,7 @@ pub(crate) fn joint(sensitivities: &[Matrix], basis: &Matrix) -> (f64, f64) {
         a2 += projected.norm_squared();
     }
     if basis.ncols() == 1 {
-        return (2.0 / a2, 1.0);
+        return ScaledF::plain(2.0 / a2);
     }
     let b = (a1 + 6.0 * a2) / (2.0 * q);
     let g = ((q + 1.0) * a1 - (q + 4.0) * a2) / ((q + 2.0) * a2);
@@ -212,8 +227,11 @@ pub(crate) fn joint(sensitivities: &[Matrix], basis: &Matrix) -> (f64, f64) {
     let plain = 2.0 * q / a2;
     let [least, enough] = MOMENTS_MATCH_FROM;
     if !(plain > least && df > least && scale > 0.0) {
-        return (plain, 1.0);
+        return ScaledF::plain(plain);
     }
     let trust = ((plain - least) / (enough - least)).min(1.0);
-    (plain + trust * (df - plain), 1.0 + trust * (scale - 1.0))
+    ScaledF {
+        df: plain + trust * (df - plain),
+        scale: 1.0 + trust * (scale - 1.0),
+    }
 }

@@ -89,7 +89,7 @@ pub(crate) fn extended(request: &Request, fit: &Fit, factor: &Matrix) -> Option<
         .copy_from(&picks);
         next += picks.ncols();
     }
-    let absorbed = system.absorb(&roots, &sums).1;
+    let absorbed = system.absorb(&roots, &sums).products;
     let given = absorbed
         .view((n_moves, n_moves), (n_effects, n_effects))
         .into();

@@ -1,7 +1,7 @@
 //! The diagnostics against ArviZ 0.23.4 on the same draws. `reference.py` prints the values.
 
-use tierfit::numeric::chains::Mixing;
-use tierfit::numeric::psis::leave_one_out;
+use tierfit::internals::numeric::chains::Mixing;
+use tierfit::internals::numeric::psis::leave_one_out;
 
 use crate::simulate::assert_near;
 
@@ -65,7 +65,7 @@ fn leave_one_out_agrees() {
     ];
     for ((outcome, spread), want) in cases {
         let log_density = |draw: f64| -0.5 * (outcome - spread * draw).powi(2);
-        let (elpd, k) = leave_one_out(
+        let tierfit::internals::numeric::psis::LeftOut { elpd, pareto_k: k } = leave_one_out(
             &mut chains(0.0, 0.0, 500)
                 .into_iter()
                 .map(log_density)

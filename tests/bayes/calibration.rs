@@ -4,11 +4,11 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use tierfit::family::FamilyChoice;
-use tierfit::fit::{Groups, linear_predictors};
-use tierfit::numeric::dense::column;
-use tierfit::numeric::distributions::chi_squared_upper;
-use tierfit::numeric::{Matrix, Seed};
+use tierfit::internals::family::FamilyChoice;
+use tierfit::internals::fit::{Groups, linear_predictors};
+use tierfit::internals::numeric::dense::column;
+use tierfit::internals::numeric::distributions::chi_squared_upper;
+use tierfit::internals::numeric::{Matrix, Seed};
 
 use crate::simulate::*;
 use crate::{bayes, prior, sample};
@@ -59,7 +59,7 @@ fn ranks(family: FamilyChoice, seed: u64) -> [usize; 6] {
     let sigma = prior("half_normal(1)").filter(|_| !parameters.is_empty());
     priors
         .parameters
-        .extend(sigma.map(|it| (tierfit::family::ParameterName("sigma"), it)));
+        .extend(sigma.map(|it| (tierfit::internals::family::ParameterName("sigma"), it)));
     (request.seed, request.sampler.target_accept) = (Seed::new(seed), Some(0.9));
     let (posterior, covariance, at) = (
         sample(&request),

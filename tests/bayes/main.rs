@@ -9,10 +9,10 @@ mod sampling;
 #[path = "../engine/simulate.rs"]
 mod simulate;
 
-use tierfit::design::Matrices;
-use tierfit::fit::bayes::Posterior;
-use tierfit::fit::{Executor, Request, Uncertainty};
-use tierfit::spec::{FamilyName, Method, Prior, Sampler};
+use tierfit::internals::design::Matrices;
+use tierfit::internals::fit::Posterior;
+use tierfit::internals::fit::{Executor, Request, Uncertainty};
+use tierfit::internals::spec::{FamilyName, Method, Prior, Sampler};
 
 fn prior(text: &str) -> Option<Prior> {
     Some(Prior::try_from(text.to_owned()).unwrap())

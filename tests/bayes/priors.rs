@@ -1,11 +1,12 @@
 //! Priors are read as written, refused where they do not suit, and sampled as stated.
 
-use tierfit::design::Structure;
-use tierfit::fit::Request;
-use tierfit::fit::bayes::{Posterior, draw_prior};
-use tierfit::numeric::Matrix;
-use tierfit::numeric::chains::variance;
-use tierfit::spec::{FamilyName, Link, Prior};
+use tierfit::internals::design::Structure;
+use tierfit::internals::fit::Posterior;
+use tierfit::internals::fit::Request;
+use tierfit::internals::fit::bayes::draw_prior;
+use tierfit::internals::numeric::Matrix;
+use tierfit::internals::numeric::chains::variance;
+use tierfit::internals::spec::{FamilyName, Link, Prior};
 
 use crate::simulate::*;
 use crate::{bayes, draws_of, prior, sample};
@@ -70,7 +71,8 @@ fn a_prior_or_a_setting_that_does_not_suit_is_refused_under_its_key() {
     );
     assert_eq!(
         refused(|request| request.priors.parameters.extend(
-            prior("half_normal(1)").map(|it| (tierfit::family::ParameterName("sigma"), it))
+            prior("half_normal(1)")
+                .map(|it| (tierfit::internals::family::ParameterName("sigma"), it))
         )),
         "priors.sigma"
     );

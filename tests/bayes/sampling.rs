@@ -1,10 +1,10 @@
 //! The density's gradient, and posteriors whose answer is known.
 
 use rand::RngExt;
-use tierfit::fit::bayes::inspect;
-use tierfit::numeric::Seed;
-use tierfit::numeric::chains::variance;
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::fit::bayes::inspect;
+use tierfit::internals::numeric::Seed;
+use tierfit::internals::numeric::chains::variance;
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 use crate::simulate::*;
 use crate::{bayes, draws_of, prior, sample};

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tierfit::build::compare::Comparison;
+use tierfit::internals::build::compare::Comparison;
 
 use super::{Project, SLEEP, assert_same_files, finish};
 

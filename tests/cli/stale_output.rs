@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use tierfit::build::compare::Comparison;
+use tierfit::internals::build::compare::Comparison;
 
 use super::{Project, SLEEP};
 

@@ -1,7 +1,7 @@
 //! What a column of text is taken to hold.
 
 use tierfit::Result;
-use tierfit::data::Column;
+use tierfit::internals::data::Column;
 
 use crate::{assert_refused, levels, read, shown, values};
 

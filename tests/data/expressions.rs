@@ -1,8 +1,8 @@
 //! The values of expressions. Those that R has too were checked there.
 
 use tierfit::Result;
-use tierfit::data::{Column, Table};
-use tierfit::formula::Expr;
+use tierfit::internals::data::{Column, Table};
+use tierfit::internals::formula::Expr;
 
 use crate::{assert_refused, read, shown};
 

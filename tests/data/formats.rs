@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tierfit::Result;
-use tierfit::data::{Format, Loaded};
+use tierfit::internals::data::{Format, Loaded};
 
 use crate::{assert_refused, levels, load_files, load_in, values};
 

@@ -1,8 +1,8 @@
 //! What must hold for any bytes at all. The property tests and the fuzzer both check it.
 
-use tierfit::data::{Needs, load};
-use tierfit::formula::Formula;
-use tierfit::spec::Data;
+use tierfit::internals::data::{Needs, load};
+use tierfit::internals::formula::Formula;
+use tierfit::internals::spec::Data;
 
 /// A file is refused, or gives columns of one length, with finite numbers and distinct levels.
 pub(crate) fn file(bytes: &[u8], keys: &str) {

@@ -14,9 +14,9 @@ mod threads;
 use std::path::Path;
 
 use tierfit::Result;
-use tierfit::data::{Loaded, Needs, Table, load};
-use tierfit::formula::Formula;
-use tierfit::spec::Data;
+use tierfit::internals::data::{Loaded, Needs, Table, load};
+use tierfit::internals::formula::Formula;
+use tierfit::internals::spec::Data;
 
 /// Loads the `data` key of a spec in `folder`, for a model with this formula.
 fn load_in(folder: &Path, keys: &str, formula: &str) -> Result<Loaded> {
@@ -41,7 +41,7 @@ fn read(text: &str, keys: &str, formula: &str) -> Result<Table> {
 }
 
 /// A column's values with a space between them.
-fn shown(column: &tierfit::data::Column) -> String {
+fn shown(column: &tierfit::internals::data::Column) -> String {
     let text = |row| column.text(row).unwrap_or("NA".into());
     Vec::from_iter((0..column.len()).map(text)).join(" ")
 }

@@ -1,8 +1,8 @@
 //! Files with the marks that real ones carry. `files/make_marked.py` wrote them.
 
-use tierfit::data::{Needs, load};
-use tierfit::formula::Expr;
-use tierfit::spec::Data;
+use tierfit::internals::data::{Needs, load};
+use tierfit::internals::formula::Expr;
+use tierfit::internals::spec::Data;
 
 use crate::formats::{folder, open};
 use crate::{assert_refused, levels, load_files, read, values};

@@ -1,7 +1,7 @@
 //! Lengthening, joining, filtering and deriving.
 
 use tierfit::Result;
-use tierfit::data::Loaded;
+use tierfit::internals::data::Loaded;
 
 use crate::{assert_refused, levels, load_files, read, values};
 

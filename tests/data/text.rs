@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use tierfit::data::{Format, Needs, load};
-use tierfit::spec::{Data, DecimalMark, Delimiter};
+use tierfit::internals::data::{Format, Needs, load};
+use tierfit::internals::spec::{Data, DecimalMark, Delimiter};
 
 use crate::{assert_refused, levels, load_files, read, values};
 

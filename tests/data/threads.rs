@@ -1,7 +1,7 @@
 //! A large file is read in runs of rows, one a thread. It must not show where they were cut.
 
 use tierfit::Result;
-use tierfit::data::Table;
+use tierfit::internals::data::Table;
 
 use crate::{assert_refused, read};
 

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use tierfit::numeric::Seed;
+use tierfit::internals::numeric::Seed;
 
 /// How the outcome depends on the other columns.
 #[derive(Debug, Clone, Copy, PartialEq)]

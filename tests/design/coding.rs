@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierfit::data::Table;
-use tierfit::design::{Contrasts, Design, Grouping, Rows, Structure};
-use tierfit::formula::Expr;
-use tierfit::spec::FamilyName::{Gaussian, Poisson};
+use tierfit::internals::data::Table;
+use tierfit::internals::design::{Design, Grouping, Rows, Structure};
+use tierfit::internals::formula::Expr;
+use tierfit::internals::spec::FamilyName::{Gaussian, Poisson};
 
 use crate::{assert_close, linear, model, refusal, table};
 
@@ -19,7 +19,7 @@ fn data() -> Table {
     ])
 }
 
-fn row(matrix: &tierfit::numeric::Matrix, row: usize) -> Vec<f64> {
+fn row(matrix: &tierfit::internals::numeric::Matrix, row: usize) -> Vec<f64> {
     matrix.row(row).iter().copied().collect()
 }
 
@@ -54,10 +54,6 @@ fn columns_are_products_of_their_parts() {
         row(&design.matrices.fixed, 4),
         [1.0, 0.0, 1.0, 11.0, 0.0, 11.0]
     );
-    let summed = design
-        .columns(&design.fixed, &design.frame, Contrasts::Sum)
-        .unwrap();
-    assert_eq!(row(&summed, 1), [1.0, -1.0, -1.0, 2.0, -2.0, -2.0]);
 }
 
 #[test]

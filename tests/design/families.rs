@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierfit::family::{Batch, Derivatives, Family, FamilyChoice, Outcome};
-use tierfit::numeric::Seed;
-use tierfit::spec::{FamilyName, Link};
+use tierfit::internals::family::{Batch, Derivatives, Family, FamilyChoice, Outcome};
+use tierfit::internals::numeric::Seed;
+use tierfit::internals::spec::{FamilyName, Link};
 
 struct Case {
     choice: FamilyChoice,
@@ -26,7 +26,7 @@ fn case(name: FamilyName, link: Link, zero_inflated: bool, parameters: &[f64]) -
         name,
         link,
         n_categories: 4,
-        other_parts: tierfit::family::ModelPart::OTHERS
+        other_parts: tierfit::internals::family::ModelPart::OTHERS
             .into_iter()
             .filter(|_| zero_inflated)
             .collect(),

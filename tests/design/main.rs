@@ -4,9 +4,9 @@ mod coding;
 mod families;
 mod outcomes;
 
-use tierfit::data::{Column, Factor, Table};
-use tierfit::design::Design;
-use tierfit::spec::{FamilyName, Model};
+use tierfit::internals::data::{Column, Factor, Table};
+use tierfit::internals::design::Design;
+use tierfit::internals::spec::{FamilyName, Model};
 
 /// A table from columns of words. A column of numbers is numeric, and `NA` is missing.
 fn table(columns: &[(&str, &str)]) -> Table {

@@ -1,9 +1,9 @@
 //! Outcomes: their coding, their transformations, and those that are refused.
 
-use tierfit::data::{Factor, Table};
-use tierfit::design::Design;
-use tierfit::spec::FamilyName::{self, *};
-use tierfit::spec::Model;
+use tierfit::internals::data::{Factor, Table};
+use tierfit::internals::design::Design;
+use tierfit::internals::spec::FamilyName::{self, *};
+use tierfit::internals::spec::Model;
 
 use crate::{assert_close, linear, model, refusal, table};
 

@@ -1,6 +1,6 @@
 //! Every remedy that a finding proposes builds, and clears that finding.
 
-use tierfit::results::{Results, Severity};
+use tierfit::internals::results::{Results, Severity};
 
 use crate::faults::simulated_data;
 use crate::{QUICK, message, run, warnings};

@@ -3,8 +3,8 @@
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use tierfit::numeric::Seed;
-use tierfit::results::Results;
+use tierfit::internals::numeric::Seed;
+use tierfit::internals::results::Results;
 
 use crate::{QUICK, diagnostics, message, run, warnings};
 

@@ -1,7 +1,7 @@
 //! What must not change a model's checks, and what they must not reveal.
 
-use tierfit::results::Results;
-use tierfit::spec::CheckName;
+use tierfit::internals::results::Results;
+use tierfit::internals::spec::CheckName;
 
 use crate::{QUICK, check, diagnostics, run};
 

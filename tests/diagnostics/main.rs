@@ -7,11 +7,11 @@ mod measures;
 
 use std::path::Path;
 
-use tierfit::build::{Analysis, Plan, Timings};
-use tierfit::fit::Executor;
-use tierfit::results::diagnostics::{Check, Diagnostics};
-use tierfit::results::{Results, Severity};
-use tierfit::spec::{CheckName, Spec};
+use tierfit::internals::build::{Analysis, Plan, Timings};
+use tierfit::internals::fit::Executor;
+use tierfit::internals::results::diagnostics::{Check, Diagnostics};
+use tierfit::internals::results::{Results, Severity};
+use tierfit::internals::spec::{CheckName, Spec};
 
 const QUICK: &str = "skip: [influence]";
 

@@ -1,6 +1,6 @@
 //! The measures, against R.
 
-use tierfit::spec::CheckName;
+use tierfit::internals::spec::CheckName;
 
 use crate::{QUICK, assert_near, check, diagnostics, run, warnings};
 

@@ -1,12 +1,12 @@
 //! Every objective's gradient against central differences of its value.
 
 use rand::RngExt;
-use tierfit::fit::engine::Problem;
-use tierfit::fit::generalized::{Integration, Marginal, Outcomes};
-use tierfit::fit::linear::{CrossProducts, Deviance, Scale};
-use tierfit::fit::optimise::Objective;
-use tierfit::numeric::{Matrix, Seed, Vector};
-use tierfit::spec::{FamilyName, Link};
+use tierfit::internals::fit::engine::Problem;
+use tierfit::internals::fit::generalized::{Integration, Marginal, Outcomes};
+use tierfit::internals::fit::linear::{CrossProducts, Deviance, Scale};
+use tierfit::internals::fit::optimise::Objective;
+use tierfit::internals::numeric::{Matrix, Seed, Vector};
+use tierfit::internals::spec::{FamilyName, Link};
 
 use crate::simulate::*;
 
@@ -54,7 +54,7 @@ fn check_gradient(mut objective: impl Objective, free: &[f64], what: impl std::f
 }
 
 fn check_generalized(
-    family: tierfit::family::FamilyChoice,
+    family: tierfit::internals::family::FamilyChoice,
     terms: Terms,
     integration: Integration,
 ) {

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use tierfit::design::Matrices;
-use tierfit::family::Outcome;
-use tierfit::fit::{Executor, Fit, Groups, Request};
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::design::Matrices;
+use tierfit::internals::family::Outcome;
+use tierfit::internals::fit::{Executor, Fit, Groups, Request};
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 use crate::simulate::*;
 

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rand::seq::SliceRandom;
-use tierfit::design::{Matrices, Structure};
-use tierfit::fit::Fit;
-use tierfit::fit::linear::Deletion;
-use tierfit::numeric::Seed;
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::design::{Matrices, Structure};
+use tierfit::internals::fit::Fit;
+use tierfit::internals::fit::linear::Deletion;
+use tierfit::internals::numeric::Seed;
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 use crate::simulate::*;
 

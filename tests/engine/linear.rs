@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use tierfit::design::Matrices;
-use tierfit::fit::{Executor, Fit, Profile};
-use tierfit::numeric::distributions::chi_squared_quantile;
-use tierfit::numeric::{Matrix, Vector};
-use tierfit::spec::Method;
+use tierfit::internals::design::Matrices;
+use tierfit::internals::fit::{Executor, Fit, Profile};
+use tierfit::internals::numeric::distributions::chi_squared_quantile;
+use tierfit::internals::numeric::{Matrix, Vector};
+use tierfit::internals::spec::Method;
 
 use crate::simulate::*;
 

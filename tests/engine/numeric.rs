@@ -1,8 +1,8 @@
 //! The numerical building blocks against the standard library and dense algebra.
 
 use rand::RngExt;
-use tierfit::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
-use tierfit::numeric::{Matrix, Seed, vector};
+use tierfit::internals::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
+use tierfit::internals::numeric::{Matrix, Seed, vector};
 
 use crate::simulate::assert_near;
 

@@ -1,9 +1,9 @@
 //! The correction for few groups, in the two limits where mathematics gives its answer.
 
-use tierfit::design::Matrices;
-use tierfit::fit::{Executor, Fit, Request};
-use tierfit::numeric::Vector;
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::design::Matrices;
+use tierfit::internals::fit::{Executor, Fit, Request};
+use tierfit::internals::numeric::Vector;
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 use crate::simulate::*;
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use tierfit::design::{Grouping, Matrices, RandomTerm, Structure};
-use tierfit::family::FamilyChoice;
-use tierfit::fit::{Executor, Fit, Groups, Normal, Request, Uncertainty, linear_predictors};
-use tierfit::numeric::{Matrix, Seed};
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::design::{Grouping, Matrices, RandomTerm, Structure};
+use tierfit::internals::family::FamilyChoice;
+use tierfit::internals::fit::{
+    Executor, Fit, Groups, Normal, Request, Uncertainty, linear_predictors,
+};
+use tierfit::internals::numeric::{Matrix, Seed};
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 /// The random part of a simulated model.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -70,9 +72,13 @@ pub(crate) fn generalized() -> Vec<FamilyChoice> {
         all.extend([FamilyName::Binomial, FamilyName::Ordinal].map(|name| family(name, link)));
     }
     all.extend(counts);
-    all.extend(counts.map(|count| FamilyChoice {
-        other_parts: tierfit::family::ModelPart::OTHERS.into_iter().collect(),
-        ..count
+    all.extend(counts.map(|count| {
+        FamilyChoice {
+            other_parts: tierfit::internals::family::ModelPart::OTHERS
+                .into_iter()
+                .collect(),
+            ..count
+        }
     }));
     all
 }
@@ -153,7 +159,12 @@ pub(crate) fn simulate(
         fixed: powers(lead, 2),
         factors: Vec::new(),
         other_parts: ((!family.other_parts.is_empty())
-            .then(|| (tierfit::family::ModelPart::ZeroInflation, powers(0, 1)))
+            .then(|| {
+                (
+                    tierfit::internals::family::ModelPart::ZeroInflation,
+                    powers(0, 1),
+                )
+            })
             .into_iter())
         .collect(),
         groupings: vec![grouping("inner", n_groups, inner), second],

@@ -1,10 +1,10 @@
 //! Estimates that are infinite or aliased are told from those that are merely large.
 
-use tierfit::design::Matrices;
-use tierfit::family::FamilyChoice;
-use tierfit::fit::State::{Aliased, Finite, Infinite};
-use tierfit::numeric::Vector;
-use tierfit::spec::{FamilyName, Link, Method};
+use tierfit::internals::design::Matrices;
+use tierfit::internals::family::FamilyChoice;
+use tierfit::internals::fit::State::{Aliased, Finite, Infinite};
+use tierfit::internals::numeric::Vector;
+use tierfit::internals::spec::{FamilyName, Link, Method};
 
 use crate::simulate::*;
 
@@ -119,13 +119,15 @@ fn counts_with_too_little_spread_have_an_infinite_theta_and_no_excess_zeros() {
             ..matrices.clone()
         };
         let other_parts = [(
-            tierfit::family::ModelPart::ZeroInflation,
+            tierfit::internals::family::ModelPart::ZeroInflation,
             matrices.fixed.columns(0, 1).into(),
         )]
         .into();
         let zeros = Matrices {
             family: FamilyChoice {
-                other_parts: tierfit::family::ModelPart::OTHERS.into_iter().collect(),
+                other_parts: tierfit::internals::family::ModelPart::OTHERS
+                    .into_iter()
+                    .collect(),
                 ..matrices.family
             },
             other_parts,

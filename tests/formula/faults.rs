@@ -1,6 +1,6 @@
 //! Broken formulas, and those past a limit.
 
-use tierfit::formula::{Expr, Formula, MAX_CHAIN, MAX_NESTING};
+use tierfit::internals::formula::{Expr, Formula, MAX_CHAIN, MAX_NESTING};
 
 #[test]
 fn a_fault_is_named_and_underlined() {

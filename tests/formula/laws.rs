@@ -1,8 +1,8 @@
 //! What must hold for any text at all. The property tests and the fuzzer both check it.
 
 use tierfit::Error;
-use tierfit::data::{Column, Factor, Table};
-use tierfit::formula::{Expr, Formula};
+use tierfit::internals::data::{Column, Factor, Table};
+use tierfit::internals::formula::{Expr, Formula};
 
 fn points_into(error: &Error, text: &str) {
     if let Some(span) = error.details().span.clone() {
@@ -12,7 +12,7 @@ fn points_into(error: &Error, text: &str) {
 
 /// The terms, whatever the order within an interaction, which writing a formula out may change.
 fn term_sets(formula: &Formula) -> Vec<Vec<String>> {
-    let names = |term: &tierfit::formula::Term| {
+    let names = |term: &tierfit::internals::formula::Term| {
         let mut names = Vec::from_iter(term.variables.iter().map(|each| format!("{each:#}")));
         names.sort();
         names

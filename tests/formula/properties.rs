@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use tierfit::formula::Formula;
+use tierfit::internals::formula::Formula;
 
 use crate::laws;
 

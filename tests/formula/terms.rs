@@ -1,6 +1,6 @@
 //! What formulas expand into.
 
-use tierfit::formula::{Formula, Term};
+use tierfit::internals::formula::{Formula, Term};
 
 /// Each formula with the intercept and the labels that `terms()` gives it in R 4.
 #[rustfmt::skip]

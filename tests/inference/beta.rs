@@ -69,8 +69,8 @@ data: data/plots.csv
 models:
   without: {formula: cover ~ grazed + (1 | site), family: beta, method: laplace}
   with: {extends: without, formula: cover ~ x + grazed + (1 | site)}
-selections: {s: {compare: [without, with], criterion: kfold, folds: 3}}");
-    assert_eq!(results.selections["s"].best, "with");
+selection: {s: {compare: [without, with], criterion: kfold, folds: 3}}");
+    assert_eq!(results.selection["s"].best, "with");
 }
 
 #[test]

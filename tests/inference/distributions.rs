@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tierfit::numeric::distributions::*;
+use tierfit::internals::numeric::distributions::*;
 
 use crate::assert_near;
 
@@ -49,9 +49,9 @@ proptest! {
 
 #[test]
 fn the_largest_t_matches_its_closed_forms() {
-    use tierfit::numeric::Matrix;
-    use tierfit::numeric::distributions::{normal_cdf, range_upper};
-    use tierfit::numeric::multivariate_t::MaximumT;
+    use tierfit::internals::numeric::Matrix;
+    use tierfit::internals::numeric::distributions::{normal_cdf, range_upper};
+    use tierfit::internals::numeric::multivariate_t::MaximumT;
 
     for count in [2, 5, 40] {
         let independent = MaximumT::new(&Matrix::identity(count, count));

@@ -1,5 +1,5 @@
-use tierfit::numeric::distributions::normal_cdf;
-use tierfit::results::Flag;
+use tierfit::internals::numeric::distributions::normal_cdf;
+use tierfit::internals::results::Flag;
 
 use crate::{RAGGED, assert_estimate, assert_near, run};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tierfit::results::{Estimate, Model};
+use tierfit::internals::results::{Estimate, Model};
 
 use crate::{assert_near, run};
 

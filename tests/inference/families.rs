@@ -1,4 +1,4 @@
-use tierfit::results::{Code, Flag};
+use tierfit::internals::results::{Code, Flag};
 
 use crate::{RAGGED, assert_near, finding, run};
 

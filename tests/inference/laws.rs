@@ -8,8 +8,8 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use tempfile::NamedTempFile;
-use tierfit::numeric::Seed;
-use tierfit::results::{Estimate, Results};
+use tierfit::internals::numeric::Seed;
+use tierfit::internals::results::{Estimate, Results};
 
 use crate::run;
 

@@ -1,4 +1,4 @@
-use tierfit::results::{Code, Comparable, JointTest, Mismatch, Results, comparable};
+use tierfit::internals::results::{Code, Comparable, JointTest, Mismatch, Results, comparable};
 
 use crate::{RAGGED, assert_estimate, assert_near, finding, run};
 
@@ -383,7 +383,7 @@ fn thinning_keeps_the_extremes() {
         .map(|k| (f64::from(k % 997), f64::from(k % 101)))
         .collect();
     points.push((500.0, 400.0));
-    let thinned = tierfit::describe::scatter(points.clone());
+    let thinned = tierfit::internals::describe::scatter(points.clone());
     assert!(thinned.points.len() < 2000 && thinned.points.contains(&(500.0, 400.0)));
     assert_eq!(thinned.total, points.len());
 }

@@ -16,10 +16,10 @@ mod terms;
 
 use std::path::Path;
 
-use tierfit::build::{Analysis, Plan, Timings};
-use tierfit::fit::Executor;
-use tierfit::results::{Code, Estimate, Results};
-use tierfit::spec::Spec;
+use tierfit::internals::build::{Analysis, Plan, Timings};
+use tierfit::internals::fit::Executor;
+use tierfit::internals::results::{Code, Estimate, Results};
+use tierfit::internals::spec::Spec;
 
 /// Sleepstudy with 4 to 10 days a subject, in three arms.
 const RAGGED: &str = "

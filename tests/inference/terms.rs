@@ -1,6 +1,6 @@
 //! Joint tests, against emmeans' `joint_tests`, car's `Anova` and the analysis of variance.
 
-use tierfit::results::{Code, Results, TestType};
+use tierfit::internals::results::{Code, Results, TestType};
 
 use crate::{assert_near, finding, run};
 

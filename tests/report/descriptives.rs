@@ -1,9 +1,9 @@
 //! Expected numbers are worked by hand, or are R's.
 
 use proptest::prelude::*;
-use tierfit::data::{Column, Factor, Table};
-use tierfit::describe::describe;
-use tierfit::spec::TableKeys;
+use tierfit::internals::data::{Column, Factor, Table};
+use tierfit::internals::describe::describe;
+use tierfit::internals::spec::TableKeys;
 
 use crate::{Project, seeded};
 

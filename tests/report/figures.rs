@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use tierfit::report::figure::{Axis, Figure, Interval, Mark, Panel};
+use tierfit::internals::report::figure::{Axis, Figure, Interval, Mark, Panel};
 
 use crate::seeded;
 

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use tierfit::report::number::{Style, amount, count, fixed, percent};
+use tierfit::internals::report::number::{Style, amount, count, fixed, percent};
 
 use crate::seeded;
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use tierfit::report::escape;
+use tierfit::internals::report::escape;
 
 use crate::Project;
 

@@ -1,6 +1,6 @@
 //! Expected numbers are those of lme4 and of R's `lm`.
 
-use tierfit::report::table::{Cell, Column, Table, to_word};
+use tierfit::internals::report::table::{Cell, Column, Table, to_word};
 
 use crate::Project;
 

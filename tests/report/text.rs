@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use tierfit::report::escape;
-use tierfit::report::table::{Cell, Table};
+use tierfit::internals::report::escape;
+use tierfit::internals::report::table::{Cell, Table};
 
 use crate::{Project, seeded};
 

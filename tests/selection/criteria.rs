@@ -1,6 +1,6 @@
 //! Rankings by information criteria, subsets and averages.
 
-use tierfit::results::Code;
+use tierfit::internals::results::Code;
 
 use crate::{analyse, assert_near, has_finding, results, select};
 
@@ -128,7 +128,7 @@ fn an_average_of_listed_models_equals_that_of_the_same_subsets() {
     let models = "a: {formula: mpg ~ 1}, b: {formula: mpg ~ qsec}, c: {formula: mpg ~ drat}, d: {formula: mpg ~ qsec + drat}";
     let [listed, searched] = ["compare: [a, b, c, d]", "subsets_of: d"]
         .map(|keys| select("mtcars", models, &format!("{keys}, average: true")));
-    let estimates = |selection: &tierfit::results::selection::Selection| -> Vec<_> {
+    let estimates = |selection: &tierfit::internals::results::selection::Selection| -> Vec<_> {
         selection
             .average
             .values()

@@ -1,6 +1,6 @@
 //! Smooths and trees.
 
-use tierfit::results::Model;
+use tierfit::internals::results::Model;
 
 use crate::{assert_near, results};
 

@@ -13,11 +13,11 @@ mod validation;
 
 use std::path::Path;
 
-use tierfit::build::{Analysis, Plan, Timings};
-use tierfit::fit::Executor;
-use tierfit::results::selection::Selection;
-use tierfit::results::{Code, Results};
-use tierfit::spec::Spec;
+use tierfit::internals::build::{Analysis, Plan, Timings};
+use tierfit::internals::fit::Executor;
+use tierfit::internals::results::selection::Selection;
+use tierfit::internals::results::{Code, Results};
+use tierfit::internals::spec::Spec;
 
 /// The plan of a spec whose data is in `analyses/`.
 fn plan(spec: &str) -> tierfit::Result<Plan> {

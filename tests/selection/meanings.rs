@@ -1,6 +1,6 @@
 //! A coefficient is averaged only if it means the same in every model.
 
-use tierfit::results::Code;
+use tierfit::internals::results::Code;
 
 use crate::{analyse, assert_near, has_finding, select};
 

@@ -1,11 +1,11 @@
 //! A transformed outcome is predicted by its mean. Reference values are least-squares refits in
 //! Python, put through the moments of the normal and gamma distributions.
 
-use tierfit::data::Table;
-use tierfit::design::{Design, Transform};
-use tierfit::results::Code;
-use tierfit::spec::FamilyName::{Gamma, Gaussian};
-use tierfit::spec::Model;
+use tierfit::internals::data::Table;
+use tierfit::internals::design::{Design, Transform};
+use tierfit::internals::results::Code;
+use tierfit::internals::spec::FamilyName::{Gamma, Gaussian};
+use tierfit::internals::spec::Model;
 
 use crate::{analyse, assert_near, has_finding, select};
 

@@ -1,6 +1,6 @@
 //! Likelihood-ratio tests.
 
-use tierfit::numeric::distributions::{chi_squared_upper, f_upper};
+use tierfit::internals::numeric::distributions::{chi_squared_upper, f_upper};
 
 use crate::{assert_near, select};
 

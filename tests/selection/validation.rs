@@ -1,7 +1,7 @@
 //! Rankings by held-out prediction.
 
-use tierfit::results::Code;
-use tierfit::results::selection::Score;
+use tierfit::internals::results::Code;
+use tierfit::internals::results::selection::Score;
 
 use crate::{analyse, assert_near, has_finding, select};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tierfit::spec::Spec;
+use tierfit::internals::spec::Spec;
 
 /// A spec is read, or refused with a line that it has and an excerpt that can be underlined.
 pub(crate) fn spec(text: &str) {

@@ -5,7 +5,7 @@ mod properties;
 
 use std::path::Path;
 
-use tierfit::spec::{DfMethod, FamilyName, Link, Method, Spec};
+use tierfit::internals::spec::{DfMethod, FamilyName, Link, Method, Spec};
 use tierfit::{Error, Result};
 
 fn parse(text: &str) -> Result<Spec> {

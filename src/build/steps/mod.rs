@@ -1,4 +1,4 @@
-//! What each feature adds to a build.
+//! The steps of a build, in order: what each feature adds to it.
 //!
 //! Each has a `run`, which adds to the analysis. One with keys of its own also has a `check`, which
 //! validates them against the data and fits nothing. Errors name keys from the top of the spec.
@@ -9,12 +9,47 @@ pub(super) mod posterior;
 pub(super) mod report;
 pub(super) mod selection;
 
-use super::Plan;
+use super::{Analysis, Plan, Timings, accept, provenance};
 use crate::Result;
+use crate::data::Needs;
+use crate::fit::Executor;
+use crate::spec::Spec;
 
-pub(super) fn check(plan: &Plan) -> Result<()> {
-    selection::check(plan)?;
-    effects::check(plan)?;
-    diagnostics::check(plan)?;
-    report::check(plan)
+impl Plan {
+    /// Reads a spec's data, and refuses whatever can be refused without a fit.
+    pub fn new(spec: Spec, timings: &Timings) -> Result<Self> {
+        let mut needs = Needs::default();
+        selection::add_needs(&mut needs, &spec);
+        report::add_needs(&mut needs, &spec);
+        let plan = Self::of_models(spec, needs, timings)?;
+        let checks = [
+            selection::check,
+            effects::check,
+            diagnostics::check,
+            report::check,
+        ];
+        timings
+            .stage("designs", || {
+                checks.iter().try_for_each(|check| check(&plan))
+            })
+            .map_err(|error| plan.spec.locate(error))?;
+        Ok(plan)
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// Does all of a plan's work.
+    pub fn run(plan: &'a Plan, executor: &Executor, timings: &Timings) -> Result<Self> {
+        let mut analysis = timings.stage("fits", || Self::fit(plan, |_| true, executor))?;
+        timings.stage("summaries", || analysis.summarise(executor))?;
+        timings.stage("posteriors", || posterior::run(&mut analysis, executor))?;
+        timings.stage("selection", || selection::run(&mut analysis, executor))?;
+        timings.stage("summaries", || analysis.summarise(executor))?;
+        timings.stage("effects", || effects::run(&mut analysis, executor))?;
+        timings.stage("diagnostics", || diagnostics::run(&mut analysis, executor))?;
+        timings.stage("report", || report::run(&mut analysis, executor))?;
+        accept::apply(&plan.spec, &mut analysis.results.findings);
+        analysis.results.provenance = provenance::of(plan);
+        Ok(analysis)
+    }
 }

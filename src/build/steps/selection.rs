@@ -99,7 +99,7 @@ pub(in crate::build) fn run(analysis: &mut Analysis, executor: &Executor) -> Res
             None => best_id.id,
         };
         selected.selection.best_model.clone_from(&best);
-        analysis.winners.insert(name.clone(), best);
+        analysis.best_models.insert(name.clone(), best);
         analysis
             .results
             .selection

@@ -21,7 +21,7 @@ use crate::formula::{Expr, ExprKind, Operator, Prefix};
 use crate::{Error, Result};
 
 /// Gives the value of a call in place of the usual calculation, or declines to.
-pub type Substitute<'a> = dyn FnMut(&Expr) -> Result<Option<Column>> + 'a;
+pub(crate) type Substitute<'a> = dyn FnMut(&Expr) -> Result<Option<Column>> + 'a;
 
 type Truths = Arc<Vec<Option<bool>>>;
 

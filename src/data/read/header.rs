@@ -70,17 +70,17 @@ fn first_rows<'a>(mut records: Records<'a>, skipped: &[usize]) -> impl Iterator<
     rows.take(MOST_ABOVE + 1)
 }
 
-fn header((line, fields, body): Row<'_>, n_named: usize) -> Header<'_> {
-    let mut header = Header {
-        names: fields.iter().map(|field| tidy(field).into()).collect(),
+fn header((line, fields, mut body): Row<'_>, n_named: usize) -> Header<'_> {
+    let names: Vec<String> = fields.iter().map(|field| tidy(field).into()).collect();
+    let questions = qualtrics::pass_over(&names, &mut body);
+    Header {
+        names,
         line,
         n_named,
-        labels: Vec::new(),
-        n_rows_below: 0,
+        labels: questions.texts,
+        n_rows_below: questions.n_rows,
         body,
-    };
-    qualtrics::pass_over(&mut header);
-    header
+    }
 }
 
 pub(super) fn find<'a>(

@@ -5,8 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::header::Header;
-use super::records::is_blank;
+use super::records::{Records, is_blank};
 
 /// Columns of Qualtrics' own, with their texts. Only these show that a workbook is an export.
 const OWN_COLUMNS: [(&str, &str); 3] = [
@@ -15,9 +14,16 @@ const OWN_COLUMNS: [(&str, &str); 3] = [
     ("ResponseId", "Response ID"),
 ];
 
-/// Moves the header's body past such rows, and gives it the questions as labels.
-pub(super) fn pass_over(header: &mut Header<'_>) {
-    let mut records = header.body.clone();
+/// What stands between the names and the data.
+#[derive(Default)]
+pub(super) struct Questions {
+    pub(super) texts: Vec<String>,
+    pub(super) n_rows: usize,
+}
+
+/// Moves the records after some names past such rows.
+pub(super) fn pass_over(names: &[String], body: &mut Records<'_>) -> Questions {
+    let mut records = body.clone();
     let [first, second] = [(); 2].map(|()| {
         let mut fields = Vec::new();
         if records.next(&mut fields).is_err() {
@@ -26,18 +32,19 @@ pub(super) fn pass_over(header: &mut Header<'_>) {
         (fields, records.clone())
     });
     let is_own = |(name, text): (&String, &Cow<'_, str>)| OWN_COLUMNS.contains(&(name, text));
-    let (questions, body, n_rows) = if has_import_ids(&second.0) {
+    let (questions, rest, n_rows) = if has_import_ids(&second.0) {
         (first.0, second.1, 2)
     } else if has_import_ids(&first.0) {
         (Vec::new(), first.1, 1)
-    } else if header.names.iter().zip(&first.0).any(is_own) {
+    } else if names.iter().zip(&first.0).any(is_own) {
         (first.0, first.1, 1)
     } else {
-        return;
+        return Questions::default();
     };
     let on_one_line = |text: &Cow<'_, str>| Vec::from_iter(text.split_whitespace()).join(" ");
-    header.labels = questions.iter().map(on_one_line).collect();
-    (header.body, header.n_rows_below) = (body, n_rows);
+    let texts = questions.iter().map(on_one_line).collect();
+    *body = rest;
+    Questions { texts, n_rows }
 }
 
 fn has_import_ids(row: &[Cow<'_, str>]) -> bool {

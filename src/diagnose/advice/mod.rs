@@ -35,7 +35,7 @@ const MOST_ROWS: usize = 50_000;
 const MOST_ROWS_TO_INTEGRATE: usize = 10_000;
 
 /// Makes another model ready to fit, on the rows of the one that is advised.
-pub type Planner<'a> = &'a dyn Fn(&spec::Model) -> Result<(Arc<Design>, Request)>;
+pub(crate) type Planner<'a> = &'a dyn Fn(&spec::Model) -> Result<(Arc<Design>, Request)>;
 
 /// A model, its summary with its checks, and its findings.
 struct Checked<'a> {

@@ -54,7 +54,7 @@ pub(in crate::diagnose) fn approximation(
         .refit(fit, matrices.clone())
         .by_default_method();
     if !checklist.wants(CheckName::Approximation)
-        || !request.plan().is_ok_and(|(method, _)| method.has_nodes())
+        || !request.plan().is_ok_and(|chosen| chosen.method.has_nodes())
     {
         return;
     }

@@ -7,28 +7,15 @@ use nuts_rs::{
     Chain as _, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings,
 };
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
 use super::density::Density;
+use crate::fit::Chain;
 use crate::numeric::Seed;
 use crate::numeric::chains::variance;
 use crate::spec::Sampler;
 
 /// A trajectory is doubled at most this often.
 pub const DEEPEST_TREE: u64 = 10;
-
-/// How one chain fared over its kept draws.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Chain {
-    /// The trajectories that diverged.
-    pub divergences: usize,
-    /// The most doublings of a trajectory.
-    pub tree_depth: u64,
-    /// The trajectories that were cut short at [`DEEPEST_TREE`].
-    pub cut_short: usize,
-    /// The estimated Bayesian fraction of missing information: how freely the energy moves.
-    pub e_bfmi: f64,
-}
 
 /// The density as nuts-rs wants it. The chain's owner reads draws through the same cell.
 struct Target<'t, 'a>(&'t RefCell<Density<'a>>);

@@ -91,7 +91,7 @@ impl Job for LeaveOneOut<'_> {
                     + (own.iter().map(|value| exp(value - highest)).sum::<f64>()
                         / own.len() as f64)
                         .ln();
-                let (elpd, pareto_k) = psis::leave_one_out(own);
+                let psis::LeftOut { elpd, pareto_k } = psis::leave_one_out(own);
                 (elpd + constant, fitted + constant, pareto_k)
             };
             (0..block.n_rows()).map(of_row).collect::<Vec<_>>()

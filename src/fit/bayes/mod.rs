@@ -15,12 +15,12 @@ mod model;
 mod posterior;
 mod prior;
 
-pub use chain::{Chain, DEEPEST_TREE};
+pub use chain::DEEPEST_TREE;
 pub use density::Density;
 pub use leave_one_out::{LeaveOneOut, Pointwise};
+#[cfg(feature = "internals")]
 pub use model::inspect;
-pub use posterior::{LARGEST_RHAT, LEAST_EFFECTIVE_SIZE, Posterior};
-pub use prior::InForce;
+pub use posterior::{LARGEST_RHAT, LEAST_EFFECTIVE_SIZE};
 pub(super) use prior::check;
 
 use rand::RngExt;
@@ -29,6 +29,7 @@ use rand_distr::StandardNormal;
 use super::engine::{Problem, Term};
 use super::generalized::Outcomes;
 use super::{Executor, Fit, Request};
+use crate::fit::Posterior;
 use crate::numeric::{Matrix, parallel};
 use crate::{Error, Result};
 

@@ -36,7 +36,7 @@ pub(super) fn with_density<T>(
         information.view((0, 0), (p, p)).into(),
         &Matrix::zeros(0, 0),
     )
-    .0;
+    .root;
     let unit = if family.is_linear() {
         pilot.free[p].exp()
     } else {
@@ -65,6 +65,7 @@ pub(super) fn with_density<T>(
 }
 
 /// Gives `work` the log posterior density of a request, over the sampler's coordinates.
+#[cfg(feature = "internals")]
 pub fn inspect<T>(request: &Request, work: impl FnOnce(Density<'_>) -> T) -> Result<T> {
     with_density(&request.problem()?, request, |_, density| work(density()))
 }

@@ -1,13 +1,9 @@
-//! The draws of a posterior, and the fit that their means make.
+//! The fit that a posterior's means make.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::chain::Chain;
-use super::prior::InForce;
 use crate::fit::engine::Problem;
-use crate::fit::{Fit, RandomFit, Uncertainty};
-use crate::numeric::chains::Mixing;
+use crate::fit::{Fit, Posterior, RandomFit, Uncertainty};
 use crate::numeric::dense::{add_scaled, column, column_mut};
 use crate::numeric::{Matrix, Vector};
 
@@ -17,34 +13,7 @@ pub const LARGEST_RHAT: f64 = 1.01;
 /// Nor where an effective size is below this.
 pub const LEAST_EFFECTIVE_SIZE: f64 = 400.0;
 
-/// Draws from a posterior.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Posterior {
-    /// One column a draw, chain after chain: the coefficients, the family's parameters, and then
-    /// each random term's covariance matrix, column after column.
-    pub draws: Matrix,
-    /// The draws whose group effects were kept, which is all of them unless the effects are many:
-    /// the column of `draws`, and each term's effects with one column a group.
-    pub effects: Vec<(usize, Vec<Matrix>)>,
-    /// How each chain fared.
-    pub chains: Vec<Chain>,
-    /// The acceptance rate that the sampler was tuned for.
-    pub target_accept: f64,
-    /// Every prior.
-    pub priors: Vec<InForce>,
-}
-
 impl Posterior {
-    /// The number of divergent trajectories.
-    pub fn divergences(&self) -> usize {
-        self.chains.iter().map(|chain| chain.divergences).sum()
-    }
-
-    /// The diagnostics of any quantity, from its draws.
-    pub fn mixing(&self, draws: &[f64]) -> Option<Mixing> {
-        Mixing::of(draws, self.chains.len())
-    }
-
     /// The fit that holds it.
     pub(super) fn into_fit(self, problem: &Problem<'_>) -> Fit {
         let means = self.draws.column_mean();

@@ -200,7 +200,7 @@ impl Layout {
         let order = if nested {
             (0..n_effects as u32).collect()
         } else {
-            sparse_order(&levels, &pairs)
+            order_of_effects(&levels, &pairs)
         };
         let (pattern, slots) = Pattern::new(order, entries, !nested && factor == Factor::Cheapest)
             .ok_or_else(too_large)?;
@@ -228,4 +228,23 @@ fn too_large() -> Error {
     ))
     .help("drop a random slope or a crossed grouping, or fit a part of the data")
     .about("formula")
+}
+
+/// The effects, group by group in an order that keeps the factor sparse.
+fn order_of_effects(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
+    let mut firsts = vec![0];
+    for level in levels {
+        firsts.push(firsts[firsts.len() - 1] + level.n_groups as u32);
+    }
+    let mut links = Vec::new();
+    for pair in &pairs[levels.len()..] {
+        let [a, b] = pair.levels.map(|level| firsts[level]);
+        links.extend(pair.meetings.iter().map(|[g, h]| [a + g, b + h]));
+    }
+    let effects = |node: u32| {
+        let level = firsts.partition_point(|&first| first <= node) - 1;
+        levels[level].effects_of(node - firsts[level])
+    };
+    let groups = sparse_order(&links, firsts[1], firsts[levels.len()]);
+    groups.into_iter().flat_map(effects).collect()
 }

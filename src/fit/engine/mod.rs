@@ -17,10 +17,10 @@ mod system;
 pub use blocks::{Block, Roots};
 pub use fixed::Fixed;
 pub use identify::identify;
-pub use layout::{Layout, Level, Pair};
+pub use layout::{Layout, Level};
 pub(super) use problem::arrange;
 pub use problem::{Problem, Term};
-pub use system::System;
+pub use system::{Absorbed, AverageInformation, System};
 
 /// Runs `$body` with `$a` and `$b` known at compile time in the commonest cases, so that its short
 /// loops unroll. Most groups have one or two effects.

@@ -1,25 +1,15 @@
 //! The order in which the effects of crossed levels are eliminated.
 
-use super::{Level, Pair};
 use crate::numeric::sparse::{minimum_degree, sort_by_key};
 
 /// The level with the most groups goes first whole, unless eliminating it takes over this many
 /// steps for each link: then some of its groups meet so many others that they should wait.
 const MOST_STEPS_PER_LINK: usize = 200;
 
-/// An order that keeps the factor sparse.
-pub(super) fn sparse_order(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
-    let mut firsts = vec![0];
-    for level in levels {
-        firsts.push(firsts[firsts.len() - 1] + level.n_groups as u32);
-    }
-    let mut links = Vec::new();
-    for pair in &pairs[levels.len()..] {
-        let [a, b] = pair.levels.map(|level| firsts[level]);
-        links.extend(pair.meetings.iter().map(|[g, h]| [a + g, b + h]));
-    }
-    let (n_first, n_groups) = (firsts[1], firsts[levels.len()]);
-    let groups = match after_first_level(&links, n_first, n_groups) {
+/// An order of the groups that keeps the factor sparse. The first level's groups are numbered
+/// first, and `links` joins those that share a row.
+pub(super) fn sparse_order(links: &[[u32; 2]], n_first: u32, n_groups: u32) -> Vec<u32> {
+    match after_first_level(links, n_first, n_groups) {
         Some(left) => (0..n_first)
             .chain(
                 minimum_degree((n_groups - n_first) as usize, &left)
@@ -27,13 +17,8 @@ pub(super) fn sparse_order(levels: &[Level], pairs: &[Pair]) -> Vec<u32> {
                     .map(|node| n_first + node),
             )
             .collect(),
-        None => minimum_degree(n_groups as usize, &links),
-    };
-    let effects = |node: u32| {
-        let level = firsts.partition_point(|&first| first <= node) - 1;
-        levels[level].effects_of(node - firsts[level])
-    };
-    groups.into_iter().flat_map(effects).collect()
+        None => minimum_degree(n_groups as usize, links),
+    }
 }
 
 /// The links between the other groups, counted from 0, once the first level's are eliminated. Two

@@ -51,7 +51,7 @@ impl<'a> Problem<'a> {
     pub fn new(matrices: &'a Matrices) -> Result<Self> {
         let family = matrices.family.build();
         let shape = family.shape();
-        let (groupings, nested) = arrange(matrices);
+        let Arrangement { groupings, nested } = arrange(matrices);
         let sort_by = groupings.iter().take(if nested { usize::MAX } else { 1 });
         let order = matrices.order_by(&Vec::from_iter(sort_by.rev().copied()));
         let order_of_rows = order.as_deref();
@@ -207,8 +207,16 @@ where
     })
 }
 
-/// The groupings that random terms use, with the most groups first, and whether they nest so.
-pub(in crate::fit) fn arrange(matrices: &Matrices) -> (Vec<usize>, bool) {
+/// The groupings that random terms use.
+#[derive(Debug)]
+pub(in crate::fit) struct Arrangement {
+    /// With the most groups first.
+    pub(in crate::fit) groupings: Vec<usize>,
+    /// Whether each lies within the next.
+    pub(in crate::fit) nested: bool,
+}
+
+pub(in crate::fit) fn arrange(matrices: &Matrices) -> Arrangement {
     let used = |k: &usize| matrices.random.iter().any(|term| term.grouping == *k);
     let mut order: Vec<usize> = (0..matrices.groupings.len()).filter(used).collect();
     if order.len() > 1 {
@@ -221,7 +229,10 @@ pub(in crate::fit) fn arrange(matrices: &Matrices) -> (Vec<usize>, bool) {
         rows.all(|(&child, parent)| parents[child as usize].get_or_insert(*parent) == parent)
     };
     let nested = order.windows(2).all(lies_within);
-    (order, nested)
+    Arrangement {
+        groupings: order,
+        nested,
+    }
 }
 
 fn n_occupied(grouping: &Grouping) -> usize {

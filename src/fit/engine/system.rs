@@ -20,6 +20,24 @@ pub struct System<'a> {
     pub inverse: Vec<f64>,
 }
 
+/// What the group effects absorb of some columns.
+#[derive(Debug)]
+pub struct Absorbed {
+    /// `M⁻¹ Λᵀ x` for each column, whose sums by group are `x`.
+    pub modes: Matrix,
+    /// `xᵀ Λ M⁻¹ Λᵀ x` over all of them.
+    pub products: Matrix,
+}
+
+/// The curvature along the entries of the covariance matrices.
+#[derive(Debug)]
+pub struct AverageInformation {
+    /// For each entry, the effects `w = (∂Σ / ∂entry) scores`.
+    pub directions: Matrix,
+    /// `wᵀ Zᵀ V⁻¹ Z w` over all of them.
+    pub information: Matrix,
+}
+
 impl<'a> System<'a> {
     /// Room for the equations of a layout.
     pub fn new(layout: &'a Layout) -> Self {
@@ -136,9 +154,8 @@ impl<'a> System<'a> {
         slopes
     }
 
-    /// `M⁻¹ Λᵀ x` for each column `x`, and `xᵀ Λ M⁻¹ Λᵀ x` over all of them: what the effects absorb
-    /// of columns whose sums by group these are.
-    pub fn absorb(&mut self, roots: &Roots, sums: &Matrix) -> (Matrix, Matrix) {
+    /// Solves for the columns whose sums by group these are.
+    pub fn absorb(&mut self, roots: &Roots, sums: &Matrix) -> Absorbed {
         let mut scaled = Matrix::zeros(sums.nrows(), sums.ncols());
         for k in 0..sums.ncols() {
             self.layout.multiply(
@@ -151,18 +168,17 @@ impl<'a> System<'a> {
         for k in 0..sums.ncols() {
             self.cholesky.solve(column_mut(&mut modes, k));
         }
-        let absorbed = cross(&scaled, &modes);
-        (modes, absorbed)
+        let products = cross(&scaled, &modes);
+        Absorbed { modes, products }
     }
 
-    /// For each covariance entry, the effects `w = (∂Σ / ∂entry) scores`; and then `wᵀ Zᵀ V⁻¹ Z w` over
-    /// all of them, which is twice the average information if the scores are `Zᵀ V⁻¹ residuals`.
+    /// Twice the average information, if the scores are `Zᵀ V⁻¹ residuals`.
     pub fn average_information(
         &mut self,
         roots: &Roots,
         blocks: &[Block],
         scores: &[f64],
-    ) -> (Matrix, Matrix) {
+    ) -> AverageInformation {
         let entries = || {
             blocks
                 .iter()
@@ -183,8 +199,11 @@ impl<'a> System<'a> {
             }
             self.add_product(1.0, direction, column_mut(&mut sums, k));
         }
-        let information = cross(&directions, &sums) - self.absorb(roots, &sums).1;
-        (directions, information)
+        let information = cross(&directions, &sums) - self.absorb(roots, &sums).products;
+        AverageInformation {
+            directions,
+            information,
+        }
     }
 }
 

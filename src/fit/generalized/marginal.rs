@@ -5,7 +5,7 @@ use super::modes::Modes;
 use super::quadrature::Quadrature;
 use super::rows::{BATCH, Outcomes};
 use super::sixth_order;
-use crate::fit::engine::Roots;
+use crate::fit::engine::{AverageInformation, Roots};
 use crate::fit::optimise::{Evaluation, Objective, Space};
 use crate::numeric::dense::{column, largest_magnitude};
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
@@ -81,11 +81,6 @@ impl<'a> Marginal<'a> {
             _ => None,
         };
         (self.integration, self.axes) = (integration, None);
-    }
-
-    /// Under quadrature, each outermost group's log-likelihood at the last point, up to a constant.
-    pub(super) fn cluster_log_liks(&self) -> Option<Vector> {
-        Some(self.quadrature.as_ref()?.by_cluster(&self.modes))
     }
 
     /// The present integration.
@@ -174,7 +169,7 @@ impl Objective for Marginal<'_> {
         }
         let (n_free, n) = (self.space.n_free, self.space.dimension());
         let mut curvature = modes.information().resize(n, n, 0.0);
-        let (_, information) = modes.system.average_information(
+        let AverageInformation { information, .. } = modes.system.average_information(
             &modes.roots,
             &modes.outcomes.problem.blocks,
             &modes.scores,

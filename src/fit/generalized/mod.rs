@@ -3,7 +3,6 @@
 //! A fit climbs a ladder, each rung starting from the last: the model without groups, then Laplace,
 //! and then quadrature with more and more nodes, the sixth-order expansion, or quasi-likelihood.
 
-mod clusters;
 mod gradient;
 mod marginal;
 mod modes;
@@ -17,7 +16,6 @@ mod single_level;
 mod sixth_order;
 mod unbounded;
 
-pub use clusters::cluster_scores;
 pub use marginal::{Integration, Marginal};
 pub(super) use nodes::spare_nodes;
 pub use pilot::{NormalApproximation, PilotFit};
@@ -224,7 +222,7 @@ fn mixed_fit(marginal: &mut Marginal<'_>, mut optimum: Optimum, request: &Reques
         optimum.curvature = spread.hessian;
         spread.point.rows(0, n_free).into()
     } else {
-        inverse_root(information, &held).0
+        inverse_root(information, &held).root
     };
     normal.corrected = restriction
         .and_then(|restriction| restriction.correct(marginal, optimum, &root))

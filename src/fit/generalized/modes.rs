@@ -216,7 +216,7 @@ impl<'a> Modes<'a> {
     pub(super) fn information(&mut self) -> Matrix {
         let outcomes = self.outcomes;
         let coupling = outcomes.coupling(&self.second);
-        let absorbed = self.system.absorb(&self.roots, &coupling).1;
+        let absorbed = self.system.absorb(&self.roots, &coupling).products;
         self.coupling = Some(coupling);
         outcomes.information(&self.second) - absorbed
     }

@@ -19,7 +19,7 @@ use super::marginal::Marginal;
 use super::modes::Modes;
 use crate::design::Structure;
 use crate::fit::Search;
-use crate::fit::engine::{Problem, Roots, System};
+use crate::fit::engine::{Absorbed, Problem, Roots, System};
 use crate::fit::optimise::{Evaluation, Objective, Optimum, Space, newton_point, resume};
 use crate::numeric::dense::{
     cholesky, column, column_mut, eigen, invert_lower, log_diagonal, map_eigenvalues,
@@ -82,7 +82,10 @@ impl<'a> Information<'a> {
     /// `I`, and `M⁻¹ Λᵀ ZᵀWX`.
     fn at(&mut self, roots: &Roots) -> Option<(Matrix, Matrix)> {
         self.system.factor(roots)?;
-        let (modes, absorbed) = self.system.absorb(roots, &self.coupling);
+        let Absorbed {
+            modes,
+            products: absorbed,
+        } = self.system.absorb(roots, &self.coupling);
         Some((&self.own - absorbed, modes))
     }
 

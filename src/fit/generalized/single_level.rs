@@ -2,7 +2,7 @@
 
 use super::marginal::Marginal;
 use super::unbounded;
-use crate::fit::optimise::{Optimum, inverse_root};
+use crate::fit::optimise::{InverseRoot, Optimum, inverse_root};
 use crate::fit::{Fit, Likelihood, Normal, Uncertainty};
 
 /// The fit at the optimum, where the objective must be. The families of R's `glm` follow it: they
@@ -48,7 +48,7 @@ pub(super) fn fit(marginal: &mut Marginal<'_>, optimum: &Optimum, overdispersion
             fit.dispersion = overdispersion.then_some(scale);
         }
     }
-    let (root, is_minimum) = inverse_root(information, &held);
+    let InverseRoot { root, is_minimum } = inverse_root(information, &held);
     fit.uncertainty = Uncertainty::Normal(Normal {
         factor: &problem.fixed.to_user * root,
         ..Normal::default()

@@ -11,7 +11,7 @@
 use std::f64::consts::TAU;
 
 use super::CrossProducts;
-use crate::fit::engine::{Problem, Roots};
+use crate::fit::engine::{Absorbed, AverageInformation, Problem, Roots};
 use crate::fit::optimise::{Evaluation, Objective, Space};
 use crate::numeric::dense::{
     cholesky, column, column_mut, cross, eigen, invert_lower, log_diagonal, map_eigenvalues,
@@ -172,7 +172,10 @@ impl Objective for Deviance<'_> {
         } = &mut self.products;
         self.roots = self.problem.roots(&self.space, point);
         let mut value = system.factor(&self.roots)?;
-        let (modes, absorbed) = system.absorb(&self.roots, by_group);
+        let Absorbed {
+            modes,
+            products: absorbed,
+        } = system.absorb(&self.roots, by_group);
         self.triangle = cholesky(&*within - absorbed)?;
         self.whitening = invert_lower(&self.triangle).transpose();
         self.modes = modes * &self.whitening;
@@ -227,8 +230,10 @@ impl Objective for Deviance<'_> {
             self.residual_length().powi(2) / self.variance,
         );
         let system = &mut self.products.system;
-        let (directions, whole) =
-            system.average_information(&self.roots, &self.problem.blocks, column(&self.scores, p));
+        let AverageInformation {
+            directions,
+            information: whole,
+        } = system.average_information(&self.roots, &self.problem.blocks, column(&self.scores, p));
         let along_columns = cross(&self.scores, &directions);
         let taken = along_columns.rows(0, p + usize::from(self.scale == Scale::Profiled));
         let information = (whole - taken.tr_mul(&taken)) * (0.5 * ratio);

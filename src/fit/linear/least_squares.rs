@@ -4,7 +4,8 @@
 use std::f64::consts::TAU;
 
 use crate::fit::engine::Problem;
-use crate::fit::{Exact, Fit, Normal, Search, Uncertainty};
+use crate::fit::fitted::Exact;
+use crate::fit::{Fit, Normal, Search, Uncertainty};
 use crate::numeric::dense::{add_scaled, column, dot};
 use crate::numeric::{Matrix, Vector};
 use crate::{Error, Result};

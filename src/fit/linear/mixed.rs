@@ -1,8 +1,7 @@
 //! From a linear mixed model's objective to its optimum, and from there to its fit.
 
-use super::{Deviance, Scale};
+use super::{Deviance, Scale, no_residual};
 use crate::Result;
-use crate::fit::exact::no_residual;
 use crate::fit::optimise::{
     Objective, Optimum, TOLERANCE, Thoroughness, best_of_starts, minimise, spread,
 };

@@ -12,7 +12,6 @@ pub use least_squares::LeastSquares;
 pub use products::CrossProducts;
 
 use super::engine::Problem;
-use super::exact::no_residual;
 use super::{Fit, Likelihood, Request};
 use crate::numeric::Vector;
 use crate::spec::Method;
@@ -82,4 +81,11 @@ fn constant(problem: &Problem<'_>, restricted: bool) -> f64 {
         } else {
             0.0
         }
+}
+
+/// The refusal of a mixed model that leaves no residual.
+pub(super) fn no_residual() -> Error {
+    Error::new("the groups and the predictors explain the outcome exactly, so the residual variance cannot be identified")
+        .help("if the outcome is the same throughout each group, keep one row a group and remove the random term; otherwise look for a predictor that the outcome was computed from")
+        .about("formula")
 }

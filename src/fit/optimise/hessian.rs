@@ -37,8 +37,10 @@ pub fn spread<O: Objective>(
     for (k, entry) in frame.coordinates().filter(|(_, entry)| entry.null[0]) {
         hessian[(k, k)] += frame.bend(entry);
     }
-    let (whitening, is_minimum) =
-        inverse_root(hessian.select_rows(&live).select_columns(&live), held);
+    let InverseRoot {
+        root: whitening,
+        is_minimum,
+    } = inverse_root(hessian.select_rows(&live).select_columns(&live), held);
     let mut point = Matrix::zeros(optimum.point.len(), whitening.ncols());
     for (mut column, along_live) in point.column_iter_mut().zip(whitening.column_iter()) {
         let mut step = Vector::zeros(optimum.point.len());
@@ -111,26 +113,41 @@ fn differences<O: Objective>(
     (hessian, slopes)
 }
 
-/// `W` with `W Wᵀ` the inverse of a Hessian, away from the directions `held`; and whether no
-/// direction curves downwards. A direction that does, or is flat, gets a very large variance.
-pub(in crate::fit) fn inverse_root(hessian: Matrix, held: &Matrix) -> (Matrix, bool) {
+/// The spread that a Hessian implies.
+#[derive(Debug)]
+pub(in crate::fit) struct InverseRoot {
+    /// `W`, with `W Wᵀ` the inverse of the Hessian.
+    pub(in crate::fit) root: Matrix,
+    /// Whether no direction curves downwards.
+    pub(in crate::fit) is_minimum: bool,
+}
+
+/// Away from the directions `held`. One that curves downwards, or is flat, gets a very large variance.
+pub(in crate::fit) fn inverse_root(hessian: Matrix, held: &Matrix) -> InverseRoot {
     let n = hessian.nrows();
     if held.ncols() > 0 {
         let held = held.clone().resize_vertically(n, 0.0).qr().q();
         let (_, axes) = eigen(&held * held.transpose());
         let open = axes.columns(held.ncols(), n - held.ncols());
-        let (root, is_minimum) = inverse_root(open.tr_mul(&hessian) * open, &Matrix::zeros(0, 0));
-        return (open * root, is_minimum);
+        let InverseRoot { root, is_minimum } =
+            inverse_root(open.tr_mul(&hessian) * open, &Matrix::zeros(0, 0));
+        return InverseRoot {
+            root: open * root,
+            is_minimum,
+        };
     }
     if let Some(factor) = cholesky(hessian.clone()) {
-        return (invert_lower(&factor).transpose(), true);
+        return InverseRoot {
+            root: invert_lower(&factor).transpose(),
+            is_minimum: true,
+        };
     }
     let scales =
         Matrix::from_diagonal(&hessian.map_diagonal(|entry| entry.abs().max(1e-30).sqrt().recip()));
     let (values, axes) = eigen(&scales * hessian * &scales);
     let lengths = values.map(|value| value.abs().max(1e-12).sqrt().recip());
-    (
-        scales * axes * Matrix::from_diagonal(&lengths),
-        values.min() > -1e-3,
-    )
+    InverseRoot {
+        root: scales * axes * Matrix::from_diagonal(&lengths),
+        is_minimum: values.min() > -1e-3,
+    }
 }

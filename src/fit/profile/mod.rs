@@ -21,7 +21,7 @@ use crate::spec::Method;
 use quantity::Quantity;
 
 /// The lower and the upper end of an interval. One that the likelihood never reaches is absent.
-pub type Ends = [Option<f64>; 2];
+pub(crate) type Ends = [Option<f64>; 2];
 
 /// The job of profiling a model that has a likelihood.
 #[derive(Debug, Clone, Serialize)]

@@ -22,7 +22,7 @@ pub(super) enum Quantity {
 /// The standard error of a quantity with this gradient, as far as the search's curvature shows it.
 pub(super) fn rough_error(optimum: &Optimum, gradient: &Vector) -> f64 {
     inverse_root(optimum.curvature.clone(), &Matrix::zeros(0, 0))
-        .0
+        .root
         .tr_mul(gradient)
         .norm()
 }

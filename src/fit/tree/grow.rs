@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::tally::{Outcomes, Tally};
-use super::{Node, Rule, Split, level_of};
 use crate::design::Matrices;
+use crate::fit::splits::{Node, Rule, Split, level_of};
 
 /// The fewest observations in a node that is split, and in a leaf. These are rpart's defaults.
 const FEWEST_TO_SPLIT: f64 = 20.0;

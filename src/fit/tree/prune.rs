@@ -1,7 +1,7 @@
 //! Cost-complexity pruning: each split must gain more than a penalty, which cross-validation sets.
 
 use super::grow::{Grower, pruned, worth_keeping};
-use super::{Node, path};
+use crate::fit::splits::{Node, path};
 use crate::numeric::parallel;
 
 /// One penalty for each size that pruning can leave, rising: the geometric mean of those between

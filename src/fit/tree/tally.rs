@@ -4,10 +4,7 @@
 //! the Poisson deviance, and all else by squared error, which for categories is the Gini index.
 
 use crate::design::{Matrices, Moments};
-
-pub(super) fn exposure(rows: &Matrices, row: usize) -> f64 {
-    rows.offset.as_ref().map_or(1.0, |offset| offset[row].exp())
-}
+use crate::fit::splits::exposure;
 
 /// The sums of some observations.
 #[derive(Debug, Clone)]

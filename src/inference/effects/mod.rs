@@ -63,6 +63,7 @@ pub fn estimate(
     let nesting = Nesting::of(&fitted.design.matrices);
     let mut estimator = fitted.estimator_given(&nesting, options.confidence)?;
     let mut result = question.describe(fitted, &nesting);
+    scales::name(fitted, &question, &mut result);
     result.inference = fitted.methods(&nesting, &estimator);
     result.intervals = Some(if estimator.is_posterior() {
         IntervalMethod::Posterior

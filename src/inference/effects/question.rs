@@ -1,6 +1,5 @@
 //! What an effect asks, in terms of its model's predictors.
 
-use super::scales;
 use crate::design::{Design, Nesting};
 use crate::estimand::axis::{Setting, Value};
 use crate::estimand::grid::{Grid, combination};
@@ -288,7 +287,6 @@ impl<'a> Question<'a> {
             }),
             ..Effect::default()
         };
-        scales::name(fitted, self, &mut effect);
         self.describe_others(fitted, &mut effect);
         effect
     }

@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 
 use crate::design::{Design, Structure};
-use crate::fit::State;
-use crate::fit::bayes::{InForce, Posterior};
+use crate::fit::{InForce, Posterior, State};
 use crate::inference::Fitted;
 use crate::numeric::Vector;
 use crate::numeric::chains::{quantile, variance};

@@ -1,8 +1,7 @@
 //! Outcomes simulated from the prior and from the posterior, counted in bins beside the data's.
 
 use crate::design::Matrices;
-use crate::fit::bayes::Posterior;
-use crate::fit::{Groups, linear_predictors};
+use crate::fit::{Groups, Posterior, linear_predictors};
 use crate::inference::Fitted;
 use crate::numeric::chains::quantile;
 use crate::numeric::dense::column;

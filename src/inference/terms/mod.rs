@@ -121,7 +121,7 @@ fn overlaps(weights: &Matrix, directions: &[Vec<f64>]) -> Matrix {
 
 /// The combinations of these columns of weights that are zero along every direction.
 fn orthogonal_part(weights: Matrix, directions: &[Vec<f64>]) -> Matrix {
-    let seen = orthonormalise(&overlaps(&weights, directions)).0;
+    let seen = orthonormalise(&overlaps(&weights, directions)).basis;
     if seen.is_empty() {
         return weights;
     }

@@ -55,7 +55,7 @@ pub(super) fn hypotheses(structure: &Structure<'_>, estimator: &Estimator<'_>) -
         let first_new = found.kept.partition_point(|&k| k < larger.ncols());
         let weights = both * found.to_original().columns_range(first_new..);
         // Satterthwaite's rule needs axes that no coding changes.
-        &weights * orthonormalise(&least_squares.tr_mul(&weights)).1
+        &weights * orthonormalise(&least_squares.tr_mul(&weights)).combinations
     };
     (0..shapes.len()).map(of_term).collect()
 }

@@ -4,7 +4,7 @@
 //! named series get a colour and a place in the legend.
 //!
 //! ```
-//! use tierfit::report::figure::{Figure, Mark, Panel};
+//! use tierfit::internals::report::figure::{Figure, Mark, Panel};
 //!
 //! let panel = Panel::new("Fitted value", "Residual")
 //!     .with(Mark::horizontal(0.0))

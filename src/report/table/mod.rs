@@ -1,7 +1,7 @@
 //! A table as typed data. Each format is a small writer of it, in a file of its own.
 //!
 //! ```
-//! use tierfit::report::table::{Cell, Table};
+//! use tierfit::internals::report::table::{Cell, Table};
 //!
 //! let mut table = Table::new("weights", "Akaike weights", ["Model", "AICc", "Weight"]);
 //! table.row([Cell::text("full"), Cell::fixed(1763.9, 1), Cell::proportion(0.97)]);

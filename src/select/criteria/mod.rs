@@ -20,7 +20,7 @@ use super::candidates::Candidates;
 use super::subsets::is_constant;
 use super::{Record, likelihoods, ranking_key};
 use crate::error::listed;
-use crate::fit::{Executor, Request};
+use crate::fit::{Executor, Request, SameMethod};
 use crate::numeric::distributions::normal_quantile;
 use crate::results::selection::{MOST_LISTED, Ranked};
 use crate::results::{Code, Coefficient, Estimate, Severity, finite};
@@ -47,7 +47,7 @@ impl InformationCriteria {
         if keys.criterion == Criterion::Qaicc {
             check_can_be_overdispersed(candidates).map_err(|error| error.about("criterion"))?;
         }
-        let (requests, method) = likelihoods::maximising(candidates)?;
+        let SameMethod { requests, method } = likelihoods::maximising(candidates)?;
         Ok(Self {
             criterion: keys.criterion,
             requests,

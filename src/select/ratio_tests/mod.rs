@@ -4,7 +4,7 @@ mod nesting;
 
 use super::candidates::Candidates;
 use super::{Record, likelihoods};
-use crate::fit::{Executor, Fit, Request};
+use crate::fit::{Executor, Fit, Request, SameMethod};
 use crate::inference::Options;
 use crate::numeric::Seed;
 use crate::numeric::distributions::chi_squared_upper;
@@ -86,7 +86,7 @@ impl RatioTests {
             }
             chain.push((outer, *boundaries));
         }
-        let (requests, method) = likelihoods::maximising(candidates)?;
+        let SameMethod { requests, method } = likelihoods::maximising(candidates)?;
         Ok(Self {
             requests,
             method,

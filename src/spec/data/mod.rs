@@ -49,6 +49,7 @@ macro_rules! with_file_keys {
 
         impl $name {
             /// The keys that say how to read the file.
+            #[allow(dead_code, reason = "a `DataFile` has no need of it")]
             pub fn file(&self) -> DataFile {
                 DataFile {
                     path: self.path.clone(),

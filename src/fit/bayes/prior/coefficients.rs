@@ -5,12 +5,13 @@
 //! So it is the same prior whatever the origin, the units and the coding of those columns, and a
 //! column that is correlated with the others, such as a square or a product, is not crushed.
 
+use super::Scales;
 use super::density::rounded;
-use super::{InForce, Scales};
 use crate::design::INTERCEPT;
 use crate::family::ModelPart;
 use crate::fit::Request;
 use crate::fit::engine::Problem;
+use crate::fit::posterior::InForce;
 use crate::numeric::Vector;
 use crate::numeric::orthogonal::{LEAST_OWN_SHARE, Orthogonal};
 use crate::spec::{Prior, Priors};

@@ -6,11 +6,12 @@
 
 use rand_chacha::ChaCha8Rng;
 
+use super::Scales;
 use super::density::{draw, log_density, rounded};
-use super::{InForce, Scales};
 use crate::design::Structure;
 use crate::fit::bayes::coordinates::correlation_root;
 use crate::fit::engine::{Block, Problem};
+use crate::fit::posterior::InForce;
 use crate::numeric::Matrix;
 use crate::numeric::dense::column;
 use crate::spec::{Prior, Priors};

@@ -8,12 +8,11 @@ mod density;
 pub(in crate::fit) use check::check;
 
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
 
 use super::coordinates::Values;
-use crate::fit::Request;
 use crate::fit::engine::Problem;
 use crate::fit::generalized::Outcomes;
+use crate::fit::{InForce, Request};
 use crate::numeric::dense::{dot, sum};
 use crate::numeric::{Matrix, Vector};
 use crate::spec::Prior;
@@ -23,19 +22,6 @@ use density::{draw, log_density, rounded};
 
 /// A default prior's scale, in standard deviations of a normal outcome and otherwise on the link.
 const WEAK: f64 = 2.5;
-
-/// One prior, as the report prints it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct InForce {
-    /// A coefficient's name, or a class such as `sd`.
-    pub parameter: String,
-    /// The random term of a standard deviation or of correlations, and the standard deviation's effect.
-    pub effect: Option<(usize, Option<usize>)>,
-    /// The distribution.
-    pub prior: Prior,
-    /// Present for a default, with any words on how it applies.
-    pub default: Option<String>,
-}
 
 impl InForce {
     fn either(parameter: impl Into<String>, prior: Prior, is_default: bool, how: &str) -> Self {

@@ -13,21 +13,6 @@ use crate::numeric::vector::exp;
 /// nodes' weights, and once for the moments.
 const MOST_AT_ONCE: usize = 1 << 16;
 
-/// Room for some rows at every node, row after row.
-#[derive(Default)]
-pub(super) struct Scratch {
-    values: Vec<f64>,
-    sizes: Vec<f64>,
-    predictors: Vec<f64>,
-    log_density: Vec<f64>,
-    first: Vec<f64>,
-    /// For each of the group's effects in turn, each node's `Λ δ`.
-    effects: Vec<f64>,
-    /// One number a node, and one row's derivative times each effect's `δ`.
-    line: Vec<f64>,
-    crossed: Vec<f64>,
-}
-
 impl Integrator<'_> {
     /// The log integral of a group of rows. It leaves the nodes' posterior weights as their terms.
     #[inline(always)]

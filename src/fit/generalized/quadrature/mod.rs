@@ -18,7 +18,6 @@ pub(super) use grid::node_counts;
 use super::gradient::Direct;
 use super::modes::Modes;
 use crate::fit::engine::Problem;
-use crate::numeric::Vector;
 use crate::numeric::parallel::{self, ROWS_PER_TASK, pieces};
 use grid::Grid;
 use sum::Integrator;
@@ -30,8 +29,6 @@ pub(super) struct Quadrature {
     grids: Vec<Grid>,
     tree: Tree,
     moments: Vec<f64>,
-    /// The log of each outermost group's sum over its nodes.
-    sums: Vec<f64>,
 }
 
 impl Quadrature {
@@ -48,7 +45,6 @@ impl Quadrature {
             grids,
             tree,
             moments,
-            sums: Vec::new(),
         }
     }
 
@@ -70,22 +66,6 @@ impl Quadrature {
             Integrator::new(modes, tree, grids).sum_all(groups, moments)
         });
         slopes::write(tree, &self.moments, modes, direct);
-        self.sums = sums.concat();
-        self.sums.iter().sum()
-    }
-
-    /// Each outermost group's log-likelihood, but for the rows' constants, as last integrated.
-    pub(super) fn by_cluster(&self, modes: &Modes<'_>) -> Vector {
-        let (layout, top) = (&modes.outcomes.problem.layout, self.grids.len() - 1);
-        let outermost = &layout.levels[top];
-        let mut log_liks = Vector::zeros(outermost.n_groups);
-        for (group, sum) in self.tree.outermost().iter().zip(&self.sums) {
-            let pivot = |effect: usize| {
-                modes.system.cholesky.values()[layout.pattern.column(effect).start].ln()
-            };
-            log_liks[(group.first_effect - outermost.first_effect) / outermost.width] =
-                sum - self.tree.sum_over_effects(top, group, &pivot);
-        }
-        log_liks
+        sums.iter().flatten().sum()
     }
 }

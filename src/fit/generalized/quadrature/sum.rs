@@ -1,7 +1,6 @@
 //! The sum over the nodes, down the nesting.
 
 use super::grid::Grid;
-use super::innermost::Scratch;
 use super::tree::{Group, Tree};
 use crate::fit::generalized::modes::Modes;
 use crate::numeric::dense::{add_scaled, dot};
@@ -194,4 +193,19 @@ impl<'a> Integrator<'a> {
                 .for_each(|(out, above)| *out = mean * above);
         }
     }
+}
+
+/// Room for some rows at every node, row after row.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub(super) values: Vec<f64>,
+    pub(super) sizes: Vec<f64>,
+    pub(super) predictors: Vec<f64>,
+    pub(super) log_density: Vec<f64>,
+    pub(super) first: Vec<f64>,
+    /// For each of the group's effects in turn, each node's `Λ δ`.
+    pub(super) effects: Vec<f64>,
+    /// One number a node, and one row's derivative times each effect's `δ`.
+    pub(super) line: Vec<f64>,
+    pub(super) crossed: Vec<f64>,
 }

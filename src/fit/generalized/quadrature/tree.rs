@@ -90,26 +90,6 @@ impl Tree {
         &self.levels[self.levels.len() - 1]
     }
 
-    /// The sum of a function over the effects of a group, and of all that it holds.
-    pub(super) fn sum_over_effects(
-        &self,
-        level: usize,
-        group: &Group,
-        value: &impl Fn(usize) -> f64,
-    ) -> f64 {
-        let own: f64 = (group.first_effect..)
-            .take(self.along_path[level].len())
-            .map(value)
-            .sum();
-        let held = level
-            .checked_sub(1)
-            .map_or(&[][..], |below| &self.levels[below][group.holds.clone()]);
-        own + held
-            .iter()
-            .map(|inner| self.sum_over_effects(level - 1, inner, value))
-            .sum::<f64>()
-    }
-
     /// The length of the path of a level's groups.
     pub(super) fn path_length(&self, level: usize) -> usize {
         self.depth - self.along_path[level].start

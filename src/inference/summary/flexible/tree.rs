@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::describe::scatter;
 use crate::design::Design;
-use crate::fit::tree::{Rule, Tree};
+use crate::fit::{Rule, Tree};
 use crate::inference::Meanings;
 use crate::results::Variable;
 use crate::results::flexible::{Condition, TreeNode, TreeSummary};
