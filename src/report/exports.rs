@@ -37,7 +37,7 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
     for figure in exhibits.figures.values() {
         files.push((
             format!("figures/{}.svg", figure.stem),
-            figure.content.svg.clone().into(),
+            figure.content.drawing.to_svg().into(),
         ));
     }
     let tables = || exhibits.tables.values();

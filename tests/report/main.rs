@@ -5,6 +5,7 @@
 
 mod descriptives;
 mod equations;
+mod figure_files;
 mod figures;
 mod numbers;
 mod programs;

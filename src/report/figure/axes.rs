@@ -3,7 +3,9 @@
 use plotters::style::text_anchor::HPos;
 use plotters::style::{Color, RGBColor};
 
-use super::canvas::{Canvas, GREY, LINE_HEIGHT, Point, fitted, text_width};
+use super::canvas::{Canvas, Point};
+use super::font::{LINE_HEIGHT, fitted, text_width};
+use super::ink::GREY;
 use super::scale::Scale;
 use super::{AxisKind, Panel};
 
@@ -14,6 +16,12 @@ const GAP: f64 = 7.0;
 
 /// The most pixels that a name may take under the axis, when it is turned upright.
 const LONGEST_UPRIGHT_NAME: f64 = 110.0;
+
+/// The least height between the axes.
+const LOWEST_PLOT: f64 = 50.0;
+
+/// Values on an axis, each with the lines of its label.
+type Ticks = Vec<(f64, Vec<String>)>;
 
 /// Where a panel's parts lie, in pixels from its top left.
 pub(super) struct Frame<'a> {
@@ -29,69 +37,57 @@ pub(super) struct Frame<'a> {
     title: Vec<String>,
     x_label: Vec<String>,
     y_label: Vec<String>,
-    x_ticks: Vec<(f64, Vec<String>)>,
-    y_ticks: Vec<(f64, Vec<String>)>,
+    x_ticks: Ticks,
+    y_ticks: Ticks,
     upright_names: bool,
 }
 
 impl<'a> Frame<'a> {
     /// `plot_height` is that of the area between the axes, unless the panel asks for another.
-    pub(super) fn new(panel: &'a Panel, width: f64, plot_height: f64) -> Self {
+    /// `extra` is added to either, as far as the labels allow.
+    pub(super) fn new(panel: &'a Panel, width: f64, plot_height: f64, extra: f64) -> Self {
         let (x, y) = panel.scales();
-        let lines_high = |lines: &[String]| lines.len() as f64 * LINE_HEIGHT;
-        let widest = |ticks: &[(f64, Vec<String>)]| {
-            let lines = ticks.iter().flat_map(|(_, lines)| lines);
-            lines.map(|line| text_width(line)).fold(0.0, f64::max)
-        };
-        let wrap = |ticks: Vec<(f64, String)>, room: f64, most: usize| -> Vec<_> {
-            let ticks = ticks.into_iter();
-            ticks
-                .map(|(at, text)| (at, fitted(&text, room, most)))
-                .collect()
-        };
-
-        let y_ticks = wrap(y.ticks((plot_height / 32.0) as usize + 1), 0.42 * width, 3);
-        let plot_height = panel.height.unwrap_or(if panel.is_sideways() {
-            let name = y_ticks.iter().map(|(_, lines)| lines_high(lines));
+        let (y_ticks, plot_height) = if panel.is_sideways() {
+            let names = wrapped(y.ticks(0), 0.42 * width);
             let side_by_side = 7.0 * panel.side_by_side() as f64;
-            let row = name.fold(side_by_side, f64::max) + 8.0;
-            (row * y_ticks.len() as f64).max(60.0)
+            let row = names
+                .iter()
+                .map(|name| high(&name.1))
+                .fold(side_by_side, f64::max);
+            let rows = names.len() as f64;
+            let usual = panel.height.unwrap_or(((row + 8.0) * rows).max(60.0));
+            (names, (usual + extra).max(row * rows).max(LOWEST_PLOT))
         } else {
-            plot_height
-        });
-        let y_label = fitted(&panel.y.label, plot_height + 30.0, 2);
-        let left = 4.0 + lines_high(&y_label) + 4.0 + widest(&y_ticks) + GAP;
-        let right = width - 16.0;
-        let title = fitted(&panel.title, right - left + 16.0, 2);
-        let top = 8.0 + lines_high(&title);
+            let height = (panel.height.unwrap_or(plot_height) + extra).max(LOWEST_PLOT);
+            let most = ((height / 32.0) as usize + 1).max(3);
+            (spread(&y, height, most, high), height)
+        };
+        let y_label = fitted(&panel.y.label, plot_height + 12.0);
+        let mut left = 4.0 + high(&y_label) + 4.0 + widest(&y_ticks) + GAP;
+        let mut right = width - 16.0;
 
-        let (mut x_ticks, mut upright_names) = (Vec::new(), false);
-        if let AxisKind::Categories(names) = &panel.x.kind {
-            let room = (right - left) / names.len().max(1) as f64;
-            let mut words = names.iter().flat_map(|name| name.split_whitespace());
-            upright_names = words.any(|word| text_width(word) > room);
-            x_ticks = match upright_names {
-                true => wrap(x.ticks(0), LONGEST_UPRIGHT_NAME, 1),
-                false => wrap(x.ticks(0), room, 3),
-            };
-            let stride = (LINE_HEIGHT / room).ceil().max(1.0) as usize;
-            x_ticks = x_ticks.into_iter().step_by(stride).collect();
-        } else {
-            for most in (2..=((right - left) / 45.0).max(3.0) as usize + 1).rev() {
-                x_ticks = wrap(x.ticks(most), width, 1);
-                if (widest(&x_ticks) + 8.0) * x_ticks.len() as f64 <= right - left {
-                    break;
-                }
+        let (x_ticks, upright_names) = match &panel.x.kind {
+            AxisKind::Categories(names) => names_below(&x, names, right - left),
+            _ => {
+                let most = ((right - left) / 45.0).max(3.0) as usize + 1;
+                let ticks = |length| spread(&x, length, most, |lines| wide(lines) + 8.0);
+                // A label at either end reaches beyond the axis by half its width.
+                let overhang = widest(&ticks(right - left)) / 2.0 + 2.0;
+                (left, right) = (left.max(overhang), right.min(width - overhang));
+                (ticks(right - left), false)
             }
-        }
+        };
+        // Words that are centred on the plot may reach as far as the nearer edge of the panel.
+        let room = (left + right).min(2.0 * width - left - right) - 8.0;
+        let (title, x_label) = (fitted(&panel.title, room), fitted(&panel.x.label, room));
         let names_high = match upright_names {
             true => widest(&x_ticks),
-            false => x_ticks.iter().map(|t| lines_high(&t.1)).fold(0.0, f64::max),
+            false => x_ticks.iter().map(|t| high(&t.1)).fold(0.0, f64::max),
         };
-        let x_label = fitted(&panel.x.label, right - left + 16.0, 2);
+        let top = 8.0 + high(&title) + if title.is_empty() { 0.0 } else { 2.0 };
         let bottom = top + plot_height;
         Self {
-            height: (bottom + GAP + names_high + 4.0 + lines_high(&x_label) + 6.0).ceil(),
+            height: (bottom + GAP + names_high + 4.0 + high(&x_label) + 6.0).ceil(),
             sideways: panel.is_sideways(),
             x,
             y,
@@ -129,17 +125,7 @@ impl<'a> Frame<'a> {
             ..
         } = *self;
         let rule =
-            |from, to, colour: RGBColor| canvas.line(&[from, to], colour.mix(1.0), 1.0, false);
-        let stacked = |lines: &[String], (x, y): Point, anchor| {
-            for (line, below) in lines.iter().zip(0..) {
-                canvas.text(
-                    line,
-                    (x, y + (f64::from(below) + 0.5) * LINE_HEIGHT),
-                    anchor,
-                );
-            }
-        };
-        let high = |lines: &[String]| lines.len() as f64 * LINE_HEIGHT;
+            |from, to, colour: RGBColor| canvas.line(&[from, to], colour.mix(1.0), 1.0, None);
 
         // The rules come first and then the text, since neighbours of one style are written together.
         for (value, _) in &self.y_ticks {
@@ -156,28 +142,76 @@ impl<'a> Frame<'a> {
 
         for (value, lines) in &self.y_ticks {
             let (_, y) = self.pixel((0.0, *value));
-            stacked(lines, (left - GAP, y - high(lines) / 2.0), HPos::Right);
+            canvas.lines(lines, (left - GAP, y - high(lines) / 2.0), HPos::Right);
         }
         for (value, lines) in &self.x_ticks {
             let (x, _) = self.pixel((*value, 0.0));
-            match lines.first() {
-                Some(name) if self.upright_names => {
-                    canvas.upright_text(name, (x, bottom + GAP), HPos::Right);
+            match self.upright_names {
+                true => {
+                    canvas.upright_lines(lines, (x - high(lines) / 2.0, bottom + GAP), HPos::Right)
                 }
-                _ => stacked(lines, (x, bottom + GAP - 1.0), HPos::Center),
+                false => canvas.lines(lines, (x, bottom + GAP - 1.0), HPos::Center),
             }
         }
 
         let middle = (left + right) / 2.0;
         let x_label_top = self.height - 6.0 - high(&self.x_label);
-        stacked(&self.x_label, (middle, x_label_top), HPos::Center);
-        let centre_of_line = |number: i32| (f64::from(number) + 0.5) * LINE_HEIGHT + 2.0;
-        for (line, number) in self.title.iter().zip(0..) {
-            canvas.title(line, (middle, centre_of_line(number)));
-        }
-        for (line, number) in self.y_label.iter().zip(0..) {
-            let at = (centre_of_line(number), (top + bottom) / 2.0);
-            canvas.upright_text(line, at, HPos::Center);
+        canvas.lines(&self.x_label, (middle, x_label_top), HPos::Center);
+        canvas.lines(&self.title, (middle, 2.0), HPos::Center);
+        canvas.upright_lines(&self.y_label, (2.0, (top + bottom) / 2.0), HPos::Center);
+    }
+}
+
+fn high(lines: &[String]) -> f64 {
+    lines.len() as f64 * LINE_HEIGHT
+}
+
+fn wide(lines: &[String]) -> f64 {
+    lines
+        .iter()
+        .map(|line| text_width(line))
+        .fold(0.0, f64::max)
+}
+
+fn widest(ticks: &Ticks) -> f64 {
+    ticks.iter().map(|tick| wide(&tick.1)).fold(0.0, f64::max)
+}
+
+fn wrapped(ticks: Vec<(f64, String)>, room: f64) -> Ticks {
+    let ticks = ticks.into_iter();
+    ticks.map(|(at, text)| (at, fitted(&text, room))).collect()
+}
+
+/// As many ticks, up to `most`, as an axis of this length can label. `size` is a label's along it.
+fn spread(scale: &Scale, length: f64, most: usize, size: impl Fn(&[String]) -> f64) -> Ticks {
+    let collide = |a: &(f64, Vec<String>), b: &(f64, Vec<String>)| {
+        length * (scale.share(a.0) - scale.share(b.0)).abs() < (size(&a.1) + size(&b.1)) / 2.0
+    };
+    let mut ticks = Ticks::new();
+    for most in (2..=most).rev() {
+        ticks = wrapped(scale.ticks(most), LONGEST_UPRIGHT_NAME);
+        if !ticks.windows(2).any(|pair| collide(&pair[0], &pair[1])) {
+            break;
         }
     }
+    ticks.dedup_by(|later, kept| collide(later, kept));
+    ticks
+}
+
+/// The names of categories under an axis of this length, and whether they are turned upright.
+fn names_below(scale: &Scale, names: &[String], length: f64) -> (Ticks, bool) {
+    let room = length / names.len().max(1) as f64;
+    let mut words = names.iter().flat_map(|name| name.split_whitespace());
+    let is_upright = words.any(|word| text_width(word) > room - 6.0);
+    if !is_upright {
+        return (wrapped(scale.ticks(0), room - 6.0), false);
+    }
+    let thickest = |ticks: &Ticks| ticks.iter().map(|t| high(&t.1)).fold(0.0, f64::max);
+    let mut ticks = wrapped(scale.ticks(0), LONGEST_UPRIGHT_NAME);
+    if thickest(&ticks) > room {
+        ticks = wrapped(scale.ticks(0), 3.0 * LONGEST_UPRIGHT_NAME);
+    }
+    // Where even single lines would touch, only every second or third category is named.
+    let stride = (thickest(&ticks) / room).ceil().max(1.0) as usize;
+    (ticks.into_iter().step_by(stride).collect(), true)
 }

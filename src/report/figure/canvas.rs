@@ -4,87 +4,65 @@ use plotters::coord::Shift;
 use plotters::element::{DashedPathElement, Drawable, PointCollection};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::svg::{Elements, hex};
+use super::elements::{Element, Recorder, TEXT_COLOUR, UNITS_A_PIXEL};
+use super::font::{FONT_SIZE, LINE_HEIGHT};
+use super::ink::{Dashes, Symbol};
+use super::svg;
 use crate::report::escape::one_line;
-
-/// plotters works in whole units, so each pixel is several of them, to keep curves smooth.
-const UNITS_A_PIXEL: f64 = 4.0;
-
-pub(super) const FONT_SIZE: f64 = 12.5;
-pub(super) const LINE_HEIGHT: f64 = 15.0;
-
-/// A generous mean width of a character, since no font is at hand to measure.
-pub(super) const CHARACTER_WIDTH: f64 = 0.56 * FONT_SIZE;
-
-const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
-pub(super) const GREY: RGBColor = RGBColor(0x77, 0x77, 0x77);
-
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-pub(super) const PALETTE: [RGBColor; 8] = [
-    RGBColor(0x00, 0x72, 0xB2),
-    RGBColor(0xD5, 0x5E, 0x00),
-    RGBColor(0x00, 0x9E, 0x73),
-    RGBColor(0xCC, 0x79, 0xA7),
-    RGBColor(0xE6, 0x9F, 0x00),
-    RGBColor(0x56, 0xB4, 0xE9),
-    RGBColor(0x00, 0x00, 0x00),
-    RGBColor(0xF0, 0xE4, 0x42),
-];
 
 pub(super) type Point = (f64, f64);
 
-pub(super) struct Canvas<'a>(DrawingArea<&'a mut Elements, Shift>);
+pub(super) struct Canvas<'a>(DrawingArea<&'a mut Recorder, Shift>);
 
 /// A finished canvas.
 #[derive(Debug, Clone)]
 pub(super) struct Picture {
     pub(super) width: f64,
     pub(super) height: f64,
-    elements: String,
+    pub(super) elements: Vec<Element>,
 }
 
 impl Picture {
     pub(super) fn new(width: f64, height: f64, draw: impl FnOnce(&Canvas)) -> Self {
-        let mut elements = Elements::new((units(width) as u32, units(height) as u32));
-        draw(&Canvas((&mut elements).into_drawing_area()));
+        let mut recorder = Recorder {
+            size: (units(width) as u32, units(height) as u32),
+            elements: Vec::new(),
+        };
+        draw(&Canvas((&mut recorder).into_drawing_area()));
         Self {
             width,
             height,
-            elements: elements.finish(),
+            elements: recorder.elements,
         }
     }
 
     /// An `svg` element with these further attributes.
     pub(super) fn element(&self, attributes: &str) -> String {
-        let Self {
-            width,
-            height,
-            elements,
-        } = self;
+        let (width, height) = (f64::from(units(self.width)) / UNITS_A_PIXEL, self.height);
+        let elements = svg::write(&self.elements);
         format!(
             "<svg {attributes} width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" \
              font-family=\"Helvetica, Arial, sans-serif\" font-size=\"{}\" fill=\"{}\" \
              text-anchor=\"middle\" stroke-linejoin=\"round\">\n{elements}</svg>",
-            units(*width),
-            units(*height),
+            units(width),
+            units(height),
             units(FONT_SIZE),
-            hex(INK.rgb())
+            svg::hex(TEXT_COLOUR)
         )
     }
 }
 
 impl Canvas<'_> {
-    pub(super) fn line(&self, points: &[Point], colour: RGBAColor, width: f64, dashed: bool) {
+    pub(super) fn line(&self, points: &[Point], colour: RGBAColor, width: f64, dashes: Dashes) {
         let style = colour.stroke_width(units(width) as u32);
         let mut points: Vec<_> = points.iter().copied().map(position).collect();
         points.dedup();
-        if dashed {
+        if let Some((dash, gap)) = dashes {
             self.draw(&DashedPathElement::new(
                 points,
-                units(6.0),
-                units(5.0),
+                units(dash),
+                units(gap),
                 style,
             ));
         } else {
@@ -94,6 +72,20 @@ impl Canvas<'_> {
 
     pub(super) fn dot(&self, at: Point, radius: f64, colour: RGBAColor) {
         self.draw(&Circle::new(position(at), units(radius), colour.filled()));
+    }
+
+    /// A symbol of about the area of a dot with this radius.
+    pub(super) fn symbol(&self, symbol: Symbol, (x, y): Point, radius: f64, colour: RGBAColor) {
+        let corners: &[Point] = match symbol {
+            Symbol::Circle => return self.dot((x, y), radius, colour),
+            Symbol::Triangle => &[(0.0, -1.45), (1.3, 0.85), (-1.3, 0.85)],
+            Symbol::Square => &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+            Symbol::Diamond => &[(0.0, -1.35), (1.2, 0.0), (0.0, 1.35), (-1.2, 0.0)],
+        };
+        let corners = corners
+            .iter()
+            .map(|(dx, dy)| (x + radius * dx, y + radius * dy));
+        self.area(&corners.collect::<Vec<_>>(), colour);
     }
 
     pub(super) fn area(&self, corners: &[Point], colour: RGBAColor) {
@@ -110,13 +102,23 @@ impl Canvas<'_> {
         self.write(text, at, anchor, font());
     }
 
-    pub(super) fn title(&self, text: &str, at: Point) {
-        self.write(text, at, HPos::Center, font().style(FontStyle::Bold));
+    /// Lines of text, from the height of `top` downwards.
+    pub(super) fn lines(&self, lines: &[String], (x, top): Point, anchor: HPos) {
+        for (line, number) in lines.iter().zip(0..) {
+            self.text(
+                line,
+                (x, top + (f64::from(number) + 0.5) * LINE_HEIGHT),
+                anchor,
+            );
+        }
     }
 
-    /// Text that reads upwards.
-    pub(super) fn upright_text(&self, text: &str, at: Point, anchor: HPos) {
-        self.write(text, at, anchor, font().transform(FontTransform::Rotate270));
+    /// Lines of text that read upwards, from `left` rightwards.
+    pub(super) fn upright_lines(&self, lines: &[String], (left, y): Point, anchor: HPos) {
+        for (line, number) in lines.iter().zip(0..) {
+            let at = (left + (f64::from(number) + 0.5) * LINE_HEIGHT, y);
+            self.write(line, at, anchor, font().transform(FontTransform::Rotate270));
+        }
     }
 
     fn write(&self, text: &str, at: Point, anchor: HPos, font: FontDesc) {
@@ -129,35 +131,10 @@ impl Canvas<'_> {
     fn draw<'b, E>(&self, element: &'b E)
     where
         &'b E: PointCollection<'b, (i32, i32)>,
-        E: for<'c> Drawable<&'c mut Elements>,
+        E: for<'c> Drawable<&'c mut Recorder>,
     {
         self.0.draw(element).expect("a string takes every write");
     }
-}
-
-/// The text in at most `most` lines of this many pixels, cut short only if it needs more.
-pub(super) fn fitted(text: &str, pixels: f64, most: usize) -> Vec<String> {
-    let room = ((pixels / CHARACTER_WIDTH) as usize).max(2);
-    let mut lines = Vec::new();
-    for line in crate::report::table::wrapped(text, room) {
-        let mut piece = String::new();
-        for c in line.chars() {
-            if piece.width() + c.width().unwrap_or(0) > room {
-                lines.push(std::mem::take(&mut piece));
-            }
-            piece.push(c);
-        }
-        lines.push(piece);
-    }
-    if lines.len() > most {
-        lines.truncate(most);
-        lines[most - 1].push('…');
-    }
-    lines
-}
-
-pub(super) fn text_width(text: &str) -> f64 {
-    text.width() as f64 * CHARACTER_WIDTH
 }
 
 fn font() -> FontDesc<'static> {

@@ -1,10 +1,12 @@
 //! Draws the marks of a panel inside its frame.
 
 use plotters::style::text_anchor::HPos;
-use plotters::style::{Color, RGBColor, WHITE};
+use plotters::style::{Color, WHITE};
 
 use super::axes::Frame;
-use super::canvas::{Canvas, LINE_HEIGHT, Point, text_width};
+use super::canvas::{Canvas, Point};
+use super::font::{LINE_HEIGHT, text_width};
+use super::ink::Ink;
 use super::scale::spacing;
 use super::{AxisKind, Interval, Mark, Panel, Shape};
 
@@ -14,7 +16,7 @@ pub(super) struct Pen<'a, 'c> {
     pub(super) frame: &'a Frame<'a>,
     pub(super) panel: &'a Panel,
     pub(super) mark: &'a Mark,
-    pub(super) colour: RGBColor,
+    pub(super) ink: Ink,
     /// Its place among the marks that stand side by side in a category.
     pub(super) place: usize,
     /// The share of its dots or intervals that there is room for.
@@ -66,6 +68,7 @@ impl Pen<'_, '_> {
             Shape::Horizontal(y) => self.line(&[(x0, *y), (x1, *y)]),
             Shape::Vertical(x) => self.line(&[(*x, y0), (*x, y1)]),
             Shape::Diagonal => self.line(&[(x0, x0), (x1, x1)]),
+            Shape::Extent(_) => {}
         }
     }
 
@@ -80,14 +83,16 @@ impl Pen<'_, '_> {
             _ => (2.0, 0.4),
         };
         for pixel in pixels {
-            self.canvas.dot(pixel, radius, self.colour.mix(opacity));
+            self.canvas
+                .symbol(self.ink.symbol, pixel, radius, self.ink.colour.mix(opacity));
         }
     }
 
     fn line(&self, points: &[Point]) {
         let (width, opacity) = match self.mark.shape {
-            _ if self.mark.faint => (1.0, 0.45),
+            _ if self.mark.faint => (1.0, 0.35),
             Shape::Line(_) => (2.0, 1.0),
+            Shape::Intervals(_) => (1.25, 1.0),
             _ => (1.0, 1.0),
         };
         let pixels: Vec<Point> = points.iter().map(|&p| self.frame.pixel(p)).collect();
@@ -100,9 +105,9 @@ impl Pen<'_, '_> {
             }
         }
         for run in runs {
-            let colour = self.colour.mix(opacity);
+            let colour = self.ink.colour.mix(opacity);
             self.canvas
-                .line(&simplified(&run), colour, width, self.mark.dashed);
+                .line(&simplified(&run), colour, width, self.ink.dashes);
         }
     }
 
@@ -114,7 +119,7 @@ impl Pen<'_, '_> {
             .filter_map(|p| self.pulled_in(p))
             .collect();
         let opacity = if self.mark.faint { 0.08 } else { 0.18 };
-        self.canvas.area(&corners, self.colour.mix(opacity));
+        self.canvas.area(&corners, self.ink.colour.mix(opacity));
     }
 
     fn intervals(&self, intervals: &[Interval]) {
@@ -125,26 +130,59 @@ impl Pen<'_, '_> {
         } else {
             (1.75, 1.0, 3.25)
         };
-        let shift = self.shift(0.6);
+        let shift = self.shift(if self.mark.joined { 0.25 } else { 0.6 });
+        if self.mark.joined {
+            let estimates = intervals
+                .iter()
+                .map(|i| self.along(i.at + shift, i.estimate));
+            self.line(&estimates.collect::<Vec<_>>());
+        }
         for i in &intervals {
             let at = |value: f64| self.along(i.at + shift, value);
-            if let (Some(low), Some(high)) = (self.pulled_in(at(i.low)), self.pulled_in(at(i.high)))
-            {
-                self.canvas
-                    .line(&[low, high], self.colour.mix(opacity), width, false);
+            let [low, high] = [i.low, i.high].map(|end| self.frame.pixel(at(end)));
+            let (Some(from), Some(to)) = (self.pulled_in(at(i.low)), self.pulled_in(at(i.high)))
+            else {
+                continue;
+            };
+            // A fixed range can leave out the interval's place, as well as its ends.
+            if !self.panel.is_sideways() && (from.0 - low.0).abs() > 0.5 {
+                continue;
+            }
+            self.canvas
+                .line(&[from, to], self.ink.colour.mix(opacity), width, None);
+            for (shown, end) in [(from, low), (to, high)] {
+                if !self.is_inside(end) {
+                    self.arrowhead(shown, end);
+                }
             }
         }
         for i in &intervals {
             let centre = self.frame.pixel(self.along(i.at + shift, i.estimate));
             if self.is_inside(centre) {
-                self.canvas.dot(centre, radius, self.colour.mix(1.0));
+                self.canvas
+                    .symbol(self.ink.symbol, centre, radius, self.ink.colour.mix(1.0));
             }
         }
     }
 
+    /// Says that an interval goes on past the edge of the plot, towards `beyond`.
+    fn arrowhead(&self, (x, y): Point, beyond: Point) {
+        let (dx, dy) = match self.panel.is_sideways() {
+            true => ((beyond.0 - x).signum(), 0.0),
+            false => (0.0, (beyond.1 - y).signum()),
+        };
+        let barb = |side: f64| (x - 5.0 * dx + side * dy, y - 5.0 * dy + side * dx);
+        let tip = (x + 2.0 * dx, y + 2.0 * dy);
+        self.canvas
+            .area(&[tip, barb(3.5), barb(-3.5)], self.ink.colour.mix(1.0));
+    }
+
     fn bars(&self, bars: &[Point]) {
         let half = 0.4 * spacing(bars) / self.panel.side_by_side() as f64;
-        let colour = self.colour.mix(if self.mark.faint { 0.35 } else { 0.85 });
+        let colour = self
+            .ink
+            .colour
+            .mix(if self.mark.faint { 0.35 } else { 0.85 });
         for &(at, value) in bars {
             let at = at + self.shift(0.8);
             let foot = self.pulled_in(self.along(at - half, 0.0));

@@ -1,4 +1,4 @@
-//! A figure as data: panels of marks between two axes, drawn to SVG by plotters.
+//! A figure as data: panels of marks between two axes, drawn by plotters to SVG, PNG or PDF.
 //!
 //! Axes find their own range, points that are not finite are skipped, long series are thinned, and
 //! named series get a colour and a place in the legend.
@@ -16,11 +16,16 @@
 mod axes;
 mod canvas;
 mod drawing;
+mod elements;
+mod font;
+mod ink;
 mod marks;
+mod pdf;
+mod png;
 mod scale;
 mod svg;
 
-pub use drawing::Drawing;
+pub use drawing::{Drawing, Style};
 
 /// One panel or several, with a caption.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -33,6 +38,10 @@ pub struct Figure {
     pub panels: Vec<Panel>,
     /// Panels in a row; by default two, or three if there are over six.
     pub columns: Option<usize>,
+    /// Whether its series differ by line type and symbol, as well as by colour.
+    pub has_line_types: bool,
+    /// How it is printed.
+    pub style: Style,
 }
 
 /// Marks between two axes.
@@ -59,6 +68,8 @@ pub struct Axis {
     pub kind: AxisKind,
     /// Its ends; by default, just beyond the marks.
     pub range: Option<(f64, f64)>,
+    /// The values to label, in rising order, with their labels; by default, round numbers.
+    pub ticks: Vec<(f64, String)>,
 }
 
 /// How an axis places values.
@@ -83,6 +94,7 @@ pub struct Mark {
     colour: Colour,
     faint: bool,
     dashed: bool,
+    joined: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -96,6 +108,8 @@ enum Shape {
     Horizontal(f64),
     Vertical(f64),
     Diagonal,
+    /// Draws nothing, but the axes reach these points.
+    Extent(Vec<(f64, f64)>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -129,7 +143,7 @@ impl Figure {
             name: name.into(),
             caption: caption.into(),
             panels: panels.into_iter().collect(),
-            columns: None,
+            ..Self::default()
         }
     }
 }
@@ -202,7 +216,7 @@ impl Axis {
         Self {
             label: label.into(),
             kind,
-            range: None,
+            ..Self::default()
         }
     }
 }
@@ -258,6 +272,11 @@ impl Mark {
         Self::of(Shape::Vertical(x)).grey().dashed()
     }
 
+    /// A thin line at this `x`, in the colour and line type of its series.
+    pub fn boundary(x: f64) -> Self {
+        Self::of(Shape::Vertical(x))
+    }
+
     /// The reference line `y = x`.
     pub fn diagonal() -> Self {
         Self::of(Shape::Diagonal).grey().dashed()
@@ -298,6 +317,13 @@ impl Mark {
         self
     }
 
+    /// Joins the estimates of its intervals with a line.
+    #[must_use]
+    pub fn joined(mut self) -> Self {
+        self.joined = true;
+        self
+    }
+
     fn of(shape: Shape) -> Self {
         Self {
             shape,
@@ -305,6 +331,7 @@ impl Mark {
             colour: Colour::OfSeries,
             faint: false,
             dashed: false,
+            joined: false,
         }
     }
 }

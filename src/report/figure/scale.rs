@@ -1,6 +1,6 @@
 //! The range and the ticks of an axis.
 
-use super::{Axis, AxisKind, Panel, Shape};
+use super::{Axis, AxisKind, Figure, Mark, Panel, Shape};
 use crate::report::number;
 
 /// An axis with its ends known, as logarithms if it is logarithmic.
@@ -20,6 +20,12 @@ impl Panel {
 
     /// The scales that hold every mark.
     pub(super) fn scales(&self) -> (Scale<'_>, Scale<'_>) {
+        let (xs, ys) = self.coordinates();
+        (Scale::over(&self.x, &xs), Scale::over(&self.y, &ys))
+    }
+
+    /// The values that the marks reach, on each axis.
+    fn coordinates(&self) -> (Vec<f64>, Vec<f64>) {
         let (mut xs, mut ys) = (Vec::new(), Vec::new());
         for mark in &self.marks {
             let mut see = |x: f64, y: f64| {
@@ -45,7 +51,7 @@ impl Panel {
                         see_along(at + half, value);
                     }
                 }
-                Shape::Points(points) | Shape::Line(points) => {
+                Shape::Points(points) | Shape::Line(points) | Shape::Extent(points) => {
                     points.iter().for_each(|&(x, y)| see(x, y));
                 }
                 Shape::Band(points) => {
@@ -60,7 +66,25 @@ impl Panel {
                 Shape::Diagonal => {}
             }
         }
-        (Scale::over(&self.x, &xs), Scale::over(&self.y, &ys))
+        (xs, ys)
+    }
+}
+
+impl Figure {
+    /// Gives all its panels the same ranges, so that they can be compared by eye.
+    #[must_use]
+    pub fn with_common_scales(mut self) -> Self {
+        let (xs, ys): (Vec<_>, Vec<_>) = self.panels.iter().map(Panel::coordinates).unzip();
+        let [xs, ys] = [xs, ys].map(|values| values.concat());
+        let end = |values: &[f64], choose: fn(f64, f64) -> f64| {
+            let finite = values.iter().copied().filter(|value| value.is_finite());
+            finite.fold(f64::NAN, choose)
+        };
+        let corners = [f64::min, f64::max].map(|choose| (end(&xs, choose), end(&ys, choose)));
+        for panel in &mut self.panels {
+            panel.marks.push(Mark::of(Shape::Extent(corners.into())));
+        }
+        self
     }
 }
 
@@ -132,8 +156,11 @@ impl<'a> Scale<'a> {
     /// Round values and their labels: at most `most` of them, unless they are categories.
     pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         let (low, high) = self.ends();
+        let mut own = self.axis.ticks.clone();
+        own.retain(|(value, _)| (low..=high).contains(value));
         match &self.axis.kind {
             AxisKind::Hidden => Vec::new(),
+            _ if own.len() > 1 => own,
             AxisKind::Categories(names) => (0..).map(f64::from).zip(names.clone()).collect(),
             AxisKind::Log if high > 8.0 * low => self.log_ticks(most),
             AxisKind::Linear if self.is_whole => {
@@ -175,7 +202,8 @@ fn even_ticks(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
         .unwrap_or(20.0 * power);
     let decimals = number::decimals_for(step, 1);
     let label = |value: f64| match value.abs() {
-        0.0 => "0".into(),
+        0.0 if decimals > 5 => "0".into(),
+        0.0 => number::fixed(0.0, decimals),
         size if size < 1e-4 && decimals > 5 || size >= 1e8 => number::scientific(value),
         _ => number::fixed(value, decimals),
     };

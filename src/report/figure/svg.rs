@@ -1,30 +1,15 @@
-//! A plotters backend that writes little SVG.
+//! Writes what is drawn as little SVG.
 //!
 //! Every figure is stored twice, in its own file and in the page, and output is kept in version
 //! control. plotters' own backend repeats the style on each of thousands of dots. Here, consecutive
 //! elements of one style share it, and a dot is a round-ended stroke in a path of many.
 
-use std::convert::Infallible;
 use std::fmt::Write;
 
-use plotters_backend::text_anchor::HPos;
-use plotters_backend::{
-    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
-    FontStyle, FontTransform,
-};
+use plotters_backend::BackendCoord;
 
+use super::elements::{Anchor, BASELINE, Element, Paint, Stroke, Text};
 use crate::report::escape;
-
-/// Half the height of a small letter, over the size of the font.
-const HALF_X_HEIGHT: f64 = 0.26;
-
-type Drawn = Result<(), DrawingErrorKind<Infallible>>;
-
-/// The inside of an `svg` element, which sets the font, the colour of text and a `middle` anchor.
-pub(super) struct Elements {
-    size: (u32, u32),
-    runs: Vec<Run>,
-}
 
 /// Consecutive elements of one style.
 enum Run {
@@ -32,56 +17,65 @@ enum Run {
     Markup { attributes: String, markup: String },
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Stroke {
-    rgb: (u8, u8, u8),
-    opacity: f64,
-    width: i32,
-    is_dot: bool,
+/// The inside of an `svg` element, which sets the font, the colour of text and a `middle` anchor.
+pub(super) fn write(elements: &[Element]) -> String {
+    let mut runs = Vec::new();
+    for element in elements {
+        let run = match element {
+            Element::Stroke(stroke, points) => Run::Strokes(*stroke, vec![points.clone()]),
+            Element::Area(paint, corners) => area(*paint, corners),
+            Element::Text(own) => text(own),
+        };
+        match (runs.last_mut(), run) {
+            (Some(Run::Strokes(last, earlier)), Run::Strokes(stroke, lines)) if *last == stroke => {
+                earlier.extend(lines);
+            }
+            (
+                Some(Run::Markup {
+                    attributes: last,
+                    markup: earlier,
+                }),
+                Run::Markup { attributes, markup },
+            ) if *last == attributes => *earlier += &markup,
+            (_, run) => runs.push(run),
+        }
+    }
+    let written = runs.into_iter().map(|run| match run {
+        Run::Strokes(stroke, lines) => stroke.write(lines),
+        Run::Markup { attributes, markup } if attributes.is_empty() => markup,
+        Run::Markup { attributes, markup } => format!("<g{attributes}>{markup}</g>\n"),
+    });
+    written.collect()
 }
 
-impl Elements {
-    pub(super) fn new(size: (u32, u32)) -> Self {
-        let runs = Vec::new();
-        Self { size, runs }
+fn area(paint: Paint, corners: &[BackendCoord]) -> Run {
+    let mut path = Path::default();
+    path.add(corners);
+    Run::Markup {
+        attributes: format!(
+            " fill=\"{}\"{}",
+            hex(paint.rgb),
+            opacity("fill", paint.opacity)
+        ),
+        markup: format!("<path d=\"{}\"/>", path.data),
     }
+}
 
-    pub(super) fn finish(self) -> String {
-        let written = self.runs.into_iter().map(|run| match run {
-            Run::Strokes(stroke, lines) => stroke.write(lines),
-            Run::Markup { attributes, markup } if attributes.is_empty() => markup,
-            Run::Markup { attributes, markup } => format!("<g{attributes}>{markup}</g>\n"),
-        });
-        written.collect()
-    }
-
-    fn stroke(
-        &mut self,
-        colour: BackendColor,
-        width: u32,
-        points: Vec<BackendCoord>,
-        is_dot: bool,
-    ) {
-        let style = Stroke {
-            rgb: colour.rgb,
-            opacity: colour.alpha,
-            width: width as i32,
-            is_dot,
-        };
-        match self.runs.last_mut() {
-            Some(Run::Strokes(last, lines)) if *last == style => lines.push(points),
-            _ => self.runs.push(Run::Strokes(style, vec![points])),
-        }
-    }
-
-    fn markup(&mut self, attributes: String, markup: String) {
-        match self.runs.last_mut() {
-            Some(Run::Markup {
-                attributes: last,
-                markup: earlier,
-            }) if *last == attributes => *earlier += &markup,
-            _ => self.runs.push(Run::Markup { attributes, markup }),
-        }
+fn text(text: &Text) -> Run {
+    let anchor = match text.anchor {
+        Anchor::Start => " text-anchor=\"start\"",
+        Anchor::Middle => "",
+        Anchor::End => " text-anchor=\"end\"",
+    };
+    let (turn, x, y) = match text.reads_upwards {
+        true => (" transform=\"rotate(270)\"", -text.at.1, text.at.0),
+        false => ("", text.at.0, text.at.1),
+    };
+    let (baseline, words) = (y + BASELINE, escape::html(&text.words));
+    Run::Markup {
+        attributes: [anchor, turn].concat(),
+        // The line break keeps words apart for programs that read the page's text.
+        markup: format!("<text x=\"{x}\" y=\"{baseline}\">{words}</text>\n"),
     }
 }
 
@@ -110,13 +104,13 @@ impl Stroke {
             if self.is_dot {
                 path.data += "h0";
             }
-            near.extend((self.opacity < 1.0).then_some(bounds));
+            near.extend((self.paint.opacity < 1.0).then_some(bounds));
         }
         let mut style = format!(
             "fill=\"none\" stroke=\"{}\" stroke-width=\"{}\"{}",
-            hex(self.rgb),
+            hex(self.paint.rgb),
             self.width,
-            opacity("stroke", self.opacity)
+            opacity("stroke", self.paint.opacity)
         );
         if self.is_dot {
             style += " stroke-linecap=\"round\"";
@@ -183,83 +177,5 @@ fn opacity(of: &str, opacity: f64) -> String {
     match opacity < 1.0 {
         true => format!(" {of}-opacity=\"{opacity}\""),
         false => String::new(),
-    }
-}
-
-impl DrawingBackend for &mut Elements {
-    type ErrorType = Infallible;
-
-    fn get_size(&self) -> (u32, u32) {
-        self.size
-    }
-
-    fn ensure_prepared(&mut self) -> Drawn {
-        Ok(())
-    }
-
-    fn present(&mut self) -> Drawn {
-        Ok(())
-    }
-
-    fn draw_pixel(&mut self, at: BackendCoord, colour: BackendColor) -> Drawn {
-        self.stroke(colour, 1, vec![at], true);
-        Ok(())
-    }
-
-    fn draw_path<S, I>(&mut self, points: I, style: &S) -> Drawn
-    where
-        S: BackendStyle,
-        I: IntoIterator<Item = BackendCoord>,
-    {
-        let points = points.into_iter().collect();
-        self.stroke(style.color(), style.stroke_width(), points, false);
-        Ok(())
-    }
-
-    /// Circles are always filled.
-    fn draw_circle<S>(&mut self, centre: BackendCoord, radius: u32, style: &S, _: bool) -> Drawn
-    where
-        S: BackendStyle,
-    {
-        self.stroke(style.color(), 2 * radius, vec![centre], true);
-        Ok(())
-    }
-
-    fn fill_polygon<S, I>(&mut self, corners: I, style: &S) -> Drawn
-    where
-        S: BackendStyle,
-        I: IntoIterator<Item = BackendCoord>,
-    {
-        let (BackendColor { rgb, alpha }, mut path) = (style.color(), Path::default());
-        path.add(&Vec::from_iter(corners));
-        let attributes = format!(" fill=\"{}\"{}", hex(rgb), opacity("fill", alpha));
-        self.markup(attributes, format!("<path d=\"{}\"/>", path.data));
-        Ok(())
-    }
-
-    /// Text is always centred on its height, and is level or reads upwards.
-    fn draw_text<S>(&mut self, text: &str, style: &S, (x, y): BackendCoord) -> Drawn
-    where
-        S: BackendTextStyle,
-    {
-        let anchor = match style.anchor().h_pos {
-            HPos::Left => " text-anchor=\"start\"",
-            HPos::Center => "",
-            HPos::Right => " text-anchor=\"end\"",
-        };
-        let weight = match style.style() {
-            FontStyle::Bold => " font-weight=\"bold\"",
-            _ => "",
-        };
-        let (turn, x, y) = match style.transform() {
-            FontTransform::Rotate270 => (" transform=\"rotate(270)\"", -y, x),
-            _ => ("", x, y),
-        };
-        let baseline = y + (HALF_X_HEIGHT * style.size()).round() as i32;
-        let text = escape::html(text);
-        // The line break keeps words apart for programs that read the page's text.
-        let markup = format!("<text x=\"{x}\" y=\"{baseline}\">{text}</text>\n");
-        self.markup([anchor, weight, turn].concat(), markup);
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::numeric::parallel;
 use crate::report::equations::{self, Display};
-use crate::report::figure::Figure;
+use crate::report::figure::{Drawing, Figure};
 use crate::report::outline::Outline;
 use crate::report::section::Block;
 use crate::report::table::Table;
@@ -39,7 +39,8 @@ pub(in crate::report) struct Exhibit<T> {
 pub(in crate::report) struct Picture {
     pub(super) caption: String,
     pub(super) html: String,
-    pub(in crate::report) svg: String,
+    /// Gives its SVG, PNG and PDF files, and its printed size.
+    pub(in crate::report) drawing: Drawing,
 }
 
 /// A section, as templates see it.
@@ -179,7 +180,7 @@ fn drawn(figures: IndexMap<String, Exhibit<Figure>>) -> IndexMap<String, Exhibit
         let content = Picture {
             caption: content.caption,
             html: drawing.to_html(),
-            svg: drawing.to_svg(),
+            drawing,
         };
         (name, Exhibit { stem, content })
     });
