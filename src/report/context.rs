@@ -1,6 +1,7 @@
 //! What every section of a report is made from.
 
 use super::number::{self, Style};
+use super::phrases::Phrases;
 use crate::results::{Finding, Model, Results, Severity};
 use crate::spec::{Labels, Preset, Report, TableKeys};
 
@@ -14,6 +15,7 @@ pub struct Context<'a> {
     /// How numbers are written.
     pub style: Style,
     pub(super) labels: &'a Labels,
+    pub(super) phrases: &'a Phrases,
 }
 
 impl<'a> Context<'a> {
@@ -37,6 +39,7 @@ impl<'a> Context<'a> {
             results,
             options,
             labels,
+            phrases: Phrases::built_in(),
             style: adjusted(style, options.digits, &options.stars),
         }
     }

@@ -1,33 +1,152 @@
 //! The data: what each step kept, and the counts at every level of each model.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::number::{count, counted};
+use super::methods::Models;
+use super::number::{count, counted, fixed};
+use super::phrases::say;
 use super::section::Section;
 use super::table::{Cell, Column, Table};
 use super::{Context, wording};
 use crate::results::Model;
 
 pub(super) fn section(context: &Context) -> Section {
-    let data = &context.results.data;
     let mut section = Section::default();
-    let mut text = format!(
-        "The file {} has {}.",
-        data.path,
-        counted(data.n_rows_read, "row")
-    );
-    if !data.steps.is_empty() {
-        text += &format!(" Once prepared, the data have {}.", count(data.n_rows));
-    }
-    if data.same_rows && context.results.models.len() > 1 {
-        text += " Every model was fitted to the rows that all of them can use.";
-    }
-    section.text(text);
+    section.text(source(context).join(" "));
     section.table(steps(context));
     section.table(rows(context));
     section.table(groups(context));
     section.table(categories(context));
     section
+}
+
+fn source(context: &Context) -> Vec<String> {
+    let data = &context.results.data;
+    let (path, rows) = (&data.path, counted(data.n_rows_read, "row"));
+    let mut sentences = vec![say!(context, "sample.file", path, rows)];
+    if data.n_rows != data.n_rows_read {
+        sentences.push(say!(
+            context,
+            "sample.prepared",
+            rows = counted(data.n_rows, "row")
+        ));
+    }
+    if data.same_rows && context.results.models.len() > 1 {
+        sentences.push(say!(context, "sample.same_rows"));
+    }
+    sentences
+}
+
+/// The sample in a paragraph: the file, the groups and the events.
+pub(super) fn sample(context: &Context) -> String {
+    let models = Models::all(context);
+    let events = |model: &Model| {
+        let (total, observations) = match model.outcome.n_trials {
+            Some(trials) => (trials, say!(context, "sample.trials")),
+            None => (model.n_obs, context.observations(model)),
+        };
+        let (events, total) = (
+            count(model.outcome.n_events? as usize),
+            count(total as usize),
+        );
+        Some(say!(context, "sample.events", events, total, observations))
+    };
+    let sentences = [
+        source(context),
+        (models.among(|model| !model.random.is_empty())).each(|model| structure(context, model)),
+        models.each(|model| Vec::from_iter(events(model))),
+    ];
+    sentences.concat().join(" ")
+}
+
+/// For the methods: the rows that a model used, and those that it lost.
+pub(super) fn rows_used(context: &Context, model: &Model) -> Vec<String> {
+    let (rows, counts) = (&model.rows, context.counts(model));
+    let filter = rows.filter.iter();
+    let mut sentences = Vec::from_iter(filter.map(|filter| say!(context, "sample.filter", filter)));
+    let data = &context.results.data;
+    // A step of preparation may have removed the incomplete rows.
+    let is_complete = rows.used >= data.n_rows_read.max(data.n_rows);
+    if let Some(reasons) = reasons_for_dropping(context, model) {
+        let dropped = count(rows.available.saturating_sub(rows.used));
+        let available = count(rows.available);
+        sentences.push(say!(context, "sample.dropped", dropped, available, reasons));
+    }
+    sentences.push(match is_complete {
+        true => say!(context, "sample.complete", counts),
+        false => say!(context, "sample.analysed", counts),
+    });
+    sentences
+}
+
+/// The sizes of a model's groups, and which nest and which cross.
+pub(super) fn structure(context: &Context, model: &Model) -> Vec<String> {
+    let (mut sentences, observations) = (Vec::new(), context.observations(model));
+    for (at, (name, grouping)) in model.random.iter().enumerate() {
+        let [fewest, most] = [grouping.sizes.min, grouping.sizes.max].map(|it| count(it as usize));
+        let (count, groups) = (count(grouping.n_levels), context.groups(model, name));
+        sentences.push(if fewest == most {
+            say!(
+                context,
+                "sample.equal_sizes",
+                count,
+                groups,
+                size = most,
+                observations
+            )
+        } else {
+            let mean = fixed(grouping.sizes.mean, 1);
+            say!(
+                context,
+                "sample.unequal_sizes",
+                count,
+                groups,
+                fewest,
+                most,
+                observations,
+                mean
+            )
+        });
+        let crossed = model.random.iter().skip(at + 1).filter(|(other, its)| {
+            !grouping.nested_in.contains(other) && !its.nested_in.contains(name)
+        });
+        for (key, others) in [
+            ("sample.nested", Vec::from_iter(&grouping.nested_in)),
+            ("sample.crossed", crossed.map(|(other, _)| other).collect()),
+        ] {
+            let others = wording::listed(others.iter().map(|it| context.groups(model, it)));
+            sentences.extend((!others.is_empty()).then(|| say!(context, key, groups, others)));
+        }
+    }
+    sentences
+}
+
+/// The level at which each of a model's predictors varies.
+pub(super) fn levels_of_predictors(context: &Context, model: &Model) -> Vec<String> {
+    let mut by_level: IndexMap<Option<&String>, IndexSet<String>> = IndexMap::new();
+    let coefficients = model
+        .coefficients
+        .values()
+        .filter(|_| !model.random.is_empty());
+    for variable in coefficients.flat_map(|it| &it.meaning.variables) {
+        let names = by_level
+            .entry(variable.constant_within.as_ref())
+            .or_default();
+        names.insert(context.in_sentence(&variable.name, &variable.columns));
+    }
+    let sentences = by_level.iter().map(|(level, names)| {
+        let predictors = wording::listed(names);
+        match level {
+            Some(name) => say!(
+                context,
+                "sample.between",
+                groups = context.groups(model, name),
+                predictors
+            ),
+            None => say!(context, "sample.within", predictors),
+        }
+    });
+    sentences.collect()
 }
 
 fn steps(context: &Context) -> Table {
@@ -39,7 +158,7 @@ fn steps(context: &Context) -> Table {
             .iter()
             .map(|name| Column::under("Groups", context.variable(name))),
     );
-    let mut table = Table::new("data-steps", "What each step of preparation kept", columns);
+    let mut table = Table::new("data-steps", say!(context, "sample.steps_caption"), columns);
     for step in steps {
         let mut row = vec![
             Cell::text(&step.kind),
@@ -61,7 +180,7 @@ fn rows(context: &Context) -> Table {
     let mut columns: Vec<Column> = ["Model", "Filter"].map(Column::from).into();
     columns.extend(["Available", "Dropped", "Used"].map(|heading| Column::under("Rows", heading)));
     columns.extend(["Observations", "Trials", "Events"].map(Column::from));
-    let mut table = Table::new("data-rows", "The rows of each model", columns);
+    let mut table = Table::new("data-rows", say!(context, "sample.rows_caption"), columns);
     let are_rows = models
         .values()
         .all(|model| model.n_obs as usize == model.rows.used);
@@ -82,44 +201,39 @@ fn rows(context: &Context) -> Table {
         }
     }
     if !are_rows {
-        table.note("Observations count each row by its frequency, or by its periods at risk.");
+        table.note(say!(context, "sample.rows_note"));
     }
     table
 }
 
 /// Why a model lost rows, if it did: `3 rows lack x and 2 rows lack y`.
-pub(super) fn reasons_for_dropping(context: &Context, model: &Model) -> Option<String> {
-    let missing = model.rows.missing.iter().filter(|(_, rows)| **rows > 0);
-    let mut reasons: Vec<String> = missing
-        .map(|(column, rows)| {
-            format!(
-                "{} lacked {}",
-                counted(*rows, "row"),
-                context.variable(column)
-            )
-        })
-        .collect();
-    if model.rows.weightless > 0 {
-        reasons.push(format!(
-            "{} had no weight or no trials",
-            counted(model.rows.weightless, "row")
-        ));
+fn reasons_for_dropping(context: &Context, model: &Model) -> Option<String> {
+    let of = &model.rows;
+    let missing = of.missing.iter();
+    let missing =
+        missing.map(|(name, rows)| ("sample.lacked", *rows, context.in_sentence(name, &[])));
+    let others = [
+        ("sample.weightless", of.weightless, String::new()),
+        ("sample.left_for_others", of.left_for_others, String::new()),
+    ];
+    let reasons = missing.chain(others).filter(|(_, rows, _)| *rows > 0);
+    let reasons =
+        wording::listed(reasons.map(|(key, rows, variable)| {
+            say!(context, key, rows = counted(rows, "row"), variable)
+        }));
+    let groups = wording::listed(of.lost_groups.iter().map(|(name, lost)| {
+        say!(
+            context,
+            "sample.lost",
+            count = count(*lost),
+            groups = context.groups(model, name)
+        )
+    }));
+    match (reasons.is_empty(), groups.is_empty()) {
+        (true, _) => None,
+        (false, true) => Some(reasons),
+        (false, false) => Some(say!(context, "sample.lost_groups", reasons, groups)),
     }
-    if model.rows.left_for_others > 0 {
-        reasons.push(format!(
-            "{} could not be used by another model",
-            counted(model.rows.left_for_others, "row")
-        ));
-    }
-    let lost = model.rows.lost_groups.iter().map(|(name, groups)| {
-        let name = context.grouping(model, name);
-        format!("{} of {name}", counted(*groups, "whole group"))
-    });
-    let lost = match wording::listed(lost) {
-        lost if lost.is_empty() => lost,
-        lost => format!(", which removed {lost}"),
-    };
-    (!reasons.is_empty()).then(|| wording::listed(reasons) + &lost)
 }
 
 /// Rows that models share are given once; where models differ, each row names its own.
@@ -159,7 +273,11 @@ fn groups(context: &Context) -> Table {
     columns.push("Nested in".into());
     shared_rows(
         context,
-        Table::new("data-groups", "The groups", columns),
+        Table::new(
+            "data-groups",
+            say!(context, "sample.groups_caption"),
+            columns,
+        ),
         |model| {
             let rows = model.random.iter().map(|(name, grouping)| {
                 let outer = grouping
@@ -188,7 +306,11 @@ fn categories(context: &Context) -> Table {
     let columns = ["Outcome", "Category", "Observations", "Share"];
     shared_rows(
         context,
-        Table::new("data-categories", "The outcome's categories", columns),
+        Table::new(
+            "data-categories",
+            say!(context, "sample.categories_caption"),
+            columns,
+        ),
         |model| {
             let categories = &model.outcome.categories;
             let total: u64 = categories.iter().map(|category| category.count).sum();

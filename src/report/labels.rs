@@ -9,10 +9,22 @@ use crate::results::{Meaning, Model, Outcome, Variable};
 /// The name that formulas and `labels` use for the intercept.
 pub const INTERCEPT: &str = "(Intercept)";
 
+/// The name under which `labels` says what the observations are.
+pub const OBSERVATIONS: &str = "(Observations)";
+
 impl Context<'_> {
-    /// The label of a column of the data, or else its name.
+    /// The label of a column of the data, or else its name, with any unit.
     pub fn variable(&self, name: &str) -> String {
-        self.given_label(name).unwrap_or(name).to_owned()
+        let label = self.given_label(name).unwrap_or(name);
+        match self.unit(name) {
+            Some(unit) => format!("{label} ({unit})"),
+            None => label.into(),
+        }
+    }
+
+    /// The unit that the spec gives a column or an expression.
+    pub(super) fn unit(&self, name: &str) -> Option<&str> {
+        self.labels.get(name)?.unit.as_deref()
     }
 
     /// The label of a factor's level, or else the level.
@@ -90,8 +102,8 @@ impl Context<'_> {
 
     /// The label of an expression such as `log(conc)`: its own, or else itself with its columns' labels.
     pub fn expression(&self, text: &str, columns: &[String]) -> String {
-        if let Some(label) = self.given_label(text) {
-            return label.into();
+        if self.given_label(text).or(self.unit(text)).is_some() {
+            return self.variable(text);
         }
         let in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
         let (mut out, mut rest) = (String::new(), column_of(text));

@@ -1,11 +1,13 @@
 //! Turns results into tables, figures, equations and prose. It never sees a fit.
 //!
 //! 1. `outline` gathers the [`section`]s, which hold typed [`table`]s and [`figure`]s.
-//! 2. `pages` numbers and draws them, and renders the templates to Markdown and HTML.
-//! 3. `exports` writes each table in the formats that the spec asks for.
+//! 2. `summary` and `methods` put the analysis into the words of `phrases`.
+//! 3. `pages` numbers and draws them, and renders the report and its supplement from the templates.
+//! 4. `exports` writes each table in the formats that the spec asks for.
 //!
 //! Users' text is plain until a writer passes it through [`escape`].
 
+pub mod bibliography;
 mod comparison;
 mod context;
 mod data;
@@ -20,20 +22,23 @@ pub mod figure;
 mod labels;
 mod methods;
 mod model;
+mod nouns;
 pub mod number;
 mod numbers;
 mod outline;
 mod pages;
+mod phrases;
 mod posterior;
 pub mod section;
 mod selection;
+mod summary;
 pub mod table;
 mod terminal;
 pub mod wording;
 
 pub use comparison::is_same_term;
 pub use context::Context;
-pub use labels::INTERCEPT;
+pub use labels::{INTERCEPT, OBSERVATIONS};
 pub use pages::{Analysis, Templates, index};
 pub use terminal::terminal;
 
@@ -44,9 +49,11 @@ use crate::spec::Spec;
 /// The contents of files, under their paths within an output folder.
 pub type Files = Vec<(String, Vec<u8>)>;
 
-/// Every file of one analysis's report: `report.md`, `report.html`, `figures/` and `tables/`.
+/// Every file of one analysis's report: the two documents, `references.bib`, `figures/` and `tables/`.
 pub fn render(spec: &Spec, results: &Results, templates: &Templates) -> Result<Files> {
-    let context = Context::new(results, &spec.report, &spec.labels);
+    let phrases = templates.phrases()?;
+    let mut context = Context::new(results, &spec.report, &spec.labels);
+    context.phrases = &phrases;
     let outline = outline::outline(&context).map_err(|error| spec.locate(error))?;
     let mut files = selection::files(&context);
     files.extend(posterior::files(&context));

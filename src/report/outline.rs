@@ -11,11 +11,11 @@ use crate::spec::TableKeys;
 pub(super) type Outline = Vec<(&'static str, Vec<Section>)>;
 
 pub(super) fn outline(context: &Context) -> Result<Outline> {
-    let (mut summary, mut data) = (Section::default(), data::section(context));
+    let (mut summary, mut described) = (Section::default(), Section::default());
     for (name, keys) in &context.options.tables {
         let about = |error: crate::Error| error.about(name).about("tables").about("report");
         match keys.is_descriptive() {
-            true => data.table(descriptives::table(context, name, keys)),
+            true => described.table(descriptives::table(context, name, keys)),
             false => summary.table(comparison::table(context, name, keys).map_err(about)?),
         }
     }
@@ -50,6 +50,9 @@ pub(super) fn outline(context: &Context) -> Result<Outline> {
         .blocks
         .sort_by_key(|block| matches!(block, Block::Figure(_)));
 
+    let mut data = data::section(context);
+    data.feature(described);
+
     let models = context.results.models.iter().map(|(id, fitted)| {
         let mut section = Section::new(context.model(id));
         section
@@ -58,12 +61,9 @@ pub(super) fn outline(context: &Context) -> Result<Outline> {
         section
             .blocks
             .extend((fitted.method.has_coefficients()).then(|| Block::Equations(id.clone())));
-        let parts = [model::tables, selection::of_model, model::figures];
-        section.blocks.extend(
-            parts
-                .iter()
-                .flat_map(|part| part(context, id, fitted).blocks),
-        );
+        (section.blocks).extend(model::tables(context, id, fitted).blocks);
+        section.feature(selection::of_model(context, id, fitted));
+        (section.blocks).extend(model::figures(context, id, fitted).blocks);
         section
     });
     Ok(vec![
@@ -74,5 +74,6 @@ pub(super) fn outline(context: &Context) -> Result<Outline> {
         ("models", models.collect()),
         ("posterior", posterior::sections(context)),
         ("diagnostics", diagnostics::sections(context)),
+        ("checks", vec![diagnostics::overview(context)]),
     ])
 }

@@ -10,6 +10,8 @@ pub struct Section {
     pub title: String,
     /// In the order shown.
     pub blocks: Vec<Block>,
+    /// The places of the blocks that the report shows, though their section is in the supplement.
+    pub featured: Vec<usize>,
 }
 
 /// A piece of a section.
@@ -36,8 +38,15 @@ impl Section {
     pub fn new(title: impl Into<String>) -> Self {
         Self {
             title: title.into(),
-            blocks: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// Adds the blocks of another section, as featured ones.
+    pub fn feature(&mut self, other: Self) {
+        let first = self.blocks.len();
+        self.blocks.extend(other.blocks);
+        self.featured.extend(first..self.blocks.len());
     }
 
     /// Adds a heading.

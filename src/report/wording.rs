@@ -3,6 +3,7 @@
 use super::Context;
 use super::labels::status_of;
 use super::number::{count, counted};
+use super::phrases::say;
 use crate::results::{DfMethod, ErrorMethod, IntervalMethod, Model, RatioScale};
 use crate::spec::Link;
 
@@ -163,69 +164,65 @@ impl Context<'_> {
         errors.into_iter().chain(tests).collect()
     }
 
+    /// `Passed = yes`, if the outcome has a modelled level.
+    pub(super) fn event(&self, model: &Model) -> Option<String> {
+        let event = model.outcome.event.as_ref()?;
+        let (variable, level) = match model.family.has_periods() {
+            true => status_of(model).map(|name| (self.variable(name), self.level(name, event)))?,
+            false => (self.outcome(model), self.category(model, event)),
+        };
+        Some(say!(self, "common.setting", variable, level))
+    }
+
     /// The sentence that names the modelled event, if the outcome has one.
     pub fn event_note(&self, model: &Model) -> Option<String> {
-        let (name, level) = match (&model.outcome.event, model.family) {
-            (Some(event), family) if family.has_periods() => {
-                let status = status_of(model)?;
-                (self.variable(status), self.level(status, event))
-            }
-            (Some(event), _) => (self.outcome(model), self.category(model, event)),
-            (None, family) if family.has_trials() => {
-                return Some(format!(
-                    "The modelled events are those counted in {}.",
-                    self.outcome(model)
-                ));
-            }
-            (None, _) => return None,
-        };
-        Some(format!("The modelled event is {name} = {level}."))
+        if model.outcome.event.is_none() && model.family.has_trials() {
+            return Some(say!(
+                self,
+                "outcome.counted_events",
+                outcome = self.outcome(model)
+            ));
+        }
+        Some(say!(self, "outcome.event", event = self.event(model)?))
     }
 
     /// What was modelled: the event, the order of categories, the exposure and the weights.
     pub fn outcome_notes(&self, model: &Model) -> Vec<String> {
-        let (outcome, name) = (&model.outcome, self.outcome(model));
-        let category = |level: &String| self.category(model, level);
+        let (of, outcome) = (&model.outcome, self.outcome(model));
         let mut notes = Vec::from_iter(self.event_note(model));
-        if model.family.has_thresholds() {
-            let ratio = if model.ratio_scale.is_some() {
-                " (a ratio above 1)"
-            } else {
-                ""
-            };
-            let order: Vec<String> = outcome
+        if model.family.has_thresholds() && model.method.has_coefficients() {
+            let key = (model.ratio_scale).map_or("outcome.order", |_| "outcome.order_of_ratios");
+            let order = of
                 .categories
                 .iter()
-                .map(|c| category(&c.name))
-                .collect();
-            notes.push(format!(
-                "A positive coefficient{ratio} makes higher categories of {name} more likely ({}).",
-                order.join(" < ")
+                .map(|it| self.category(model, &it.name));
+            notes.push(say!(
+                self,
+                key,
+                outcome,
+                order = Vec::from_iter(order).join(" < ")
             ));
         }
-        if let Some(reference) = &outcome.reference {
-            notes.push(format!(
-                "Each category of {name} is set against {}.",
-                category(reference)
+        if let Some(level) = &of.reference {
+            let reference = self.category(model, level);
+            notes.push(say!(self, "outcome.reference", outcome, reference));
+        }
+        if !of.offsets.is_empty() {
+            notes.push(say!(
+                self,
+                "outcome.offset",
+                offsets = of.offsets.join(" + ")
             ));
         }
-        if let Some(exposure) = &outcome.exposure {
-            notes.push(format!(
-                "Rates are per unit of {}.",
-                self.variable(exposure)
-            ));
-        }
-        if !outcome.offsets.is_empty() {
-            notes.push(format!("Offset: {}.", outcome.offsets.join(" + ")));
-        }
-        for (kind, column) in [
-            ("precision", &outcome.precision_weights),
-            ("frequency", &outcome.frequency_weights),
+        for (key, column) in [
+            ("outcome.exposure", &of.exposure),
+            ("outcome.precision_weights", &of.precision_weights),
+            ("outcome.frequency_weights", &of.frequency_weights),
         ] {
             notes.extend(
                 column
                     .iter()
-                    .map(|c| format!("Rows have {kind} weights, {}.", self.variable(c))),
+                    .map(|it| say!(self, key, column = self.variable(it))),
             );
         }
         notes
@@ -254,30 +251,9 @@ impl Context<'_> {
             .collect()
     }
 
-    /// `7,185 observations in 160 groups of school`
-    pub fn counts(&self, model: &Model) -> String {
-        let noun = if model.family.has_periods() {
-            "person-period"
-        } else {
-            "observation"
-        };
-        let observations = counted(model.n_obs as usize, noun);
-        let groups = model.random.iter().map(|(name, grouping)| {
-            format!(
-                "{} ({})",
-                counted(grouping.n_levels, "group"),
-                self.grouping(model, name)
-            )
-        });
-        match listed(groups) {
-            groups if groups.is_empty() => observations,
-            groups => format!("{observations} in {groups}"),
-        }
-    }
-
     /// That the model was selected, and each warning about it.
     pub fn doubts(&self, id: &str, model: &Model) -> Vec<String> {
-        let selected = model.selected_by.iter().map(|selection| {
+        let selected = model.selected_by.iter().filter(|_| self.was_chosen(model)).map(|selection| {
             format!(
                 "The model was selected from the data ({}), which its p-values and intervals do not allow for.",
                 self.model(selection)

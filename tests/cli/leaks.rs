@@ -121,8 +121,8 @@ fn groups_are_named_and_rows_shown_only_when_the_model_asks() {
     assert_eq!(files_with(spec, &value), [""; 0]);
     assert!(
         project
-            .read("output/study/report.md")
-            .contains("Outlying rows")
+            .read("output/study/supplement.md")
+            .contains("** Outlying rows")
     );
 
     let asking = spec.replace("false", "true");

@@ -42,7 +42,7 @@ impl Built {
         serde_json::from_slice(&text).unwrap()
     }
 
-    /// The name and the text of the report, and of each table and figure.
+    /// The name and the text of the two documents, and of each table and figure.
     fn pages(&self) -> Vec<(String, String)> {
         let output = self.folder.path().join("output/a");
         let files = ["tables", "figures"]
@@ -54,7 +54,7 @@ impl Built {
             Some((name, fs::read_to_string(path).ok()?))
         };
         files
-            .chain([output.join("report.md")])
+            .chain(["report.md", "supplement.md"].map(|name| output.join(name)))
             .filter_map(read)
             .collect()
     }

@@ -50,7 +50,7 @@ report: {formats: [latex]}
 
 /// The `math` blocks of a page, which must have no other mathematics.
 fn math_blocks(project: &Project) -> Vec<String> {
-    let markdown = project.read("report.md");
+    let markdown = project.read("supplement.md");
     let mut events = Parser::new_ext(&markdown, Options::all());
     let mut blocks = Vec::new();
     while let Some(event) = events.next() {

@@ -4,14 +4,17 @@
 //! only when asked for: `cargo test --test report -- --ignored`.
 
 mod descriptives;
+mod documents;
 mod equations;
 mod figure_files;
 mod figures;
 mod numbers;
 mod programs;
 mod prose;
+mod references;
 mod tables;
 mod text;
+mod words;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -55,7 +55,7 @@ fn an_unknown_name_is_an_error_with_its_line() {
             "{{ figure(name='coefficients', captoin='x') }}",
             "did you mean `caption`",
         ),
-        ("{{ ref(table='models') }}", "not on the page"),
+        ("{{ ref(table='modles') }}", "did you mean `models`"),
         ("{{ tabel(name='models') }}", "tabel"),
         ("# Heading {#anchor}", ""),
     ] {
@@ -107,7 +107,7 @@ fn a_project_can_replace_a_template_or_one_block() {
             "Ours: 32",
             "Nothing to declare",
             "color: teal",
-            "Models in detail",
+            "Verdicts of the model checks",
         ],
     );
     project.shows("../index.html", &["Ours has 32 rows"]);

@@ -45,16 +45,22 @@ x        0.012   <.001
 
 #[test]
 fn the_default_report_is_fit_to_print() {
-    Project::of(SLEEP).shows(
-        "report.md",
+    let project = Project::of(SLEEP);
+    project.shows(
+        "supplement.md",
         &[
             r"| Days | 10.47\*\*\* | 1.55 | [7.21, 13.73] | 6.77 | 17.0 | <.001 |",
+            r"\beta_{1j} &= \gamma_{10} + u_{1j}",
+        ],
+    );
+    project.shows(
+        "report.md",
+        &[
             "| SD: Days |  | 5.92 |",
             "| Groups: Subject | 18 | 18 |",
             "| AIC | 1802.1 | 1763.9 |",
             "from fits by maximum likelihood, not REML",
-            r"\beta_{1j} &= \gamma_{10} + u_{1j}",
-            "We fitted 2 linear mixed models of Reaction by restricted maximum likelihood (REML)",
+            "We fitted 2 linear mixed models of Reaction by restricted maximum likelihood (REML;",
         ],
     );
 }
@@ -114,9 +120,9 @@ report:
             "|  | Odds ratio | 95% CI |",
             "| period: 2 | 0.37 | [0.20, 0.68] |",
             "| period: 2 | −0.99 |",
-            "π²/3",
         ],
     );
+    project.shows("supplement.md", &["π²/3"]);
     for table in ["tables/ratios.csv", "tables/logs.csv"] {
         project.shows(table, &["SD: Intercept,0.642"]);
     }

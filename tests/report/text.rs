@@ -50,6 +50,11 @@ fn hostile_names_stay_text_in_every_format() {
             "<h1 id=\"script-alert-1-script-a-7-7-input-x-100-学校\">&lt;script&gt;alert(1)&lt;/script&gt; *a* | {{ 7 * 7 }} \\input{x} 100% 学校</h1>",
             "kind: a|b",
             "kind: &lt;5 *mg*",
+        ],
+    );
+    project.shows(
+        "supplement.html",
+        &[
             "&lt;!--tierfit 0--&gt;</h3>",
             "<mtext>&lt;b&gt;x|$&lt;/b&gt;</mtext>",
         ],
@@ -61,14 +66,18 @@ fn hostile_names_stay_text_in_every_format() {
     project.shows("tables/con_.typ", &[r#""\\end{table} #panic() @ref $x$""#]);
     project.shows("tables/data-rows.csv", &["\n'=1+1,"]);
 
-    let markdown = project.read("report.md");
+    let markdown = project.read("report.md") + &project.read("supplement.md");
     for event in Parser::new_ext(&markdown, Options::all()) {
         match event {
             Event::Html(html) | Event::InlineHtml(html) => {
                 assert!(html.starts_with("<a id=") || &*html == "</a>", "{html}")
             }
             Event::Start(Tag::Link { dest_url, .. }) => {
-                assert!(dest_url.starts_with('#'), "{dest_url}")
+                let file = dest_url.split('#').next().unwrap();
+                assert!(
+                    ["", "report.md", "supplement.md"].contains(&file),
+                    "{dest_url}"
+                )
             }
             _ => {}
         }

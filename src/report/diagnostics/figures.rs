@@ -2,6 +2,7 @@
 
 use super::View;
 use crate::report::figure::{Figure, Mark, Panel};
+use crate::report::phrases::say;
 use crate::results::plots::Scatter;
 
 /// A figure has at most this many panels.
@@ -32,6 +33,46 @@ impl View<'_> {
         ]
     }
 
+    /// The main plots together, for the report.
+    pub(super) fn panel(&self) -> Figure {
+        let (context, plots) = (self.context, &self.model.plots);
+        let details = &self.diagnostics.details;
+        let mut residuals = self.quantile_residuals().panels;
+        if residuals.is_empty() && !plots.residuals.points.is_empty() {
+            residuals = vec![
+                with_trend(Panel::new("Fitted value", "Residual"), &plots.residuals),
+                against_normal("Standardised residual", &plots.quantiles),
+            ];
+        }
+        let (mut residuals, mut groups) = (residuals.into_iter(), self.group_quantiles().panels);
+        groups.truncate(2);
+        let first = |figure: Figure| Vec::from_iter(figure.panels.into_iter().take(1));
+        let parts = [
+            (
+                "diagnostics.panel_residuals",
+                Vec::from_iter(residuals.next()),
+            ),
+            (
+                "diagnostics.panel_quantiles",
+                residuals.chain(groups).collect(),
+            ),
+            ("diagnostics.panel_calibration", first(self.calibration())),
+            ("diagnostics.panel_influence", first(self.distances())),
+        ];
+        let shown = parts.iter().filter(|(_, panels)| !panels.is_empty());
+        let readings = Vec::from_iter(shown.map(|(key, _)| say!(context, key))).join(" ");
+        let model = context.model_in_sentence(self.id);
+        let mut caption = say!(context, "diagnostics.panel", model, readings);
+        let scatters = [&plots.residuals, &details.residuals];
+        if scatters.iter().any(|it| it.total > it.points.len()) {
+            caption = say!(context, "diagnostics.thinned", caption);
+        }
+        let panels = parts.into_iter().flat_map(|(_, panels)| panels);
+        let mut figure = Figure::new("diagnostics", caption, panels);
+        figure.columns = (figure.panels.len() > 4).then_some(3);
+        figure
+    }
+
     fn figure<'s>(
         &self,
         what: &str,
@@ -39,15 +80,20 @@ impl View<'_> {
         panels: impl IntoIterator<Item = Panel>,
         shown: impl IntoIterator<Item = &'s Scatter>,
     ) -> Figure {
-        let mut caption = match self.context.results.models.len() {
-            0 | 1 => caption.to_owned(),
-            _ => format!("Model: {}. {caption}", self.context.model(self.id)),
-        };
+        let (context, mut caption) = (self.context, say!(self.context, caption));
+        if context.results.models.len() > 1 {
+            caption = say!(
+                context,
+                "diagnostics.of_model",
+                model = context.model(self.id),
+                caption
+            );
+        }
         if shown
             .into_iter()
             .any(|scatter| scatter.total > scatter.points.len())
         {
-            caption += " Points are thinned, and the extremes kept.";
+            caption = say!(context, "diagnostics.thinned", caption);
         }
         Figure::new(
             self.name(what),
@@ -68,9 +114,7 @@ impl View<'_> {
                 against_normal("Quantile residual", &details.quantiles),
             ]
         });
-        let caption = "Quantile residuals, which are standard normal if the model is right, whatever the outcome. A curve \
-                       in the first panel would mean a missing term or the wrong link. Points steeper than the dashed line \
-                       in the second would mean overdispersion, and a bend at the lower end, too many zeros.";
+        let caption = "diagnostics.quantile_residuals";
         self.figure(
             "quantile-residuals",
             caption,
@@ -96,8 +140,7 @@ impl View<'_> {
                     .with(Mark::diagonal())
                     .with(Mark::points(bins.iter().map(|bin| (bin.x, bin.y))))
             });
-        let caption = "Observed shares against predicted probabilities, in bins of rows. The band holds 95% of such shares \
-                       if the model is right. Points that arch or snake out of it would mean the wrong link or a missing term.";
+        let caption = "diagnostics.calibration";
         self.figure("calibration", caption, panels, [])
     }
 
@@ -115,9 +158,7 @@ impl View<'_> {
                 &each.scatter,
             )
         });
-        let caption = "Standardised residuals along each numeric predictor, with their running mean; along a predictor of \
-                       whole groups, the groups’ effects. An arch or a wave would mean a curve that the model misses, \
-                       and a funnel unequal variance.";
+        let caption = "diagnostics.along_predictors";
         self.figure(
             "along-predictors",
             caption,
@@ -143,9 +184,7 @@ impl View<'_> {
             );
             against_normal("Standardised effect", &each.scatter).titled(title)
         });
-        let caption = "Group effects against normal quantiles. Each is one draw from what the data say about its group, \
-                       which undoes the shrinking of the estimates. A bend would mean skewed effects, a step two kinds \
-                       of group, and a lone point a group that does not belong.";
+        let caption = "diagnostics.group_quantiles";
         self.figure(
             "group-quantiles",
             caption,
@@ -165,8 +204,7 @@ impl View<'_> {
                 .with(Mark::horizontal(0.0))
                 .with(Mark::points(each.distances.points.clone()))
         });
-        let caption = "How far leaving out each group moves the coefficients. The points should fall away smoothly: one \
-                       far above the rest would be a group that the estimates lean on.";
+        let caption = "diagnostics.influence";
         self.figure(
             "influence",
             caption,

@@ -1,15 +1,18 @@
-//! The checks of each model, and the verdicts at the top of the page.
+//! The checks of each model, in detail for the supplement and in brief for the report.
 
 mod figures;
-mod structure;
+mod overview;
 mod tables;
 
 use serde::Serialize;
 
-use super::Context;
+pub(super) use overview::overview;
+
 use super::number::counted;
+use super::phrases::say;
 use super::section::Section;
 use super::wording::listed;
+use super::{Context, data};
 use crate::results::diagnostics::Diagnostics;
 use crate::results::{Code, Finding, Model, Severity};
 
@@ -57,11 +60,13 @@ pub(super) fn verdicts(context: &Context) -> Vec<Verdict> {
 pub(super) fn sections(context: &Context) -> Vec<Section> {
     let section = |view: View<'_>| {
         let mut section = Section::new(context.model(view.id));
-        for paragraph in [view.structure(), view.left_out()]
-            .into_iter()
-            .filter(|text| !text.is_empty())
-        {
-            section.text(paragraph);
+        let sentences = [
+            data::structure(context, view.model),
+            data::levels_of_predictors(context, view.model),
+            view.left_out(),
+        ];
+        if sentences.iter().any(|part| !part.is_empty()) {
+            section.text(sentences.concat().join(" "));
         }
         for table in [
             view.checks(),
@@ -77,6 +82,12 @@ pub(super) fn sections(context: &Context) -> Vec<Section> {
         section
     };
     views(context).map(section).collect()
+}
+
+/// The names of the figures that show what a finding is about.
+pub(super) fn figures_behind(context: &Context, finding: &Finding) -> Vec<String> {
+    let view = views(context).find(|view| finding.is_about("models", view.id));
+    view.map_or(Vec::new(), |view| view.evidence_for(&[finding]))
 }
 
 /// The figures, without the model's id, that show what a kind of finding is about.
@@ -100,93 +111,81 @@ impl View<'_> {
         format!("{}-{what}", self.id)
     }
 
-    fn verdict(&self) -> Verdict {
-        let about_it = self
-            .context
-            .results
-            .findings
-            .iter()
-            .filter(|finding| finding.is_about("models", self.id));
-        let (warnings, notes): (Vec<&Finding>, Vec<&Finding>) =
-            about_it.partition(|finding| finding.severity == Severity::Warning);
-        let (accepted, open): (Vec<&Finding>, Vec<&Finding>) = warnings
-            .iter()
-            .partition(|finding| finding.accepted.is_some());
-        let kinds = |findings: &[&Finding]| {
-            let names = findings.iter().map(|finding| {
-                finding
-                    .code
-                    .name()
-                    .replace("non_", "non-")
-                    .replace('_', " ")
-            });
-            listed(indexmap::IndexSet::<String>::from_iter(names))
-        };
-        let mut text = match (&open[..], self.diagnostics.checks.len()) {
-            ([], 0) => "It could not be checked.".into(),
-            ([], count) if accepted.is_empty() => {
-                format!("No doubt was raised by its {}.", counted(count, "check"))
-            }
-            ([], _) => "It has no warning that is not accepted.".into(),
-            _ => format!("Read it with care: {}.", kinds(&open)),
-        };
-        if !accepted.is_empty() {
-            text += &format!(" Accepted by the author: {}.", kinds(&accepted));
-        }
-        if !notes.is_empty() {
-            text += &format!(" Noted: {}.", kinds(&notes));
-        }
-        if !self.diagnostics.skipped.is_empty() {
-            text += &format!(
-                " The spec skips {}.",
-                counted(self.diagnostics.skipped.len(), "check")
-            );
-        }
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.context.results.findings.iter();
+        findings.filter(|finding| finding.is_about("models", self.id))
+    }
 
-        // The figures behind its warnings; or, if there are none, the first of all.
+    fn figure_names(&self) -> Vec<String> {
         let own = (!self.model.plots.residuals.points.is_empty()).then(|| self.name("residuals"));
         let drawn = self
             .figures()
             .into_iter()
-            .filter(|figure| !figure.panels.is_empty());
-        let all: Vec<String> = own
-            .into_iter()
-            .chain(drawn.map(|figure| figure.name))
-            .collect();
-        let is_evidence = |name: &&String| {
-            warnings
-                .iter()
-                .flat_map(|finding| evidence(finding.code))
-                .any(|what| self.name(what) == **name)
-        };
-        let mut figures: Vec<String> = all.iter().filter(is_evidence).cloned().collect();
+            .filter(|it| !it.panels.is_empty());
+        own.into_iter().chain(drawn.map(|it| it.name)).collect()
+    }
+
+    fn evidence_for(&self, findings: &[&Finding]) -> Vec<String> {
+        let wanted = findings.iter().flat_map(|finding| evidence(finding.code));
+        let wanted = Vec::from_iter(wanted.map(|what| self.name(what)));
+        let mut names = self.figure_names();
+        names.retain(|name| wanted.contains(name));
+        names
+    }
+
+    fn verdict(&self) -> Verdict {
+        let context = self.context;
+        let (warnings, notes): (Vec<&Finding>, Vec<&Finding>) = self
+            .findings()
+            .partition(|it| it.severity == Severity::Warning);
+        let (accepted, open): (Vec<&Finding>, Vec<&Finding>) =
+            warnings.iter().partition(|it| it.accepted.is_some());
+        let mut sentences = vec![match (&open[..], self.diagnostics.checks.len()) {
+            ([], 0) => say!(context, "verdicts.unchecked"),
+            ([], count) if accepted.is_empty() => {
+                say!(
+                    context,
+                    "verdicts.no_doubt",
+                    checks = counted(count, "check")
+                )
+            }
+            ([], _) => say!(context, "verdicts.none_open"),
+            _ => say!(context, "verdicts.open", doubts = context.kinds_of(&open)),
+        }];
+        for (key, findings) in [
+            ("verdicts.were_accepted", accepted),
+            ("verdicts.noted", notes),
+        ] {
+            if !findings.is_empty() {
+                sentences.push(say!(context, key, doubts = context.kinds_of(&findings)));
+            }
+        }
+        if let skipped @ 1.. = self.diagnostics.skipped.len() {
+            sentences.push(say!(
+                context,
+                "verdicts.n_skipped",
+                checks = counted(skipped, "check")
+            ));
+        }
+        let mut figures = self.evidence_for(&warnings);
         if figures.is_empty() {
-            figures.extend(all.into_iter().next());
+            figures.extend(self.figure_names().into_iter().next());
         }
         Verdict {
-            model: self.context.model(self.id),
-            text,
+            model: context.model(self.id),
+            text: sentences.join(" "),
             figures,
         }
     }
 
     /// What was not checked, and why.
-    fn left_out(&self) -> String {
-        let mut sentences = Vec::new();
-        if let Some(obstacle) = &self.diagnostics.obstacle {
-            sentences.push(format!("Not every check could be run, since {obstacle}."));
-        }
-        if !self.diagnostics.skipped.is_empty() {
-            let names = self
-                .diagnostics
-                .skipped
-                .iter()
-                .map(|&name| tables::wording(name).0.to_lowercase());
-            sentences.push(format!(
-                "The spec leaves out these checks: {}.",
-                listed(names)
-            ));
-        }
-        sentences.join(" ")
+    fn left_out(&self) -> Vec<String> {
+        let (context, diagnostics) = (self.context, self.diagnostics);
+        let obstacle = diagnostics.obstacle.iter();
+        let obstacle = obstacle.map(|obstacle| say!(context, "verdicts.obstacle", obstacle));
+        let skipped = diagnostics.skipped.iter();
+        let checks = listed(skipped.map(|&name| tables::title(context, name).to_lowercase()));
+        let skipped = (!checks.is_empty()).then(|| say!(context, "verdicts.left_out", checks));
+        obstacle.chain(skipped).collect()
     }
 }

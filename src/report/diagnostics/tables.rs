@@ -1,7 +1,9 @@
 //! The tables of a model's checks, outlying rows and influential groups.
 
 use super::View;
-use crate::report::number::{count, counted};
+use crate::report::Context;
+use crate::report::number::count;
+use crate::report::phrases::say;
 use crate::report::table::{Cell, Column, Table};
 use crate::results::Severity;
 use crate::results::diagnostics::{Check, FALSE_ALARMS, LeftOut};
@@ -10,24 +12,23 @@ use crate::spec::CheckName;
 /// With more coefficients than this, a group's row shows only the one that it moves most.
 const MOST_COLUMNS: usize = 6;
 
-/// A check's title, and what its size measures.
-pub(super) fn wording(name: CheckName) -> (&'static str, &'static str) {
-    match name {
-        CheckName::Dispersion => ("Dispersion", "Pearson χ² over its df; 1 is right"),
-        CheckName::Zeros => ("Zeros", "Share of excess zeros"),
-        CheckName::EqualVariance => (
-            "Equal variance",
-            "Relative spread of the standard deviation",
-        ),
-        CheckName::Curvature => ("Curvature", "Typical size of the missed curve"),
-        CheckName::ResidualNormality => ("Normal residuals", "1 − W′"),
-        CheckName::GroupNormality => ("Normal group effects", "1 − W′"),
-        CheckName::Calibration => ("Calibration", "Typical error of a probability"),
-        CheckName::Outliers => ("Outlying rows", "Largest residual"),
-        CheckName::Influence => ("Influence", "Largest Cook’s distance"),
-        CheckName::Collinearity => ("Collinearity", "Largest VIF of a column"),
-        CheckName::Labels => ("Reused labels", "Share of the residual variance"),
-        CheckName::Approximation => ("Approximation", "Standard errors from quadrature"),
+/// The phrase of a check's title. That of its measure ends in `_measure`.
+fn phrase_of(name: CheckName) -> String {
+    let name = serde_json::to_value(name).unwrap_or_default();
+    format!("checks.{}", name.as_str().unwrap_or_default())
+}
+
+pub(super) fn title(context: &Context, name: CheckName) -> String {
+    say!(context, &phrase_of(name))
+}
+
+/// The phrase of a check's result.
+pub(super) fn result(check: &Check) -> &'static str {
+    match (check.severity, check.is_clear) {
+        (Some(Severity::Warning), _) => "verdicts.warning",
+        (Some(Severity::Note), _) => "verdicts.note",
+        (None, true) => "verdicts.slight",
+        (None, false) => "verdicts.passed",
     }
 }
 
@@ -38,9 +39,15 @@ impl View<'_> {
         caption: &str,
         columns: impl IntoIterator<Item = C>,
     ) -> Table {
-        let caption = match self.context.results.models.len() {
-            0 | 1 => caption.into(),
-            _ => format!("{caption}: {}", self.context.model(self.id)),
+        let (context, caption) = (self.context, say!(self.context, caption));
+        let caption = match context.results.models.len() {
+            0 | 1 => caption,
+            _ => say!(
+                context,
+                "common.of_model",
+                caption,
+                model = context.model(self.id)
+            ),
         };
         Table::new(self.name(what), caption, columns)
     }
@@ -62,36 +69,28 @@ impl View<'_> {
     pub(super) fn checks(&self) -> Table {
         let mut table = self.table(
             "checks",
-            "Checks of the model",
+            "diagnostics.checks_caption",
             ["Check", "Result", "Worst for", "Measure", "Size", "p"],
         );
         for check in &self.diagnostics.checks {
-            let (title, measure) = wording(check.name);
-            let result = match (check.severity, check.is_clear) {
-                (Some(Severity::Warning), _) => "Warning",
-                (Some(Severity::Note), _) => "Note",
-                (None, true) => "Slight",
-                (None, false) => "Passed",
-            };
             table.row([
-                Cell::text(title),
-                Cell::text(result),
+                Cell::text(title(self.context, check.name)),
+                Cell::text(say!(self.context, result(check))),
                 self.place(check),
-                Cell::text(measure),
+                Cell::text(say!(self.context, &(phrase_of(check.name) + "_measure"))),
                 Cell::fixed(check.size, 2),
                 Cell::p_value(check.p_value),
             ]);
         }
         let level = FALSE_ALARMS.to_string().replace("0.", ".");
-        table.note(format!("A finding needs a departure that is beyond chance (p under {level}) and large enough to matter. A slight one is beyond chance, but small."));
-        table.note("Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence.");
+        table.note(say!(self.context, "diagnostics.checks_note", level));
         table
     }
 
     pub(super) fn inflation(&self) -> Table {
         let mut table = self.table(
             "inflation",
-            "Variance inflation",
+            "diagnostics.inflation_caption",
             ["Term", "Columns", "VIF"],
         );
         let terms = self
@@ -110,10 +109,7 @@ impl View<'_> {
                 ]);
             }
         }
-        table.note(
-            "How many times the other terms inflate a term’s variance, or for several columns its generalized \
-             variance. An interaction or a power and its own parts are not counted against each other.",
-        );
+        table.note(say!(self.context, "diagnostics.inflation_note"));
         table
     }
 
@@ -124,7 +120,11 @@ impl View<'_> {
             true => &["Line", "Observed", "Expected", "Residual"][..],
             false => &["Line", "Residual"],
         };
-        let mut table = self.table("outliers", "Outlying rows", columns.iter().copied());
+        let mut table = self.table(
+            "outliers",
+            "diagnostics.outliers_caption",
+            columns.iter().copied(),
+        );
         for row in rows {
             let mut cells = vec![Cell::text(row.line.to_string())];
             if has_values {
@@ -133,12 +133,10 @@ impl View<'_> {
             cells.push(Cell::fixed(row.residual, 1));
             table.row(cells);
         }
-        table.note(format!(
-            "Lines are those of {}. A residual is in standard deviations.",
-            self.context.results.data.path
-        ));
+        let path = &self.context.results.data.path;
+        table.note(say!(self.context, "diagnostics.outliers_note", path));
         if !has_values {
-            table.note("The rows’ values are shown only if the model has group_effects: true.");
+            table.note(say!(self.context, "diagnostics.values_withheld"));
         }
         table
     }
@@ -177,7 +175,11 @@ impl View<'_> {
             ),
         }
         columns.push("Conclusion that changes".into());
-        let mut table = self.table("influential-groups", "The most influential groups", columns);
+        let mut table = self.table(
+            "influential-groups",
+            "diagnostics.influence_caption",
+            columns,
+        );
         let changes = |group: &LeftOut| -> Vec<Cell> {
             match group
                 .shifts
@@ -221,18 +223,17 @@ impl View<'_> {
                 });
                 table.row(row);
             }
-            table.note(match (grouping.n_refitted, grouping.distances.total) {
-                (0, _) => format!("The values for {label} are approximate."),
-                (refitted, total) if refitted == total => format!("The model was refitted without each group of {label}."),
-                (refitted, total) => format!(
-                    "The model was refitted without each of the {} most influential of the {} of {label}.",
-                    count(refitted),
-                    counted(total, "group")
-                ),
-            });
+            let counts = [grouping.n_refitted, grouping.distances.total];
+            let key = match counts {
+                [0, _] => "diagnostics.approximate",
+                [refitted, total] if refitted == total => "diagnostics.all_refitted",
+                _ => "diagnostics.some_refitted",
+            };
+            let [refitted, total] = counts.map(count);
+            table.note(say!(context, key, grouping = label, refitted, total));
         }
         if first.level.is_empty() {
-            table.note("The groups are named only if the model has group_effects: true.");
+            table.note(say!(context, "diagnostics.groups_withheld"));
         }
         table
     }

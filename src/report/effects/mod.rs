@@ -54,22 +54,6 @@ pub(super) fn sections(context: &Context) -> Vec<Section> {
     views(context).map(section).collect()
 }
 
-/// Sentences for the methods.
-pub(super) fn methods(context: &Context) -> Vec<String> {
-    let mut sentences = indexmap::IndexSet::new();
-    for view in views(context) {
-        sentences.insert(view.definition().to_owned());
-        sentences.extend(
-            view.whom()
-                .into_iter()
-                .chain(view.adjustment())
-                .map(String::from),
-        );
-        sentences.extend(view.intervals());
-    }
-    sentences.into_iter().collect()
-}
-
 impl View<'_> {
     /// What is estimated, as a heading.
     fn title(&self) -> String {

@@ -51,14 +51,32 @@ pub(in crate::report) struct SectionView {
 }
 
 /// A block's words, or the name of what it places.
-#[derive(Debug, Serialize)]
-struct BlockView {
-    kind: &'static str,
-    text: String,
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct BlockView {
+    pub(super) kind: &'static str,
+    pub(super) text: String,
+    #[serde(skip)]
+    pub(super) is_featured: bool,
 }
 
 /// The sections of each part of the report.
 pub(in crate::report) type Sections = IndexMap<&'static str, Vec<SectionView>>;
+
+/// The sections with only some of their blocks. One that loses blocks, and is left with nothing but
+/// its words, goes too.
+pub(super) fn narrowed(sections: &Sections, keep: impl Fn(&BlockView) -> bool) -> Sections {
+    let narrow = |section: &SectionView| {
+        let blocks = Vec::from_iter(section.blocks.iter().filter(|it| keep(it)).cloned());
+        let shows = |block: &BlockView| matches!(block.kind, "table" | "figure" | "equations");
+        let is_kept = blocks.len() == section.blocks.len() || blocks.iter().any(shows);
+        let title = section.title.clone();
+        is_kept.then_some(SectionView { title, blocks })
+    };
+    let parts = sections.iter();
+    parts
+        .map(|(part, list)| (*part, list.iter().filter_map(narrow).collect()))
+        .collect()
+}
 
 impl Exhibits {
     /// Takes the tables and figures out of the outline, and leaves their names. No table takes the
@@ -86,7 +104,7 @@ impl Exhibits {
                 .into_iter()
                 .filter(|section| !section.blocks.is_empty())
             {
-                let blocks = section.blocks.into_iter().map(|block| {
+                let blocks = section.blocks.into_iter().enumerate().map(|(at, block)| {
                     let (kind, text) = match block {
                         Block::Heading(text) => ("heading", text),
                         Block::Text(text) => ("text", text),
@@ -110,7 +128,12 @@ impl Exhibits {
                             ("table", tables.add(name, table))
                         }
                     };
-                    BlockView { kind, text }
+                    let is_featured = section.featured.contains(&at);
+                    BlockView {
+                        kind,
+                        text,
+                        is_featured,
+                    }
                 });
                 views.push(SectionView {
                     title: section.title,

@@ -1,6 +1,6 @@
 //! What a template can call: `table`, `figure`, `equations` and `ref`, and the filters for text.
 //!
-//! A page is rendered three times: to learn the order of its tables and figures, so that a
+//! The documents are rendered three times: to learn the order of their tables and figures, so that a
 //! reference can come before what it refers to; then for Markdown; then for HTML.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indexmap::{IndexMap, IndexSet};
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
-use super::exhibits::{Exhibit, Exhibits};
+use super::exhibits::{BlockView, Exhibit, Exhibits};
 use super::html::marker;
 use crate::Error;
 use crate::report::equations::in_form;
@@ -21,6 +21,23 @@ pub(super) enum Pass {
     Numbering,
     Markdown,
     Html,
+}
+
+/// A document, which has the template of its stem.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Document {
+    #[default]
+    Report,
+    Supplement,
+    Index,
+}
+
+/// Where a table or figure is.
+#[derive(Debug, Clone, Copy)]
+struct Location {
+    document: Document,
+    kind: Kind,
+    number: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,8 +56,9 @@ pub(super) struct Page {
 #[derive(Debug, Default)]
 struct Progress {
     pass: Pass,
-    /// The number of each table and figure, under its anchor.
-    numbers: IndexMap<String, (Kind, usize)>,
+    document: Document,
+    /// Under the anchor of each table and figure.
+    locations: IndexMap<String, Location>,
     /// The anchors that some link leads to.
     linked: IndexSet<String>,
     /// The anchors placed so far in this pass.
@@ -64,9 +82,10 @@ pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
         });
     }
     type Filter = fn(&str) -> String;
-    let filters: [(&str, Filter); 2] = [
+    let filters: [(&str, Filter); 3] = [
         ("code", escape::markdown_code),
         ("with_code", escape::markdown_with_code),
+        ("with_symbols", with_symbols),
     ];
     for (name, filter) in filters {
         tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| {
@@ -87,6 +106,12 @@ pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
     );
 }
 
+/// Markdown for a sentence, with the symbols of its statistics in italics.
+fn with_symbols(text: &str) -> String {
+    let markdown = escape::markdown(text).replace(" p\u{a0}", " *p*\u{a0}");
+    markdown.replace(" (F(", " (*F*(")
+}
+
 impl Page {
     pub(super) fn new(exhibits: Exhibits) -> Self {
         Self {
@@ -95,10 +120,24 @@ impl Page {
         }
     }
 
-    pub(super) fn begin(&self, pass: Pass) {
+    /// Each pass renders the report, and then the supplement.
+    pub(super) fn begin(&self, pass: Pass, document: Document) {
         let mut progress = self.progress();
-        progress.pass = pass;
-        progress.placed.clear();
+        (progress.pass, progress.document) = (pass, document);
+        if document != Document::Supplement {
+            progress.placed.clear();
+        }
+    }
+
+    /// Whether a block's table or figure has a number yet.
+    pub(super) fn has_placed(&self, block: &BlockView) -> bool {
+        let (exhibits, name) = (&self.exhibits, &block.text);
+        let anchor = match block.kind {
+            "table" => (exhibits.tables.get(name)).map(|it| Kind::Table.anchor(&it.stem)),
+            "figure" => (exhibits.figures.get(name)).map(|it| Kind::Figure.anchor(&it.stem)),
+            _ => None,
+        };
+        anchor.is_some_and(|anchor| self.progress().locations.contains_key(&anchor))
     }
 
     pub(super) fn take_fragments(&self) -> Vec<String> {
@@ -196,7 +235,7 @@ impl Page {
     }
 
     fn reference(&self, arguments: &Kwargs) -> TeraResult<String> {
-        only(arguments, &["table", "figure"])?;
+        only(arguments, &["table", "figure", "quiet"])?;
         let anchor = match (arguments.get("table")?, arguments.get("figure")?) {
             (Some(name), None) => {
                 Kind::Table.anchor(&find(&self.exhibits.tables, "table", name)?.stem)
@@ -210,7 +249,11 @@ impl Page {
                 ));
             }
         };
-        self.progress().link(&anchor)
+        let link = self.progress().link(&anchor);
+        match arguments.get("quiet")? {
+            Some(true) => Ok(link.unwrap_or_default()),
+            _ => link,
+        }
     }
 
     /// Writes a table or figure under its number. A second placing links to the first, unless it is `quiet`.
@@ -228,17 +271,17 @@ impl Page {
                 _ => format!("\n\nSee {}.\n\n", progress.link(&anchor)?),
             });
         }
-        let next = 1 + progress
-            .numbers
-            .values()
-            .rev()
-            .find(|(own, _)| *own == kind)
-            .map_or(0, |last| last.1);
-        let (_, number) = *progress
-            .numbers
-            .entry(anchor.clone())
-            .or_insert((kind, next));
-        let written = |pass| write(pass, &format!("{kind:?} {number}"));
+        let document = progress.document;
+        let mut earlier = progress.locations.values();
+        let last = earlier.rfind(|it| (it.document, it.kind) == (document, kind));
+        let number = 1 + last.map_or(0, |last| last.number);
+        let next = Location {
+            document,
+            kind,
+            number,
+        };
+        let title = (progress.locations.entry(anchor.clone()).or_insert(next)).title();
+        let written = |pass| write(pass, &title);
         Ok(match progress.pass {
             Pass::Numbering => String::new(),
             Pass::Markdown if progress.linked.contains(&anchor) => {
@@ -263,13 +306,39 @@ impl Page {
 impl Progress {
     fn link(&mut self, anchor: &str) -> TeraResult<String> {
         self.linked.insert(anchor.into());
-        match self.numbers.get(anchor) {
-            Some((kind, number)) => Ok(format!("[{kind:?} {number}](#{anchor})")),
+        match self.locations.get(anchor) {
+            Some(location) => {
+                let file = match location.document == self.document {
+                    true => String::new(),
+                    false => location.document.file(self.pass),
+                };
+                Ok(format!("[{}]({file}#{anchor})", location.title()))
+            }
             None if self.pass == Pass::Numbering => Ok(String::new()),
             None => Err(tera::Error::message(
-                "this refers to something that is not on the page; place it with `table` or `figure`",
+                "this refers to something that is in neither the report nor the supplement; place it with `table` or `figure`",
             )),
         }
+    }
+}
+
+impl Document {
+    /// The name of its file. That of the Markdown is also its template's.
+    pub(super) fn file(self, pass: Pass) -> String {
+        let extension = if pass == Pass::Html { "html" } else { "md" };
+        format!("{self:?}.{extension}").to_lowercase()
+    }
+}
+
+impl Location {
+    /// `Table 2`, or `Figure S1`.
+    fn title(&self) -> String {
+        let prefix = if self.document == Document::Supplement {
+            "S"
+        } else {
+            ""
+        };
+        format!("{:?} {prefix}{}", self.kind, self.number)
     }
 }
 

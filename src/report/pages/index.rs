@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Page, Templates, render};
+use super::{Document, Page, Templates, render};
 use crate::Result;
 use crate::report::Files;
 use crate::report::number::count;
@@ -19,7 +19,7 @@ pub struct Analysis<'a> {
 
 /// `index.md` and `index.html`, for the folder that holds the analyses' own.
 pub fn index(analyses: &[Analysis], templates: &Templates) -> Result<Files> {
-    const TITLE: &str = "Analyses";
+    let title = templates.phrases()?.fill("common.analyses", &[]);
     let analyses = analyses.iter().map(|Analysis { folder, results }| {
         let findings = results.findings.iter();
         let warnings = findings.filter(|f| f.severity == Severity::Warning && f.accepted.is_none());
@@ -34,9 +34,17 @@ pub fn index(analyses: &[Analysis], templates: &Templates) -> Result<Files> {
         })
     });
     let mut names = tera::Context::new();
-    names.insert("title", TITLE);
+    names.insert("title", &title);
     names.insert("analyses", &analyses.collect::<Vec<_>>());
-    render(templates, "index", TITLE, &names, Page::default())
+    let documents = [(Document::Index, title)];
+    render(
+        templates,
+        &documents,
+        &names,
+        Page::default(),
+        &Default::default(),
+        &[],
+    )
 }
 
 fn percent_encoded(name: &str) -> String {

@@ -1,10 +1,11 @@
-//! Renders a page through Tera to Markdown, and through pulldown-cmark to one HTML file.
+//! Renders each document through Tera to Markdown, and through pulldown-cmark to one HTML file.
 
 mod exhibits;
 mod functions;
 mod html;
 mod index;
 mod limits;
+mod names;
 mod strict;
 mod templates;
 
@@ -13,87 +14,102 @@ use std::sync::Arc;
 use serde_json::json;
 
 pub(super) use exhibits::{Exhibits, Sections};
-use functions::{Page, Pass};
+use functions::{Document, Page, Pass};
 pub use index::{Analysis, index};
 pub use templates::Templates;
 
-use super::{Context, Files, diagnostics, escape, methods, numbers};
+use super::bibliography::{self, Work};
+use super::phrases::say;
+use super::{Context, Files, escape, methods};
 use crate::Result;
-use crate::results::Severity;
 
-/// `report.md` and `report.html`.
+/// The report, its supplement and `references.bib`.
 pub(super) fn report(
     context: &Context,
     templates: &Templates,
     exhibits: Exhibits,
     sections: &Sections,
 ) -> Result<Files> {
-    let results = context.results;
-    let title = results.title.as_deref().unwrap_or("Report");
-    let mut findings: Vec<_> = results.findings.iter().collect();
-    findings.sort_by_key(|finding| {
+    let title = context.results.title.clone();
+    let title = title.unwrap_or_else(|| say!(context, "common.untitled"));
+    let documents = [
+        (Document::Report, title.clone()),
         (
-            finding.severity != Severity::Warning,
-            finding.accepted.is_some(),
-        )
-    });
-    let findings = findings.iter().map(|finding| {
-        json!({
-            "severity": finding.severity,
-            "code": finding.code.name(),
-            "subject": context.model(&finding.subject),
-            "message": finding.message,
-            "accepted": finding.accepted.clone().unwrap_or_default(),
-        })
-    });
-
-    let mut names = tera::Context::new();
-    names.insert("title", title);
-    names.insert("has_prose", &templates.replaces(templates::PROSE));
-    names.insert("appendix", &context.options.appendix);
-    names.insert("sections", sections);
-    names.insert("findings", &findings.collect::<Vec<_>>());
-    names.insert("verdicts", &diagnostics::verdicts(context));
-    names.insert("methods", &methods::paragraph(context));
-    names.insert("provenance", &results.provenance);
-    if !templates.are_built_in() {
-        names.insert("results", &numbers::unrounded(results));
-        for (name, value) in numbers::as_text(context) {
-            names.insert(name, &value);
-        }
-    }
-    render(templates, "report", title, &names, Page::new(exhibits))
+            Document::Supplement,
+            say!(context, "common.supplement", title),
+        ),
+    ];
+    let methods = methods::paragraphs(context);
+    let cited = bibliography::cited_in(&methods.join(" "));
+    let names = names::of_analysis(context, templates, sections, &methods);
+    let page = Page::new(exhibits);
+    let mut files = render(templates, &documents, &names, page, sections, &cited)?;
+    let entries = Vec::from_iter(cited.iter().map(|work| work.bibtex()));
+    files.push(("references.bib".into(), entries.join("\n").into()));
+    Ok(files)
 }
 
-/// The Markdown and the HTML of the template `STEM.md`.
+/// The Markdown and the HTML of documents, given with their titles, that may refer to each other.
 fn render(
     templates: &Templates,
-    stem: &str,
-    title: &str,
-    names: &tera::Context,
+    documents: &[(Document, String)],
+    shared: &tera::Context,
     page: Page,
+    sections: &Sections,
+    cited: &[&Work],
 ) -> Result<Files> {
     let page = Arc::new(page);
     let mut tera = templates.engine(|tera| functions::register(tera, &page))?;
-    let name = format!("{stem}.md");
-    let render = |pass| {
-        page.begin(pass);
-        templates.render(&tera, &name, names)
+    let render = |pass, document: Document, names: &mut tera::Context| {
+        let [report, supplement] = [Document::Report, Document::Supplement].map(|it| it.file(pass));
+        names.insert(
+            "addresses",
+            &json!({"report": report, "supplement": supplement}),
+        );
+        page.begin(pass, document);
+        templates.render(&tera, &document.file(Pass::Markdown), names)
     };
-    render(Pass::Numbering)?;
-    let markdown = tidied(&render(Pass::Markdown)?);
-    let (body, contents) = html::body(&render(Pass::Html)?, &page.take_fragments());
 
-    let mut names = tera::Context::new();
-    names.insert("title", title);
-    names.insert("contents", &contents);
-    names.insert_value("body", tera::Value::safe_string(&body));
+    // A document sees the sections without what an earlier one has placed, and lists what it cites.
+    let mut numbered = Vec::new();
+    for (document, title) in documents {
+        let mut names = shared.clone();
+        names.insert("title", title);
+        names.insert(
+            "sections",
+            &exhibits::narrowed(sections, |it| !page.has_placed(it)),
+        );
+        names.insert("references", &json!([]));
+        let text = render(Pass::Numbering, *document, &mut names)?;
+        let works = cited.iter().filter(|work| text.contains(&work.citation()));
+        names.insert(
+            "references",
+            &Vec::from_iter(works.map(|it| it.to_markdown())),
+        );
+        numbered.push((*document, title, names));
+    }
+    let (mut files, mut bodies) = (Files::new(), Vec::new());
+    for (document, _, names) in &mut numbered {
+        let markdown = tidied(&render(Pass::Markdown, *document, names)?);
+        files.push((document.file(Pass::Markdown), markdown.into_bytes()));
+    }
+    for (document, title, names) in &mut numbered {
+        let markdown = render(Pass::Html, *document, names)?;
+        let (body, contents) = html::body(&markdown, &page.take_fragments());
+        let mut names = tera::Context::new();
+        names.insert("title", title);
+        names.insert("contents", &contents);
+        names.insert_value("body", tera::Value::safe_string(&body));
+        bodies.push((document.file(Pass::Html), names));
+    }
     tera.set_escape_fn(|text, out| out.write_all(escape::html(text).as_bytes()));
-    let html = templates.render(&tera, "page.html", &names)?;
-    Ok(vec![
-        (name, markdown.into_bytes()),
-        (format!("{stem}.html"), html.into_bytes()),
-    ])
+    for (file, names) in bodies {
+        files.push((
+            file,
+            templates.render(&tera, "page.html", &names)?.into_bytes(),
+        ));
+    }
+    Ok(files)
 }
 
 /// Without the runs of blank lines that a template's tags leave, except inside fenced code.

@@ -1,5 +1,6 @@
 //! The built-in templates, those that a project puts in their place, and the author's prose.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -11,11 +12,15 @@ use super::{limits, strict};
 use crate::error::Place;
 use crate::paths::Project;
 use crate::report::escape;
+use crate::report::phrases::Phrases;
 use crate::spec::Spec;
 use crate::{Error, Result};
 
 /// The name under which templates include the author's prose.
 pub(super) const PROSE: &str = "prose.md";
+
+/// The one file among the templates that is not Tera's.
+const PHRASES: &str = "phrases.yaml";
 
 /// A built-in template is always there under this prefix, for a project's own to extend.
 const PREFIX: &str = "builtin/";
@@ -26,8 +31,13 @@ macro_rules! built_in {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../templates/", $name)))),*] };
 }
 
-const BUILT_IN: [(&str, &str); 10] = built_in![
+const BUILT_IN: [(&str, &str); 15] = built_in![
     "report.md",
+    "supplement.md",
+    "phrases.yaml",
+    "finding.md",
+    "provenance.md",
+    "references.md",
     "findings.md",
     "section.md",
     "selection.md",
@@ -64,6 +74,7 @@ impl Templates {
         }
         if !templates.own.is_empty() {
             templates.engine(|tera| super::functions::register(tera, &Default::default()))?;
+            templates.phrases()?;
         }
         Ok(templates)
     }
@@ -90,6 +101,27 @@ impl Templates {
         self.own.is_empty()
     }
 
+    /// The built-in phrases, with the project's own in their place.
+    pub(in crate::report) fn phrases(&self) -> Result<Cow<'static, Phrases>> {
+        let Some((_, text)) = self.own.get(PHRASES) else {
+            return Ok(Cow::Borrowed(Phrases::built_in()));
+        };
+        Phrases::with_own(text).map(Cow::Owned).map_err(|error| {
+            let after =
+                |at: usize, key: &String| at + text[at..].find(&format!("{key}:")).unwrap_or(0);
+            match &error.details().keys[..] {
+                [] => {
+                    let file = self.own[PHRASES].0.display();
+                    Error::new(format!("in `{file}`: {error}"))
+                }
+                keys => {
+                    let start = keys.iter().fold(0, after);
+                    self.located(error, PHRASES, start..usize::MAX)
+                }
+            }
+        })
+    }
+
     /// An engine that holds the templates, and escapes values for Markdown.
     pub(super) fn engine(&self, register: impl FnOnce(&mut Tera)) -> Result<Tera> {
         let mut tera = Tera::new();
@@ -100,7 +132,8 @@ impl Templates {
         strict::register(&mut tera);
         register(&mut tera);
         let empty_prose = (!self.replaces(PROSE)).then(|| (PROSE.to_owned(), ""));
-        let texts = self.texts().chain(empty_prose);
+        let texts = self.texts().filter(|(name, _)| !name.ends_with(PHRASES));
+        let texts = texts.chain(empty_prose);
         let texts = texts.map(|(name, text)| (name, text.replace("\r\n", "\n")));
         tera.add_raw_templates(texts)
             .map_err(|error| self.explain(&error))?;
@@ -193,7 +226,7 @@ impl Templates {
             let is_template = [".md", ".html", ".css"]
                 .iter()
                 .any(|end| name.ends_with(end));
-            if is_template && !name.starts_with('.') && name != PROSE {
+            if (is_template || name == PHRASES) && !name.starts_with('.') && name != PROSE {
                 self.read_file(&name, &file, project)?;
             }
         }

@@ -3,6 +3,8 @@
 mod figures;
 
 use super::escape::{slug, spreadsheet};
+use super::number::{count, counted};
+use super::phrases::say;
 use super::section::Section;
 use super::table::{Cell, Table};
 use super::{Context, Files};
@@ -88,42 +90,52 @@ pub(super) fn elpd(model: &Model) -> Option<f64> {
 }
 
 /// Sentences for the methods, on a model's priors and sampler.
-pub(super) fn methods(_context: &Context, model: &Model) -> Vec<String> {
+pub(super) fn methods(context: &Context, model: &Model) -> Vec<String> {
     let Some(summary) = &model.posterior else {
         return Vec::new();
     };
-    let given: Vec<String> = summary
-        .priors
-        .iter()
-        .filter(|prior| !prior.default)
-        .map(|prior| format!("{} for {}", prior.prior, prior.parameter))
-        .collect();
-    let priors = match given.len() {
-        0 => "The priors were weak defaults, scaled to the data and set on centred predictors."
-            .to_owned(),
-        1..=8 if given.len() == summary.priors.len() => {
-            format!("The priors were {}.", given.join("; "))
-        }
-        1..=8 => format!(
-            "The priors were {}; the others were weak defaults, scaled to the data.",
-            given.join("; ")
-        ),
-        _ => "The priors are listed under Priors and sampling.".to_owned(),
+    let given = summary.priors.iter().filter(|it| !it.default);
+    let given = Vec::from_iter(given.map(|it| {
+        say!(
+            context,
+            "methods.prior",
+            prior = it.prior,
+            parameter = it.parameter
+        )
+    }));
+    let key = match given.len() {
+        0 => "methods.default_priors",
+        1..=8 if given.len() == summary.priors.len() => "methods.given_priors",
+        1..=8 => "methods.some_priors",
+        _ => "methods.many_priors",
     };
-    vec![priors, how_sampled(summary)]
+    let chains = counted(summary.chains, "chain");
+    let [warmup, draws] = [summary.warmup, summary.draws].map(count);
+    vec![
+        say!(context, key, priors = given.join("; ")),
+        say!(context, "methods.sampler", chains, warmup, draws),
+    ]
 }
 
-fn how_sampled(summary: &PosteriorSummary) -> String {
-    let PosteriorSummary {
-        chains,
-        warmup,
-        draws,
-        ..
-    } = summary;
-    let plural = if *chains == 1 { "" } else { "s" };
-    format!(
-        "The No-U-Turn sampler ran {chains} chain{plural} of {warmup} warm-up and {draws} kept draws."
-    )
+/// For the report: how each sampler fared, by its worst parameter.
+pub(super) fn convergence(context: &Context) -> Vec<String> {
+    let sentences = posteriors(context).filter_map(|Sampling { id, summary, .. }| {
+        let estimates = || summary.parameters.iter().map(|it| &it.estimate);
+        let rhat = estimates().filter_map(|it| it.rhat).reduce(f64::max)?;
+        let sizes = estimates().flat_map(|it| [it.ess_bulk, it.ess_tail]);
+        let size = count(sizes.flatten().reduce(f64::min)? as usize);
+        let (model, rhat) = (context.model_in_sentence(id), super::number::fixed(rhat, 3));
+        let divergences = count(summary.divergences);
+        Some(say!(
+            context,
+            "sampling.convergence",
+            model,
+            rhat,
+            size,
+            divergences
+        ))
+    });
+    sentences.collect()
 }
 
 impl Sampling<'_> {
@@ -192,22 +204,22 @@ impl Sampling<'_> {
 
     fn health(&self) -> String {
         let (summary, allowed) = (self.summary, self.summary.deepest_allowed);
-        let mut sentences = vec![how_sampled(summary)];
+        let mut sentences = Vec::new();
+        let (context, depth) = (self.context, summary.tree_depth);
         sentences.push(match summary.divergences {
-            0 => "No trajectory diverged.".to_owned(),
-            count => format!("{count} of the trajectories diverged."),
+            0 => say!(context, "sampling.none_diverged"),
+            count => say!(context, "sampling.diverged", count),
         });
         sentences.push(match summary.cut_short {
-            0 => format!("The greatest tree depth was {}, of {allowed} allowed.", summary.tree_depth),
-            count => format!("{count} reached the greatest tree depth, {allowed}, which slows sampling but does not bias it."),
+            0 => say!(context, "sampling.depth", depth, allowed),
+            count => say!(context, "sampling.cut_short", count, allowed),
         });
         sentences.extend(summary.e_bfmi.map(|least| {
-            let verdict = if least < LEAST_E_BFMI {
-                "so the tails may be poorly explored"
-            } else {
-                "which is ample"
+            let key = match least < LEAST_E_BFMI {
+                true => "sampling.low_energy",
+                false => "sampling.ample_energy",
             };
-            format!("The least E-BFMI of a chain was {least:.2}, {verdict}.")
+            say!(context, key, least = super::number::fixed(least, 2))
         }));
         sentences.join(" ")
     }

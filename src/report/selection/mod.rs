@@ -3,17 +3,20 @@
 mod averages;
 mod criteria;
 mod ratio_tests;
+mod sentences;
 mod smooths;
 mod tree;
 mod validation;
 
 use std::ops::Range;
 
+pub(super) use sentences::{methods, summary};
+
 use super::escape::{slug, spreadsheet};
 use super::number::{count, counted};
 use super::section::Section;
 use super::table::{Cell, Table};
-use super::wording::listed;
+use super::wording::capitalised;
 use super::{Context, Files};
 use crate::numeric::parallel::{self, pieces};
 use crate::results::Model;
@@ -117,22 +120,6 @@ fn ranking_csv(ranking: &Ranking) -> Vec<u8> {
     parallel::concat(parallel::map(tasks, write))
 }
 
-/// Sentences for the methods.
-pub(super) fn methods(context: &Context) -> Vec<String> {
-    let models = || context.results.models.values();
-    let smooths = models()
-        .any(|model| !model.smooths.is_empty())
-        .then(|| smooths::METHOD.to_owned());
-    let trees = models()
-        .any(|model| model.tree.is_some())
-        .then(|| tree::METHOD.to_owned());
-    smooths
-        .into_iter()
-        .chain(trees)
-        .chain(views(context).map(|view| view.method()))
-        .collect()
-}
-
 impl View<'_> {
     /// The name of one of its tables or figures.
     fn exhibit(&self, what: &str) -> String {
@@ -213,29 +200,10 @@ impl View<'_> {
 
     /// What was compared, as the subject of a sentence.
     fn subject(&self) -> String {
-        let Some(search) = &self.selection.search else {
-            return format!("The {} models", count(self.selection.n_models));
-        };
-        let most = search
-            .max_terms
-            .map(|most| format!("have at most {}", counted(most, "term")));
-        let kept = (!search.keep.is_empty()).then(|| {
-            format!(
-                "keep {}",
-                listed(search.keep.iter().map(|term| self.term(term)))
-            )
-        });
-        let limits = listed(most.into_iter().chain(kept));
-        let limits = if limits.is_empty() {
-            limits
-        } else {
-            format!(" that {limits}")
-        };
-        format!(
-            "All {} subsets of {}{limits}",
-            count(self.selection.n_models),
-            self.context.model(&search.of)
-        )
+        match self.selection.search {
+            Some(_) => capitalised(&self.candidates()),
+            None => format!("The {} models", count(self.selection.n_models)),
+        }
     }
 
     /// How the likelihoods were made to compare.
@@ -291,41 +259,5 @@ impl View<'_> {
             ));
         }
         table
-    }
-
-    fn method(&self) -> String {
-        let (selection, rows) = (
-            self.selection,
-            counted(self.selection.n_obs as usize, "observation"),
-        );
-        let how = match selection.criterion {
-            Criterion::Lrt => "compared by likelihood-ratio tests".into(),
-            Criterion::Elpd => "ranked by their expected log predictive density (PSIS-LOO)".into(),
-            criterion if criterion.holds_out() => format!("ranked by {}", self.scheme()),
-            criterion => format!(
-                "fitted by maximum likelihood and ranked by {}",
-                criteria::heading(criterion)
-            ),
-        };
-        let averaged = match selection.average.is_empty() && selection.predictions.is_empty() {
-            true => "",
-            false => {
-                " Estimates were averaged over all of them by their weights, with unconditional standard errors."
-            }
-        };
-        let subject = match selection.search {
-            None => format!(
-                "The models {}",
-                listed(
-                    selection
-                        .models
-                        .keys()
-                        .chain(selection.failures.keys())
-                        .map(|key| self.model(key))
-                )
-            ),
-            Some(_) => self.subject(),
-        };
-        format!("{subject} were {how}, on the same {rows}.{averaged}")
     }
 }

@@ -9,8 +9,6 @@ use crate::report::wording::{is_on_own_scale, link_scale};
 use crate::results::Model;
 use crate::results::flexible::Smooth;
 
-pub(super) const METHOD: &str = "Smooths are penalised natural cubic splines, whose smoothness was estimated with the model as a variance component.";
-
 pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Section) {
     let variable =
         |smooth: &Smooth| context.expression(&smooth.variable.name, &smooth.variable.columns);

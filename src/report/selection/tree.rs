@@ -10,8 +10,6 @@ use crate::report::wording::listed;
 use crate::results::Model;
 use crate::results::flexible::{Condition, TreeNode, TreeSummary};
 
-pub(super) const METHOD: &str = "Trees were grown by binary splits, with at least 7 observations in a leaf, and pruned to the size with the least error in 10-fold cross-validation.";
-
 const MOST_TABULATED: usize = 40;
 /// The levels of splits that the diagram has room for.
 const DEEPEST_DRAWN: usize = 4;

@@ -23,6 +23,12 @@ pub struct Label {
     pub levels: IndexMap<String, String>,
     /// For the model of this name, where a variable has the name too.
     pub model: Option<String>,
+    /// The unit of a number, such as `ms` or `years`.
+    pub unit: Option<String>,
+    /// The unit as it follows "per", where that differs: `year`.
+    pub per: Option<String>,
+    /// What a grouping's groups are, or the `(Observations)`, in the plural: `schools`.
+    pub plural: Option<String>,
 }
 
 impl From<&str> for Label {

@@ -4,13 +4,17 @@ use indexmap::IndexSet;
 
 use crate::build::Plan;
 use crate::design::Design;
-use crate::report::{INTERCEPT, is_same_term};
+use crate::report::{INTERCEPT, OBSERVATIONS, is_same_term};
 use crate::spec::{Label, TableKeys};
 use crate::{Error, Result};
 
 pub(super) fn check_labels(plan: &Plan) -> Result<()> {
     let spec = &plan.spec;
-    let mut known: IndexSet<&str> = plan.table.names().chain([INTERCEPT]).collect();
+    let mut known: IndexSet<&str> = plan
+        .table
+        .names()
+        .chain([INTERCEPT, OBSERVATIONS])
+        .collect();
     known.extend(
         spec.models
             .keys()
@@ -74,6 +78,29 @@ pub(super) fn check_labels(plan: &Plan) -> Result<()> {
                 Some(column) => error.help(format!("label variables and their levels, as in `{column}: {{label: …, levels: {{…}}}}`")),
                 None => error.suggest(name, &known),
             }));
+        }
+        check_nouns(plan, name, label).map_err(about)?;
+    }
+    Ok(())
+}
+
+/// Refuses a noun or a unit that no sentence would use.
+fn check_nouns(plan: &Plan, name: &str, label: &Label) -> Result<()> {
+    let designs = || plan.models.values().map(|planned| &planned.design);
+    let is_column = plan.table.resolve(name).is_ok();
+    let is_grouping = designs().any(|design| design.groups.iter().any(|it| it.name == name));
+    if label.plural.is_some() && !(is_column || is_grouping || name == OBSERVATIONS) {
+        let error = Error::new(format!("`{name}` is not a grouping, so it has no `plural`"));
+        let help = format!("`plural` is for a grouping, or for `{OBSERVATIONS}`");
+        return Err(error.help(help).about("plural"));
+    }
+    let is_variable = designs().any(|design| {
+        design.response.name == name || design.variables.iter().any(|it| it.name == name)
+    });
+    for (key, value) in [("unit", &label.unit), ("per", &label.per)] {
+        if value.is_some() && !(is_column || is_variable) {
+            let error = Error::new(format!("`{name}` is not a variable, so it has no `{key}`"));
+            return Err(error.about(key));
         }
     }
     Ok(())

@@ -1,0 +1,143 @@
+//! Where the standard errors, tests, intervals and measures of fit come from, and what was checked.
+
+use super::Models;
+use crate::report::number::count;
+use crate::report::phrases::say;
+use crate::report::wording::{self, listed};
+use crate::report::{Context, posterior};
+use crate::results::{DfMethod, ErrorMethod, IntervalMethod, Model};
+use crate::spec::CheckName;
+
+impl Models<'_> {
+    pub(super) fn inference(&self) -> Vec<String> {
+        let context = self.context;
+        let of_those = |applies: fn(&Model) -> bool,
+                        sentence: fn(&Context, &Model) -> Option<String>| {
+            let models = self.among(applies);
+            models.each(|model| Vec::from_iter(sentence(context, model)))
+        };
+        let with_coefficients = self.among(|model| model.method.has_coefficients());
+        let sentences = [
+            of_those(
+                |model| model.method.has_nodes(),
+                |context, model| Some(say!(context, "methods.nodes", nodes = model.nodes?)),
+            ),
+            with_coefficients.each(|model| {
+                let sentences = errors(context, model).into_iter();
+                sentences.chain(tests(context, model)).collect()
+            }),
+            (self.among(|model| model.posterior.is_some()))
+                .each(|model| posterior::methods(context, model)),
+            of_those(|model| !model.random.is_empty(), variance_intervals),
+            of_those(
+                |model| model.ratio_scale.is_some() && !model.random.is_empty(),
+                |context, model| Some(say!(context, "methods.unit_specific", scale = scale(model))),
+            ),
+            of_those(
+                |model| model.r_squared_marginal.is_some() && !model.random.is_empty(),
+                |context, _| Some(say!(context, "methods.r_squared")),
+            ),
+            of_those(
+                |model| model.latent_variance.is_some() && model.icc.is_some(),
+                |context, model| Some(say!(context, "methods.latent", scale = scale(model))),
+            ),
+            of_those(
+                |model| {
+                    model.method.is_restricted() && model.aic.is_some() && !model.random.is_empty()
+                },
+                |context, _| Some(say!(context, "methods.criteria_by_ml")),
+            ),
+            self.each(|model| {
+                let chosen = context.was_chosen(model).then_some("methods.chosen");
+                let stopped = (!model.converged).then_some("methods.not_converged");
+                let keys = chosen.into_iter().chain(stopped);
+                keys.map(|key| say!(context, key)).collect()
+            }),
+        ];
+        sentences.concat()
+    }
+
+    pub(super) fn checks(&self) -> Vec<String> {
+        let context = self.context;
+        let checked = || {
+            self.all
+                .iter()
+                .filter_map(|(_, it)| it.diagnostics.as_ref())
+        };
+        let ran = |name| checked().any(|it| it.checks.iter().any(|check| check.name == name));
+        let has_quantiles = checked().any(|it| !it.details.residuals.points.is_empty());
+        let topics = [
+            (
+                "methods.residuals",
+                !has_quantiles && ran(CheckName::ResidualNormality),
+            ),
+            ("methods.quantile_residuals", has_quantiles),
+            ("methods.group_effects", ran(CheckName::GroupNormality)),
+            ("methods.influence", ran(CheckName::Influence)),
+            ("methods.collinearity", ran(CheckName::Collinearity)),
+        ];
+        let topics = topics.iter().filter(|(_, was_run)| *was_run);
+        match listed(topics.map(|(key, _)| say!(context, key))) {
+            checks if checks.is_empty() => Vec::new(),
+            checks => vec![say!(context, "methods.checked", checks)],
+        }
+    }
+}
+
+fn scale(model: &Model) -> String {
+    wording::link_scale(model).to_lowercase()
+}
+
+fn errors(context: &Context, model: &Model) -> Option<String> {
+    let methods = &model.inference;
+    Some(match (methods.standard_errors, &methods.clusters) {
+        (ErrorMethod::Model, _) => return None,
+        (ErrorMethod::Restricted, _) => say!(context, "methods.few_groups"),
+        (ErrorMethod::KenwardRoger, _) => say!(context, "methods.kenward_roger_errors"),
+        (ErrorMethod::Posterior, _) => {
+            say!(
+                context,
+                "methods.posterior",
+                confidence = context.confidence()
+            )
+        }
+        (ErrorMethod::Cr2, Some(name)) => {
+            say!(
+                context,
+                "methods.clustered",
+                groups = context.groups(model, name)
+            )
+        }
+        (ErrorMethod::Cr2, None) => say!(context, "methods.robust"),
+    })
+}
+
+fn tests(context: &Context, model: &Model) -> Option<String> {
+    let confidence = context.confidence();
+    let df = match model.inference.df {
+        DfMethod::None => return None,
+        DfMethod::Normal => return Some(say!(context, "methods.normal", confidence)),
+        DfMethod::Residual => "methods.df_residual",
+        DfMethod::Satterthwaite => "methods.df_satterthwaite",
+        DfMethod::KenwardRoger => "methods.df_kenward_roger",
+        DfMethod::BetweenWithin => "methods.df_between_within",
+    };
+    Some(say!(
+        context,
+        "methods.t",
+        confidence,
+        df = say!(context, df)
+    ))
+}
+
+fn variance_intervals(context: &Context, model: &Model) -> Option<String> {
+    match model.inference.variance_intervals? {
+        IntervalMethod::Profile => Some(say!(context, "methods.variances_profile")),
+        IntervalMethod::Wald => Some(say!(context, "methods.variances_wald")),
+        IntervalMethod::Bootstrap => {
+            let refits = count(model.inference.resamples?);
+            Some(say!(context, "methods.variances_bootstrap", refits))
+        }
+        IntervalMethod::Exact | IntervalMethod::Posterior => None,
+    }
+}

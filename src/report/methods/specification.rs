@@ -1,0 +1,212 @@
+//! What was fitted: the kinds of model, their predictors and their random effects.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Models;
+use crate::report::Context;
+use crate::report::labels::smoothed;
+use crate::report::model::is_baseline_hazard;
+use crate::report::number::counted;
+use crate::report::phrases::say;
+use crate::report::wording::{self, listed};
+use crate::results::{Coefficient, Model};
+
+/// The label of each term, under its variables in a fixed order.
+type Terms<'a> = IndexMap<Vec<&'a str>, String>;
+
+impl Models<'_> {
+    pub(super) fn specification(&self) -> Vec<String> {
+        let context = self.context;
+        let with_coefficients = self.among(|model| model.method.has_coefficients());
+        let mut sentences = self.fitted();
+        sentences.extend(with_coefficients.predictors());
+        sentences.extend(self.each(|model| random_effects(context, model)));
+        sentences.extend(self.each(|model| outcome(context, model)));
+        sentences.extend(self.references());
+        let models = || self.all.iter().map(|(_, model)| model);
+        if models().any(|model| !model.smooths.is_empty()) {
+            sentences.push(say!(context, "methods.smooths"));
+        }
+        if models().any(|model| model.tree.is_some()) {
+            sentences.push(say!(context, "methods.trees"));
+        }
+        sentences
+    }
+
+    fn fitted(&self) -> Vec<String> {
+        let context = self.context;
+        let mut alike: IndexMap<_, Vec<String>> = IndexMap::new();
+        for (id, model) in &self.all {
+            let (kind, outcome) = (wording::kind(model), context.outcome_in_sentence(model));
+            let names = alike.entry((kind, outcome, estimator(context, model)));
+            names.or_default().push(context.model(id));
+        }
+        let key = match alike.len() {
+            1 => "methods.fitted",
+            _ => "methods.fitted_named",
+        };
+        let sentences = alike.iter().map(|((kind, outcome, estimator), names)| {
+            let models = match names.len() {
+                1 if kind.starts_with(['a', 'e', 'i', 'o', 'u']) => format!("an {kind}"),
+                1 => format!("a {kind}"),
+                several => counted(several, kind),
+            };
+            let names = listed(names);
+            say!(context, key, models, outcome, names, estimator)
+        });
+        sentences.collect()
+    }
+
+    /// Each model by how it differs from the nearest earlier one that it extends or reduces.
+    fn predictors(&self) -> Vec<String> {
+        let context = self.context;
+        let of = |model| terms(context, model, &model.coefficients);
+        let all = Vec::from_iter(self.all.iter().map(|(id, model)| (*id, of(*model))));
+        let Some((_, first)) = all.first() else {
+            return Vec::new();
+        };
+        if all.iter().all(|(_, terms)| terms == first) {
+            let key = match first.len() {
+                0 => "methods.no_predictors",
+                1 => "methods.predictor",
+                _ => "methods.predictors",
+            };
+            return vec![say!(context, key, terms = listed(first.values()))];
+        }
+        let beyond = |own: &Terms, other: &Terms| {
+            let more = own.iter().filter(|(key, _)| !other.contains_key(*key));
+            Vec::from_iter(more.map(|(_, label)| label.clone()))
+        };
+        let sentences = all.iter().enumerate().map(|(at, (id, own))| {
+            let earlier = all[..at].iter().rev().filter(|(_, it)| !it.is_empty());
+            let nearest = earlier
+                .map(|(id, other)| (id, beyond(own, other), beyond(other, own)))
+                .filter(|(_, added, dropped)| added.is_empty() || dropped.is_empty())
+                .min_by_key(|(_, added, dropped)| added.len() + dropped.len())
+                .filter(|(_, added, dropped)| added.len() + dropped.len() < own.len());
+            let model = context.model(id);
+            let Some((earlier, added, dropped)) = nearest else {
+                return match own.is_empty() {
+                    true => say!(context, "methods.model_without", model),
+                    false => say!(
+                        context,
+                        "methods.model_with",
+                        model,
+                        terms = listed(own.values())
+                    ),
+                };
+            };
+            let key = match (added.is_empty(), dropped.is_empty()) {
+                (true, true) => "methods.model_same",
+                (true, false) => "methods.model_drops",
+                (false, _) => "methods.model_adds",
+            };
+            let (earlier, terms) = (context.model(earlier), listed([added, dropped].concat()));
+            say!(context, key, model, earlier, terms)
+        });
+        sentences.collect()
+    }
+
+    /// One list of reference levels, unless the models disagree on a factor's.
+    fn references(&self) -> Vec<String> {
+        let context = self.context;
+        let sentence = |pairs: IndexSet<(&String, &String)>| {
+            let named = pairs.into_iter().filter(|(_, level)| *level != "FALSE");
+            let levels = Vec::from_iter(named.map(|(name, level)| {
+                let (variable, level) = (context.expression(name, &[]), context.level(name, level));
+                say!(context, "methods.reference_level", level, variable)
+            }));
+            match levels.len() {
+                0 => Vec::new(),
+                1 => vec![say!(context, "methods.reference", levels = levels[0])],
+                _ => vec![say!(context, "methods.references", levels = listed(levels))],
+            }
+        };
+        let pairs = IndexSet::<_>::from_iter(self.all.iter().flat_map(|(_, it)| &it.references));
+        let factors = IndexSet::<_>::from_iter(pairs.iter().map(|(factor, _)| *factor));
+        match factors.len() == pairs.len() {
+            true => sentence(pairs),
+            false => self.each(|model| sentence(model.references.iter().collect())),
+        }
+    }
+}
+
+fn estimator(context: &Context, model: &Model) -> String {
+    let key = format!("estimators.{}", model.method.name());
+    let is_plain = model.random.is_empty() && model.smooths.is_empty();
+    if is_plain && model.method.is_maximised() || !context.phrases.has(&key) {
+        return wording::estimator(model);
+    }
+    let likelihood = match model.dispersion {
+        Some(_) => say!(context, "methods.quasi_likelihood"),
+        None => say!(context, "methods.maximum_likelihood"),
+    };
+    say!(context, &key, likelihood)
+}
+
+fn terms<'a>(
+    context: &Context,
+    model: &Model,
+    coefficients: &'a IndexMap<String, Coefficient>,
+) -> Terms<'a> {
+    let mut terms = Terms::new();
+    for coefficient in coefficients.values() {
+        let variables = &coefficient.meaning.variables;
+        let mut key = Vec::from_iter(variables.iter().map(|it| it.name.as_str()));
+        key.sort_unstable();
+        let labels = variables.iter().map(|it| match smoothed(&it.name) {
+            Some(inside) => {
+                let variable = context.in_sentence(inside, &it.columns);
+                say!(context, "methods.smooth", variable)
+            }
+            None => context.in_sentence(&it.name, &it.columns),
+        });
+        if !key.is_empty() && !is_baseline_hazard(model, coefficient) {
+            terms.insert(key, Vec::from_iter(labels).join(" × "));
+        }
+    }
+    terms
+}
+
+fn random_effects(context: &Context, model: &Model) -> Vec<String> {
+    let sentences = model.random.iter().map(|(name, grouping)| {
+        let deviations = grouping.sd.values();
+        let varying = deviations.map(|sd| context.random_coefficient(&sd.meaning));
+        let coefficients = listed(IndexSet::<String>::from_iter(varying));
+        let key = match (grouping.sd.len(), grouping.cor.len()) {
+            (1, _) => "methods.random",
+            (_, 0) => "methods.random_independent",
+            (size, estimated) if 2 * estimated == size * (size - 1) => "methods.random_correlated",
+            _ => "methods.random",
+        };
+        say!(
+            context,
+            key,
+            coefficients,
+            groups = context.groups(model, name)
+        )
+    });
+    sentences.collect()
+}
+
+fn outcome(context: &Context, model: &Model) -> Vec<String> {
+    let mut sentences = context.outcome_notes(model);
+    if model.family.has_thresholds() && model.method.has_coefficients() {
+        sentences.push(say!(context, "methods.thresholds"));
+    }
+    if model.family.has_periods() {
+        sentences.push(say!(context, "methods.periods"));
+    }
+    for (part, coefficients) in model.other_parts.iter() {
+        let terms = match terms(context, model, coefficients) {
+            terms if terms.is_empty() => say!(context, "methods.intercept_alone"),
+            terms => listed(terms.values()),
+        };
+        let part = part
+            .words()
+            .map_or("", |words| words.heading)
+            .to_lowercase();
+        sentences.push(say!(context, "methods.other_part", part, terms));
+    }
+    sentences
+}

@@ -1,0 +1,120 @@
+//! The sentences of `templates/phrases.yaml`, any of which a project can reword.
+//!
+//! The code decides what is true of an analysis, and [`say!`] finds the words for it. A phrase is
+//! plain text, in which `{name}` stands for a value and `@key` for a citation.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+
+use super::bibliography::works;
+use crate::{Error, Result};
+
+/// The phrase of a key, with its values: `say!(context, "sample.analysed", counts = …)`.
+macro_rules! say {
+    (@value $name:ident) => { $name };
+    (@value $name:ident $value:expr) => { $value };
+    ($context:expr, $key:expr $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $context.phrases.fill(
+            $key,
+            &[$((stringify!($name), say!(@value $name $($value)?).to_string())),*],
+        )
+    };
+}
+pub(super) use say;
+
+/// Phrases under keys such as `sample.analysed`, with their citations written out.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Phrases(IndexMap<String, String>);
+
+impl Phrases {
+    pub(super) fn built_in() -> &'static Self {
+        static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
+            let file = include_str!("../../templates/phrases.yaml");
+            Phrases::read(file).expect("the built-in phrases are valid")
+        });
+        &PHRASES
+    }
+
+    /// The built-in phrases, with those of a project's file in their place. A fault names its keys.
+    pub(super) fn with_own(file: &str) -> Result<Self> {
+        let mut phrases = Self::built_in().clone();
+        for (key, text) in Self::read(file)?.0 {
+            let Some(original) = phrases.0.get(&key) else {
+                let error = Error::new(format!("there is no phrase `{key}`"));
+                return Err(about(error.suggest(&key, phrases.0.keys()), &key));
+            };
+            let known = Vec::from_iter(placeholders(original));
+            if let Some(name) = placeholders(&text).find(|name| !known.contains(name)) {
+                let error = Error::new(format!("the phrase `{key}` has no value `{{{name}}}`"));
+                let error = error.help(format!("the built-in phrase is: {original}"));
+                return Err(about(error, &key));
+            }
+            phrases.0.insert(key, text);
+        }
+        Ok(phrases)
+    }
+
+    fn read(file: &str) -> Result<Self> {
+        let topics: Option<IndexMap<String, IndexMap<String, String>>> = serde_yaml::from_str(file)
+            .map_err(|error| {
+                Error::new(format!("cannot read the phrases: {error}"))
+                    .help("write each phrase under its topic, in quotes")
+            })?;
+        let mut phrases = IndexMap::new();
+        for (topic, entries) in topics.unwrap_or_default() {
+            for (name, text) in entries {
+                let key = format!("{topic}.{name}");
+                let text = with_citations(&text).map_err(|error| about(error, &key))?;
+                phrases.insert(key, text);
+            }
+        }
+        Ok(Self(phrases))
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// Values are not read again, so braces in users' text stay as they are.
+    pub(super) fn fill(&self, key: &str, values: &[(&str, String)]) -> String {
+        let mut pieces = self.0.get(key).map_or(key, String::as_str).split('{');
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let filled = piece.split_once('}').and_then(|(name, rest)| {
+                let (_, value) = values.iter().find(|(own, _)| *own == name)?;
+                Some([value.as_str(), rest])
+            });
+            out.extend(filled.unwrap_or(["{", piece]));
+        }
+        out
+    }
+}
+
+fn about(error: Error, key: &str) -> Error {
+    key.rsplitn(2, '.').fold(error, Error::about)
+}
+
+fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    let opened = text.split('{').skip(1);
+    opened.filter_map(|piece| Some(piece.split_once('}')?.0))
+}
+
+fn with_citations(text: &str) -> Result<String> {
+    let mut pieces = text.split('@');
+    let mut out = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(char::is_alphanumeric);
+        let key = &piece[..piece.len() - rest.len()];
+        if key.is_empty() || out.ends_with(char::is_alphanumeric) {
+            out.extend(["@", piece]);
+            continue;
+        }
+        let Some(work) = works().iter().find(|work| work.key() == key) else {
+            let error = Error::new(format!("the bibliography has no work `{key}`"));
+            return Err(error.suggest(key, works().iter().map(|work| work.key())));
+        };
+        out.extend([&work.citation(), rest]);
+    }
+    Ok(out)
+}

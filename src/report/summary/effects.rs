@@ -1,0 +1,219 @@
+//! The means, slopes and contrasts that the spec asks for, in sentences.
+
+use indexmap::IndexMap;
+
+use super::statement::{Speaker, Statement};
+use crate::report::phrases::say;
+use crate::report::wording::{self, capitalised};
+use crate::report::{Context, estimates};
+use crate::results::effects::{Effect, EffectKind, Row};
+
+/// More estimates or contrasts than this are left to their table.
+const MOST_ROWS: usize = 4;
+
+struct Teller<'a> {
+    context: &'a Context<'a>,
+    speaker: Speaker<'a>,
+    effect: &'a Effect,
+}
+
+pub(super) fn sentences(context: &Context, effect: &Effect) -> Vec<String> {
+    let Some(model) = context.results.models.get(&effect.model) else {
+        return Vec::new();
+    };
+    let speaker = Speaker { context, model };
+    let teller = Teller {
+        context,
+        speaker,
+        effect,
+    };
+    let rows = few(&effect.estimates);
+    let mut sentences: Vec<String> = match effect.kind {
+        EffectKind::Means | EffectKind::Predict => teller.values(&rows).into_iter().collect(),
+        EffectKind::Slope => rows.iter().filter_map(|row| teller.slope(row)).collect(),
+        EffectKind::Marginal => rows.iter().filter_map(|row| teller.marginal(row)).collect(),
+        EffectKind::Standardised => Vec::new(),
+    };
+    let contrasts = few(&effect.contrasts);
+    sentences.extend(contrasts.iter().filter_map(|row| teller.contrast(row)));
+    let is_of_counts = match effect.kind {
+        EffectKind::Means => !contrasts.is_empty(),
+        kind => kind == EffectKind::Slope && !sentences.is_empty(),
+    };
+    if is_of_counts && !model.other_parts.is_empty() {
+        sentences.push(say!(context, "summary.count_part"));
+    }
+    sentences
+}
+
+/// All the rows, if sentences can hold them.
+fn few(rows: &IndexMap<String, Row>) -> Vec<&Row> {
+    let are_few = rows.len() <= MOST_ROWS && rows.values().all(|row| row.category.is_none());
+    rows.values().filter(|_| are_few).collect()
+}
+
+impl Teller<'_> {
+    fn settings(&self, row: &Row) -> Vec<String> {
+        let levels = self.effect.variables.iter().zip(&row.levels);
+        let settings = levels
+            .filter_map(|(name, level)| Some(self.speaker.setting(name, &[], level.as_ref()?)));
+        settings.collect()
+    }
+
+    /// Whether means are told on the outcome's scale, and not the link's.
+    fn is_transformed(&self) -> bool {
+        self.effect.kind == EffectKind::Means
+            && self.effect.response_scale.is_some()
+            && !wording::is_on_own_scale(self.speaker.model)
+    }
+
+    fn estimated(&self, key: &str, is_transformed: bool) -> String {
+        let other = self
+            .effect
+            .response_scale
+            .as_ref()
+            .filter(|_| is_transformed);
+        let scale = other.unwrap_or(&self.effect.scale);
+        say!(self.context, key, scale, outcome = self.speaker.event())
+    }
+
+    fn with_unit(&self, row: &Row) -> String {
+        let value = estimates::value(&row.value).show(&self.context.style);
+        self.context.with_outcome_unit(self.speaker.model, value)
+    }
+
+    fn values(&self, rows: &[&Row]) -> Option<String> {
+        let context = self.context;
+        let values = rows.iter().map(|row| {
+            row.value.conf_low?;
+            let (size, interval) = match self.is_transformed() {
+                true => {
+                    let [value, interval] = estimates::positive(&row.transformed?);
+                    (value.show(&context.style), interval)
+                }
+                false => (self.with_unit(row), estimates::interval(&row.value)),
+            };
+            let (interval, settings) = (self.speaker.interval(&interval), self.settings(row));
+            let place = match settings.is_empty() {
+                true => String::new(),
+                false => self.speaker.place(&settings),
+            };
+            Some(
+                say!(context, "summary.value", size, interval, place)
+                    .trim_end()
+                    .to_owned(),
+            )
+        });
+        let values = wording::listed(values.collect::<Option<Vec<_>>>()?);
+        let subject = capitalised(&self.estimated("summary.estimated", self.is_transformed()));
+        (!values.is_empty()).then(|| say!(context, "summary.values", subject, values))
+    }
+
+    fn slope(&self, row: &Row) -> Option<String> {
+        let (speaker, name) = (&self.speaker, self.effect.slope.as_deref()?);
+        let (size, interval) = speaker.size(&row.value, Some(name));
+        let statement = Statement {
+            subject: speaker.subject(),
+            comparison: speaker.along(name, &[]),
+            given: self.settings(row),
+            size,
+            interval,
+        };
+        speaker.state(statement, &row.value)
+    }
+
+    fn marginal(&self, row: &Row) -> Option<String> {
+        let (speaker, size) = (&self.speaker, self.with_unit(row));
+        let [variable] = &row.of.as_ref()?.variables[..] else {
+            return None;
+        };
+        let (name, columns) = (&variable.name, &variable.columns);
+        let (comparison, size) = match &variable.level {
+            Some(level) => {
+                let levels = [level.as_str(), self.effect.references.get(name)?];
+                let place = speaker.place(&[speaker.rather_than(name, columns, levels)]);
+                (place, say!(self.context, "summary.difference", size))
+            }
+            None => (speaker.along(name, columns), speaker.per(size, Some(name))),
+        };
+        let statement = Statement {
+            subject: self.estimated("summary.on_average", false),
+            comparison,
+            given: self.settings(row),
+            size,
+            interval: estimates::interval(&row.value),
+        };
+        speaker.state(statement, &row.value)
+    }
+
+    fn contrast(&self, row: &Row) -> Option<String> {
+        let (context, speaker, effect) = (self.context, &self.speaker, self.effect);
+        let ratio = effect.ratio_scale.zip(row.transformed);
+        let subject = match (effect.kind, &effect.slope) {
+            (EffectKind::Slope, Some(name)) => {
+                let key = ratio.map_or("summary.slope", |_| "summary.ratio_along");
+                let ratio = ratio.map_or("", |(scale, _)| scale.name());
+                let (outcome, variable) = (speaker.event(), context.in_sentence(name, &[]));
+                say!(context, key, outcome, variable, ratio)
+            }
+            (EffectKind::Means | EffectKind::Predict, _) => self.estimated(
+                "summary.estimated",
+                ratio.is_some() && self.is_transformed(),
+            ),
+            _ => return None,
+        };
+        let (size, interval) = match ratio {
+            Some((scale, transformed)) => {
+                let [value, interval] = estimates::positive(&transformed);
+                let size = value.show(&context.style);
+                match effect.kind {
+                    EffectKind::Slope => (say!(context, "summary.factor", size), interval),
+                    _ => (format!("{} {size}", scale.name()), interval),
+                }
+            }
+            None => {
+                let size = match effect.kind {
+                    EffectKind::Slope => speaker.on_scale(speaker.shown(&row.value).0),
+                    _ => self.with_unit(row),
+                };
+                let size = say!(context, "summary.difference", size);
+                (size, estimates::interval(&row.value))
+            }
+        };
+        if let Some(name) = &row.name {
+            row.value.conf_low?;
+            let given = speaker.given(&self.settings(row));
+            let numbers = speaker.uncertainty(&interval, &row.value);
+            return Some(say!(
+                context,
+                "summary.contrast",
+                name,
+                subject,
+                size,
+                given,
+                numbers
+            ));
+        }
+        let (mut changed, mut given) = (Vec::new(), Vec::new());
+        for (at, name) in effect.variables.iter().enumerate() {
+            let level = row.levels.get(at)?.as_deref()?;
+            match row.against.get(at).and_then(Option::as_deref) {
+                Some(other) if other != level => {
+                    changed.push(speaker.rather_than(name, &[], [level, other]))
+                }
+                _ => given.push(speaker.setting(name, &[], level)),
+            }
+        }
+        let comparison = speaker.place(&changed);
+        speaker.state(
+            Statement {
+                subject,
+                comparison,
+                given,
+                size,
+                interval,
+            },
+            &row.value,
+        )
+    }
+}

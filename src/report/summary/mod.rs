@@ -1,0 +1,162 @@
+//! The results in sentences: those of each outcome's focal model, the effects, the comparisons, and
+//! the doubts that bear on them. What is told never depends on a p-value; only how it is worded does.
+
+mod effects;
+mod statement;
+mod terms;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::phrases::say;
+use super::table::Cell;
+use super::wording::{self, listed};
+use super::{Context, estimates, number, selection};
+use crate::results::{Code, Finding, Model, Severity};
+
+/// The paragraphs of the summary.
+pub(super) fn paragraphs(context: &Context) -> Vec<String> {
+    let results = context.results;
+    let focal = focal_models(context);
+    let mut by_model: IndexMap<&str, Vec<String>> = IndexMap::new();
+    for &(id, model) in &focal {
+        let sentences = [terms::sentences(context, model), variation(context, model)];
+        by_model.insert(id, sentences.concat());
+    }
+    let mut told = Vec::from_iter(by_model);
+    for effect in results.effects.values() {
+        let sentences = effects::sentences(context, effect);
+        if !sentences.is_empty() {
+            told.push((&effect.model, sentences));
+        }
+    }
+
+    let (mut paragraphs, mut source) = (Vec::new(), None);
+    for (id, mut sentences) in told {
+        if results.models.len() > 1 && source.replace(id) != Some(id) {
+            sentences.insert(
+                0,
+                say!(context, "summary.source", model = context.model(id)),
+            );
+        }
+        paragraphs.push(sentences);
+    }
+    let shares = focal.iter().flat_map(|(_, model)| shares(context, model));
+    paragraphs.push(shares.chain(selection::summary(context)).collect());
+
+    let behind_effects = results.effects.values().map(|it| it.model.as_str());
+    let models = IndexSet::<&str>::from_iter(focal.iter().map(|it| it.0).chain(behind_effects));
+    let models = models.into_iter().map(|id| ("models", id));
+    let others = [
+        ("effects", Vec::from_iter(results.effects.keys())),
+        ("selection", Vec::from_iter(results.selection.keys())),
+    ];
+    let others = others
+        .iter()
+        .flat_map(|(key, ids)| ids.iter().map(|id| (*key, id.as_str())));
+    let subjects = models.chain(others);
+    paragraphs.push(
+        subjects
+            .flat_map(|(key, id)| doubts(context, key, id))
+            .collect(),
+    );
+
+    let written = paragraphs.iter().filter(|sentences| !sentences.is_empty());
+    written.map(|sentences| sentences.join(" ")).collect()
+}
+
+/// For each outcome, the model that a ranking chose, or else the last that has coefficients.
+pub(super) fn focal_models<'a>(context: &Context<'a>) -> Vec<(&'a str, &'a Model)> {
+    let mut models = Vec::from_iter(&context.results.models);
+    models.sort_by_key(|(_, model)| (context.was_chosen(model), model.method.has_coefficients()));
+    let by_outcome = models.into_iter().map(|(id, model)| {
+        // A transformed outcome is the same outcome.
+        (&model.outcome.columns, (id.as_str(), model))
+    });
+    IndexMap::<_, _>::from_iter(by_outcome)
+        .into_values()
+        .collect()
+}
+
+/// How far the groups differ.
+fn variation(context: &Context, model: &Model) -> Vec<String> {
+    let sentences = model.random.iter().filter_map(|(name, grouping)| {
+        let deviations = grouping.sd.values().map(|sd| {
+            let [size, _] = estimates::positive(&sd.value.map(|x| x));
+            let is_simple = sd.meaning.equation.is_none() && size != Cell::Empty;
+            let mut size = size.show(&context.style);
+            if sd.meaning.variables.is_empty() {
+                size = context.with_outcome_unit(model, size);
+            }
+            let coefficient = context.random_coefficient(&sd.meaning);
+            is_simple.then(|| say!(context, "summary.deviation", size, coefficient))
+        });
+        let deviations = listed(deviations.collect::<Option<Vec<_>>>()?);
+        let key = match wording::is_on_own_scale(model) {
+            true => "summary.variation",
+            false => "summary.variation_on_scale",
+        };
+        let scale = wording::link_scale(model).to_lowercase();
+        Some(say!(
+            context,
+            key,
+            groups = context.groups(model, name),
+            deviations,
+            scale
+        ))
+    });
+    sentences.collect()
+}
+
+/// The intraclass correlations of a normal outcome's model without predictors, if the spec has one.
+fn shares(context: &Context, focal: &Model) -> Vec<String> {
+    let is_empty = |model: &&Model| {
+        let mut coefficients = model.coefficients.values();
+        model.family.is_linear()
+            && (&model.outcome.name, model.n_obs) == (&focal.outcome.name, focal.n_obs)
+            && coefficients.all(|it| it.meaning.variables.is_empty())
+            && model.icc.is_some()
+    };
+    let Some(model) = context.results.models.values().find(is_empty) else {
+        return Vec::new();
+    };
+    let outcome = context.outcome_in_sentence(model);
+    let sentences = model.random.iter().filter_map(|(name, grouping)| {
+        let share = number::percent((grouping.icc? * 1e3).round() / 1e3);
+        let groups = context.groups(model, name);
+        Some(say!(context, "summary.share", share, outcome, groups))
+    });
+    sentences.collect()
+}
+
+/// The doubts about the entry `id` under a top key of the spec.
+fn doubts(context: &Context, key: &str, id: &str) -> Vec<String> {
+    let results = context.results;
+    let fitted = results.models.get(id).filter(|_| key == "models");
+    let model = match fitted {
+        Some(_) => context.model_in_sentence(id),
+        None => context.model(id),
+    };
+    let (accepted, open): (Vec<&Finding>, Vec<&Finding>) = (results.findings.iter())
+        .filter(|it| it.severity == Severity::Warning || it.code == Code::SingularFit)
+        .filter(|it| it.is_about(key, id))
+        .partition(|it| it.accepted.is_some());
+    let mut sentences = Vec::new();
+    for (phrase, findings) in [("summary.doubts", &open), ("summary.accepted", &accepted)] {
+        if !findings.is_empty() {
+            sentences.push(say!(
+                context,
+                phrase,
+                model,
+                doubts = context.kinds_of(findings)
+            ));
+        }
+    }
+    let checks = fitted.and_then(|model| model.diagnostics.as_ref());
+    if sentences.is_empty() && checks.is_some_and(|it| !it.checks.is_empty()) {
+        sentences.push(say!(context, "summary.no_doubts", model));
+    }
+    if fitted.is_some_and(|model| context.was_chosen(model)) {
+        sentences.push(say!(context, "summary.chosen", model));
+    }
+    sentences
+}

@@ -1,0 +1,357 @@
+# The sentences of a report. A phrases.yaml in a project's folder of templates replaces any of them.
+# A phrase is plain text, in which {name} stands for a value, and @key cites a work of references.bib.
+
+common:
+  untitled: Report
+  supplement: "{title}: supplement"
+  analyses: Analyses
+  the_model: the model
+  of_model: "{caption}: {model}"
+  for_some: "For {models}, {sentence}"
+  for_others: "For the other models, {sentence}"
+  for_most: "For every model but {models}, {sentence}"
+  observations: observations
+  person_periods: person-periods
+  groups: "groups of {grouping}"
+  counts: "{observations} from {groups}"
+  setting: "{variable} = {level}"
+
+summary:
+  source: "These estimates are from {model}."
+  adjusted: Each estimate is adjusted for the other predictors.
+  count_part: The associations are those of the count part of the model, with the excess zeros left aside.
+  no_predictors: The model has no predictors.
+  tree: "The model of {outcome} is a tree with {leaves} leaves."
+  clear: "{comparison}, {subject} tended to be {direction}{given} ({numbers})."
+  unclear: "The data leave open whether {subject} tended to be higher or lower {comparison}{given} ({numbers})."
+  no_interval: "There is no finite estimate and interval for {term}."
+  higher: higher
+  lower: lower
+  along: "at higher values of {variable}"
+  where: "where {settings}"
+  rather_than: "{variable} was {level} rather than {reference}"
+  was: "{variable} was {level}"
+  given: ", given that {settings}"
+  unit: unit
+  per: "{size} per {unit}"
+  difference: "a difference of {size}"
+  change: "a change of {size}"
+  factor: "by a factor of {size}"
+  on_scale: "{size} on the {scale} scale"
+  odds: "the odds of {event}"
+  odds_of_higher: "the odds of a higher category of {outcome}"
+  hazard: "the hazard of {event}"
+  rate: "the rate of {outcome}"
+  probability: "the probability of {event}"
+  mean: "the mean of {outcome}"
+  the_event: the event
+  slope: "the slope of {outcome} on {variable}"
+  gap: "the difference in {outcome} by {variable} ({level} minus {reference})"
+  ratio_along: "the {ratio} for {variable}"
+  ratio_between: "the {ratio} for {variable} ({level} against {reference})"
+  association: "an association between {outcome} and {term}"
+  interaction: "the interaction {term}"
+  joint_clear: "There was evidence of {what} ({test})."
+  joint_unclear: "The evidence for {what} was inconclusive ({test})."
+  other_terms: "The results below give the estimates for {terms}."
+  variation: "The standard deviation between {groups} was {deviations}."
+  variation_on_scale: "On the {scale} scale, the standard deviation between {groups} was {deviations}."
+  deviation: "{size} for {coefficient}"
+  the_intercept: the intercept
+  the_slope: "the slope of {term}"
+  share: "Without predictors, {share} of the variance in {outcome} lay between {groups}."
+  estimated: "the estimated {scale} of {outcome}"
+  on_average: "the estimated {scale} of {outcome}, averaged over the sample,"
+  values: "{subject} was {values}."
+  value: "{size} ({interval}) {place}"
+  contrast: "For {subject}, the contrast {name} gave {size}{given} ({numbers})."
+  fits_better: "{model} fitted better than {smaller} ({test})."
+  fits_unclear: "There was no clear evidence that {model} fitted better than {smaller} ({test})."
+  ranked_first: "Of {count} models, {model} ranked first by {criterion}."
+  ranked_first_by_weight: "Of {count} models, {model} ranked first by {criterion}, with a weight of {weight}."
+  of_selection: "{selection}: {sentence}"
+  chosen: "The data were used to choose {model}, which its tests and intervals do not allow for."
+  doubts: "The results of {model} should be read with care, because of {doubts}."
+  accepted: "For {model}, we accepted {doubts}, for the reasons given with the warnings."
+  no_doubts: "The checks of {model} raised no warning."
+
+# What each kind of finding is, as it follows "because of".
+doubts:
+  not_converged: a failure to converge
+  singular_fit: a variance or correlation on its boundary
+  aliased_term: a term that repeats others
+  empty_cells: combinations of levels without data
+  rows_dropped: rows lost to missing values
+  different_rows: differences between the models’ rows
+  separation: an infinite estimate
+  perfect_fit: a fit without error
+  overdispersion: overdispersion
+  underdispersion: underdispersion
+  excess_zeros: excess zeros
+  unequal_variance: unequal residual variance
+  curvature: a curve that the model misses
+  non_normal_residuals: residuals that are not normal
+  non_normal_group_effects: random effects that are not normal
+  miscalibration: miscalibrated probabilities
+  outlying_rows: outlying observations
+  influential_group: an influential group
+  missing_grouping: a grouping that the model lacks
+  non_proportional_odds: odds that are not proportional
+  collinearity: collinear predictors
+  coarse_approximation: a coarse approximation to the likelihood
+  few_groups: a small number of groups
+  empty_category: a category without data
+  not_averaged: terms left out of the average
+  no_mean: a transformed outcome that has no mean
+  divergences: divergences of the sampler
+
+sample:
+  complete: "We analysed {counts}, with no missing values."
+  analysed: "We analysed {counts}."
+  filter: "We used only the rows with {filter}."
+  dropped: "We left out {dropped} of {available} rows: {reasons}."
+  lacked: "{rows} lacked {variable}"
+  weightless: "{rows} had no weight or no trials"
+  left_for_others: "{rows} could not be used by another model"
+  lost_groups: "{reasons}, which removed {groups}"
+  lost: "{count} of the {groups}"
+  file: "The file {path} has {rows}."
+  prepared: "Once prepared, the data have {rows}."
+  same_rows: Every model was fitted to the rows that all of them can use.
+  equal_sizes: "Each of the {count} {groups} had {size} {observations}."
+  unequal_sizes: "The {count} {groups} had from {fewest} to {most} {observations} each, with a mean of {mean}."
+  nested: "The {groups} were nested in {others}."
+  crossed: "The {groups} were crossed with {others}: a label that recurs was taken to be the same group."
+  events: "There were {events} events in {total} {observations}."
+  trials: trials
+  between: "These predictors varied only between {groups}: {predictors}."
+  within: "These predictors varied within groups: {predictors}."
+  steps_caption: What each step of preparation kept
+  rows_caption: The rows of each model
+  rows_note: Observations count each row by its frequency, or by its periods at risk.
+  groups_caption: The groups
+  categories_caption: The outcome’s categories
+
+outcome:
+  event: "The modelled event is {event}."
+  counted_events: "The modelled events are those counted in {outcome}."
+  order: "A positive coefficient makes higher categories of {outcome} more likely ({order})."
+  order_of_ratios: "A ratio above 1 makes higher categories of {outcome} more likely ({order})."
+  reference: "Each category of {outcome} is set against {reference}."
+  exposure: "Rates are per unit of {column}."
+  offset: "The offset is {offsets}."
+  precision_weights: "Rows have precision weights, {column}."
+  frequency_weights: "Rows have frequency weights, {column}."
+
+# What follows "fitted by", for a model with random effects or a method that has a source.
+estimators:
+  reml: restricted maximum likelihood (REML; @patterson1971)
+  laplace: "{likelihood}, with the Laplace approximation (@kristensen2016)"
+  laplace6: "{likelihood}, with a sixth-order Laplace expansion (@raudenbush2000)"
+  agq: "{likelihood}, with adaptive Gauss-Hermite quadrature (@pinheiro2006)"
+  pql: restricted penalised quasi-likelihood (PQL; @breslow1993)
+  bayes: Bayesian sampling
+  tree: recursive partitioning (@breiman1984)
+
+methods:
+  fitted: "We fitted {models} of {outcome} by {estimator}."
+  fitted_named: "We fitted {models} of {outcome} ({names}) by {estimator}."
+  maximum_likelihood: maximum likelihood
+  quasi_likelihood: quasi-likelihood
+  nodes: "The number of quadrature nodes in each dimension was {nodes}."
+  thresholds: The coefficients were common to all the thresholds (@mccullagh1980).
+  periods: Each period at risk was one binary trial (@allison1982).
+  other_part: "The part of the model for {part} (@lambert1992) had {terms}."
+  intercept_alone: only an intercept
+  predictor: "The predictor was {terms}."
+  predictors: "The predictors were {terms}."
+  no_predictors: There were no predictors.
+  model_without: "{model} had no predictors."
+  model_with: "{model} included {terms}."
+  model_adds: "{model} added {terms} to {earlier}."
+  model_drops: "{model} dropped {terms} from {earlier}."
+  model_same: "{model} had the predictors of {earlier}."
+  smooth: "a smooth of {variable}"
+  random: "We let {coefficients} vary between {groups}."
+  random_correlated: "We let {coefficients} vary between {groups}, and estimated their covariance."
+  random_independent: "We let {coefficients} vary independently between {groups}."
+  reference: "The reference level was {levels}."
+  references: "The reference levels were {levels}."
+  reference_level: "{level} for {variable}"
+  smooths: Smooths were penalised natural cubic splines, whose smoothness was estimated with the model as a variance component (@wood2017).
+  trees: Trees were grown by binary splits, with at least 7 observations in a leaf, and pruned to the size with the least error in 10-fold cross-validation.
+  few_groups: Standard errors were corrected for few groups, by taking them at a restricted estimate of the variances (@cox1987).
+  kenward_roger_errors: Standard errors had the Kenward-Roger adjustment.
+  clustered: "Standard errors were cluster-robust (CR2; @bell2002; @pustejovsky2018), with the {groups} as clusters."
+  robust: Standard errors were robust to unequal variances (HC2; @mackinnon1985).
+  posterior: "Estimates are posterior means, with posterior standard deviations and central {confidence} credible intervals."
+  normal: "Tests and {confidence} confidence intervals used the normal distribution (Wald z)."
+  t: "Tests and {confidence} confidence intervals used the t distribution, with {df}."
+  df_residual: the residual degrees of freedom
+  df_satterthwaite: Satterthwaite degrees of freedom (@satterthwaite1946)
+  df_kenward_roger: Kenward-Roger degrees of freedom (@kenward1997)
+  df_between_within: between-within degrees of freedom (@raudenbush2002)
+  variances_profile: Intervals of variance components came from the profile likelihood (@pawitan2001).
+  variances_wald: Intervals of variance components were Wald intervals.
+  variances_bootstrap: "Intervals of variance components were percentiles of {refits} parametric bootstrap refits (@davison1997)."
+  unit_specific: "Ratios are unit-specific: they hold the random effects fixed. The random effects are on the {scale} scale, and any intercept is a baseline, not a ratio."
+  latent: "The intraclass correlation and R² are on the latent {scale} scale, whose level-1 variance is assumed, not estimated."
+  r_squared: Marginal R² is the share of variance that the fixed effects explain, and conditional R² includes the random effects (@nakagawa2013).
+  criteria_by_ml: Log-likelihoods and information criteria came from refits by maximum likelihood.
+  default_priors: The priors were weak defaults, scaled to the data and set on centred predictors.
+  given_priors: "The priors were {priors}."
+  some_priors: "The priors were {priors}; the others were weak defaults, scaled to the data."
+  many_priors: The priors are listed in the supplement.
+  prior: "{prior} for {parameter}"
+  sampler: "The No-U-Turn sampler (@hoffman2014) ran {chains} of {warmup} warm-up and {draws} kept draws."
+  chosen: Tests and intervals do not allow for the selection of the model from the data.
+  not_converged: The fit did not converge.
+  checked: "We checked {checks}."
+  quantile_residuals: randomised quantile residuals (@dunn1996)
+  residuals: the residuals
+  group_effects: the distribution of the random effects
+  influence: the influence of each group (@cook1977)
+  collinearity: collinearity (@fox2016)
+  software: "The analysis used @tierfit, with the random seed {seed}."
+
+comparisons:
+  subsets: "all {count} subsets of the terms of {model}{limits}"
+  limits: " that {limits}"
+  at_most: "have at most {terms}"
+  keep: "keep {terms}"
+  tested: "We compared {models} by likelihood-ratio tests, each against the next smaller one, on the same {observations}."
+  ranked: "We ranked {models} by {criterion}, on the same {observations}."
+  by_ml: Models were fitted by maximum likelihood for comparison.
+  boundary: The test of a variance used the mixture of χ² distributions that holds on its boundary (@self1987; @stram1994).
+  simulated: "Each p-value came from {count} data sets simulated from the smaller model (@davison1997)."
+  rescaled: The outcome was transformed in different ways, so each likelihood includes its Jacobian.
+  averaged: Estimates were averaged over the models by their weights, with unconditional standard errors (@burnham2004).
+  aic: AIC (@akaike1974)
+  aicc: AICc (@hurvich1989)
+  bic: BIC (@schwarz1978)
+  qaicc: QAICc (@burnham2004)
+  elpd: their expected log predictive density (PSIS-LOO; @vehtari2017)
+  held_out: "{scheme} (@stone1974)"
+  predictive_density: expected log predictive density
+  held_out_error: held-out error
+
+effects:
+  means: Estimated marginal means (@lenth2016) give the levels of other factors equal weights, and hold other numeric predictors at their means.
+  slope: A simple slope is the change in the linear predictor for one unit of its variable, at given values of the moderators.
+  predict: A prediction sets its variables alike in every row, leaves the others as observed, and averages over the rows.
+  marginal: An average marginal effect is the derivative of the prediction by a number, or its change from a factor’s first level, averaged over the observed rows.
+  standardised_linear: Standardised coefficients are those of the model with the outcome and each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; factors and numbers with two values keep their coding.
+  standardised: Standardised coefficients are those of the model with each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; the outcome, factors and numbers with two values are not scaled.
+  population: Population averages are integrated over the group effects.
+  unit_specific: "Slopes on the link scale are unit-specific: they hold the group effects fixed."
+  typical: Values for a typical group set the group effects to zero, and are not population averages.
+  tukey: The p-values and intervals of pairwise contrasts have Tukey’s adjustment (@kramer1956).
+  multivariate_t: The p-values and intervals of contrasts are adjusted by the multivariate t distribution (@hothorn2008).
+  holm: The p-values of contrasts have Holm’s adjustment, and their intervals Bonferroni’s.
+  bootstrap: "The intervals and p-values of effects are from the percentiles of {refits} parametric bootstrap refits (@davison1997)."
+  delta_method: Standard errors on the outcome’s scale come from the delta method.
+  regions: Regions of significance are those of the Johnson-Neyman technique (@johnson1936).
+  latent: The means of an ordinal outcome are on the latent scale, with zero at the mean of the thresholds.
+  smooth: A smooth of a variable that a mean does not name is averaged over the data.
+  median: A median is the mean taken back to the untransformed outcome.
+  refitted: Centring the variables changes the model, so standardised coefficients are from a new fit.
+  means_with_zeros: Means on the outcome’s scale include the excess zeros. Their logarithms, and all contrasts, are of the count part alone.
+  slopes_with_zeros: Slopes are of the count part alone, with the excess zeros left aside.
+  held: "For {effect}, we held {settings}."
+  held_at: "{variable} at {level}"
+  averaged: "For {effect}, we averaged with equal weights over the values of {variables}."
+  derived_again: "Derived columns follow their sources: {variables}."
+  not_derived_again: "Summaries of other rows do not change with one row’s values: {variables}."
+  named: "the {kind} by {variables}"
+  named_overall: "the overall {kind}"
+  kind_means: means
+  kind_slope: "slope of {variable}"
+  kind_other: estimates
+
+# The title of each check, and what its size measures.
+checks:
+  dispersion: Dispersion
+  dispersion_measure: Pearson χ² over its df; 1 is right
+  zeros: Zeros
+  zeros_measure: Share of excess zeros
+  equal_variance: Equal variance
+  equal_variance_measure: Relative spread of the standard deviation
+  curvature: Curvature
+  curvature_measure: Typical size of the missed curve
+  residual_normality: Normal residuals
+  residual_normality_measure: 1 − W′
+  group_normality: Normal group effects
+  group_normality_measure: 1 − W′
+  calibration: Calibration
+  calibration_measure: Typical error of a probability
+  outliers: Outlying rows
+  outliers_measure: Largest residual
+  influence: Influence
+  influence_measure: Largest Cook’s distance
+  collinearity: Collinearity
+  collinearity_measure: Largest VIF of a column
+  labels: Reused labels
+  labels_measure: Share of the residual variance
+  approximation: Approximation
+  approximation_measure: Standard errors from quadrature
+
+verdicts:
+  caption: Verdicts of the model checks
+  check: Check
+  verdict: Verdict
+  from_fitting: Found in fitting
+  passed: Passed
+  slight: Slight
+  note: Note
+  warning: Warning
+  accepted: Accepted
+  skipped: Skipped
+  all: All
+  others: All others
+  legend: A warning is a doubt about the conclusions, and a note is a fact to know.
+  slight_legend: A slight departure is beyond chance, but small.
+  dash: A dash marks what does not apply to a model.
+  unchecked: It could not be checked.
+  no_doubt: "No doubt was raised by its {checks}."
+  none_open: It has no warning that is not accepted.
+  open: "Read it with care, because of {doubts}."
+  were_accepted: "The author accepted {doubts}."
+  noted: "There are notes on {doubts}."
+  n_skipped: "The spec skips {checks}."
+  obstacle: "Not every check could be run, since {obstacle}."
+  left_out: "The spec leaves out these checks: {checks}."
+
+diagnostics:
+  checks_caption: Checks of the model
+  checks_note: "A finding needs a departure that is beyond chance (p under {level}) and large enough to matter. A slight one is beyond chance, but small. Each p-value allows for the number of places that its check looked at. With few rows, a check can pass for want of evidence."
+  inflation_caption: Variance inflation
+  inflation_note: How many times the other terms inflate a term’s variance, or for several columns its generalized variance. An interaction or a power and its own parts are not counted against each other.
+  outliers_caption: Outlying rows
+  outliers_note: "Lines are those of {path}. A residual is in standard deviations."
+  values_withheld: "The rows’ values are shown only if the model has group_effects: true."
+  influence_caption: The most influential groups
+  approximate: "The values for {grouping} are approximate."
+  all_refitted: "The model was refitted without each group of {grouping}."
+  some_refitted: "The model was refitted without each of the {refitted} most influential of the {total} groups of {grouping}."
+  groups_withheld: "The groups are named only if the model has group_effects: true."
+  of_model: "Model: {model}. {caption}"
+  thinned: "{caption} Points are thinned, and the extremes kept."
+  quantile_residuals: Quantile residuals, which are standard normal if the model is right, whatever the outcome. A curve in the first panel would mean a missing term or the wrong link. Points steeper than the dashed line in the second would mean overdispersion, and a bend at the lower end, too many zeros.
+  calibration: Observed shares against predicted probabilities, in bins of rows. The band holds 95% of such shares if the model is right. Points that arch or snake out of it would mean the wrong link or a missing term.
+  along_predictors: Standardised residuals along each numeric predictor, with their running mean; along a predictor of whole groups, the groups’ effects. An arch or a wave would mean a curve that the model misses, and a funnel unequal variance.
+  group_quantiles: Group effects against normal quantiles. Each is one draw from what the data say about its group, which undoes the shrinking of the estimates. A bend would mean skewed effects, a step two kinds of group, and a lone point a group that does not belong.
+  influence: "How far leaving out each group moves the coefficients. The points should fall away smoothly: one far above the rest would be a group that the estimates lean on."
+  panel: "Checks of {model}. {readings}"
+  panel_residuals: A curve in the residuals would mean a missing term, and a funnel unequal variance.
+  panel_quantiles: Points that bend away from a dashed diagonal would mean skewed or heavy-tailed values.
+  panel_calibration: Shares outside the band would mean miscalibrated probabilities.
+  panel_influence: One Cook’s distance far above the rest would be a group that the estimates lean on.
+
+sampling:
+  convergence: "For {model}, the largest R-hat was {rhat}, the smallest effective sample size was {size}, and the number of divergent trajectories was {divergences}."
+  none_diverged: No trajectory diverged.
+  diverged: "{count} of the trajectories diverged."
+  depth: "The greatest tree depth was {depth}, of {allowed} allowed."
+  cut_short: "{count} reached the greatest tree depth, {allowed}, which slows sampling but does not bias it."
+  low_energy: "The least E-BFMI of a chain was {least}, so the tails may be poorly explored."
+  ample_energy: "The least E-BFMI of a chain was {least}, which is ample."

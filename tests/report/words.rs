@@ -1,0 +1,180 @@
+//! The summary and the methods. Expected numbers are those of R's `lm`, `glm` and lmerTest.
+
+use crate::Project;
+
+/// The report's text, without Markdown's escapes.
+#[track_caller]
+fn says(project: &Project, expected: &[&str]) -> String {
+    let text = project.read("report.md").replace(['\\', '*'], "");
+    let text = text.replace("&lt;", "<").replace('\u{a0}', " ");
+    for piece in expected {
+        assert!(text.contains(piece), "the report lacks {piece:?}:\n{text}");
+    }
+    assert!(!text.contains('{'), "a value was not filled in:\n{text}");
+    text
+}
+
+fn cars(rest: &str) -> Project {
+    Project::of(&format!("data: DATA/mtcars.csv\n{rest}"))
+}
+
+#[test]
+fn sentences_use_the_nouns_and_units_of_the_spec() {
+    let project = Project::of(
+        "data: DATA/sleepstudy.csv
+models:
+  A: {formula: Reaction ~ 1 + (1 | Subject), variance_intervals: wald}
+  B: {formula: Reaction ~ Days + (1 | Subject), variance_intervals: wald}
+  C: {formula: Reaction ~ Days + (Days | Subject), variance_intervals: wald}
+selection: {steps: {compare: [A, B, C], criterion: lrt}}
+labels:
+  Reaction: {label: reaction time, unit: ms}
+  Days: {label: sleep restriction, unit: days, per: day}
+  Subject: {plural: participants}
+  (Observations): measurements",
+    );
+    let text = says(
+        &project,
+        &[
+            "At higher values of sleep restriction, reaction time tended to be higher (10.47 ms per day, 95% CI [7.21, 13.73], p < .001).",
+            "between participants was 24.74 ms for the intercept and 5.92 for the slope of sleep restriction.",
+            "C fitted better than B (χ²(2) = 42.14, p < .001).",
+            "We analysed 180 measurements from 18 participants, with no missing values.",
+            "A had no predictors. B included sleep restriction. C had the predictors of B.",
+            "For A and B, we let the intercept vary between participants.",
+            "| sleep restriction (days) |",
+            "Satterthwaite, F. E. (1946).",
+        ],
+    );
+    assert_eq!(text.matches("(Satterthwaite, 1946)").count(), 1);
+    assert!(!text.contains("were used to choose") && !text.contains("selection of the model"));
+    project.shows(
+        "references.bib",
+        &[
+            "@article{patterson1971,",
+            "@article{self1987,",
+            "@misc{tierfit,",
+        ],
+    );
+    assert!(!project.read("references.bib").contains("kenward1997"));
+}
+
+#[test]
+fn a_direction_is_named_only_where_the_interval_has_one() {
+    let text = says(
+        &cars("models: {m: {formula: mpg ~ wt + drat}}"),
+        &[
+            "At higher values of wt, mpg tended to be lower (−4.78 per unit, 95% CI [−6.41, −3.15], p < .001).",
+            "The data leave open whether mpg tended to be higher or lower at higher values of drat (1.44 per unit, 95% CI [−1.54, 4.43], p = .331).",
+        ],
+    );
+    assert!(!text.split("## Methods").next().unwrap().contains("effect"));
+}
+
+#[test]
+fn a_term_in_an_interaction_is_told_with_its_condition() {
+    says(
+        &cars(
+            "models: {m: {formula: mpg ~ factor(am) * wt}}\nlabels: {am: {label: gearbox, levels: {0: automatic, 1: manual}}}",
+        ),
+        &[
+            "Where gearbox was manual rather than automatic, mpg tended to be higher, given that wt was 0 (a difference of 14.88,",
+            "mpg tended to be lower, given that gearbox was automatic (−3.79 per unit,",
+            "Where gearbox was manual rather than automatic, the slope of mpg on wt tended to be lower (a change of −5.30,",
+        ],
+    );
+}
+
+#[test]
+fn a_coefficient_that_cannot_be_read_alone_gets_no_direction() {
+    for formula in [
+        "wt + I(wt^2)",
+        "poly(wt, 2)",
+        "s(wt)",
+        "0 + factor(am)",
+        "factor(am):wt",
+    ] {
+        let project = cars(&format!("models: {{m: {{formula: 'mpg ~ {formula}'}}}}"));
+        let text = says(&project, &[]);
+        assert!(!text.contains("tended to be"), "{formula}: {text}");
+    }
+    says(
+        &Project::of("data: DATA/warpbreaks.csv\nmodels: {m: {formula: breaks ~ wool * tension}}"),
+        &["There was evidence of the interaction wool × tension (F(2, 48) = 4.19, p = .021)."],
+    );
+}
+
+#[test]
+fn ratios_and_lost_rows_are_named() {
+    says(
+        &cars("models: {m: {formula: am ~ wt, family: binomial}}"),
+        &[
+            "At higher values of wt, the odds of am",
+            "tended to be lower (odds ratio 0.018 per unit,",
+        ],
+    );
+    let data = "x,y\n1,2\n2,1\n3,5\n4,\n5,4\n6,8\n";
+    let spec = "data: d.csv\nmodels: {m: {formula: y ~ x}}";
+    let project = Project::build(&[("spec.yaml", spec), ("d.csv", data)]);
+    says(
+        &project,
+        &["We left out 1 of 6 rows: 1 row lacked y. We analysed 5 observations."],
+    );
+}
+
+#[test]
+fn the_summary_is_of_the_model_that_a_ranking_chose() {
+    says(
+        &cars(
+            "models: {good: {formula: mpg ~ wt}, poor: {formula: mpg ~ qsec}}\nselection: {s: {compare: [good, poor]}}",
+        ),
+        &[
+            "These estimates are from good.",
+            "The data were used to choose good,",
+            "Checks of good.",
+        ],
+    );
+}
+
+#[test]
+fn a_project_can_reword_a_phrase() {
+    let with = |phrases| {
+        let spec =
+            "data: DATA/mtcars.csv\nmodels: {m: {formula: mpg ~ wt}}\nreport: {templates: own}";
+        Project::build(&[("spec.yaml", spec), ("own/phrases.yaml", phrases)])
+    };
+    with("sample:\n  complete: Ours were <b>{counts} (@singer2003).").shows(
+        "report.md",
+        &[
+            "Ours were &lt;b>32 observations (Singer & Willett, 2003).",
+            "Singer, J. D., & Willett, J. B. (2003).",
+        ],
+    );
+    for (phrases, expected) in [
+        (
+            "sample:\n  compleet: Ours",
+            ["phrases.yaml:2", "`sample.complete`"],
+        ),
+        (
+            "sample:\n  complete: Ours {count}",
+            ["phrases.yaml:2", "no value `{count}`"],
+        ),
+        (
+            "sample:\n  complete: See @singer2004",
+            ["phrases.yaml:2", "`singer2003`"],
+        ),
+        ("sample:\n  complete: {counts}", ["phrases.yaml", "line 2"]),
+    ] {
+        with(phrases).is_refused(&expected);
+    }
+}
+
+#[test]
+fn a_noun_or_unit_of_a_model_is_refused() {
+    for key in ["plural", "unit", "per"] {
+        cars(&format!(
+            "models: {{m: {{formula: mpg ~ wt}}}}\nlabels: {{m: {{{key}: x}}}}"
+        ))
+        .is_refused(&[&format!("has no `{key}`")]);
+    }
+}
