@@ -89,9 +89,12 @@ impl Matrices {
         std::iter::repeat_n(&self.fixed, equations).chain(self.other_parts.values())
     }
 
-    /// The random terms of a grouping.
+    /// The random terms of a grouping, smooths aside.
     pub fn terms_of(&self, grouping: usize) -> impl Iterator<Item = usize> + Clone {
-        (0..self.random.len()).filter(move |&term| self.random[term].grouping == grouping)
+        (0..self.random.len()).filter(move |&k| {
+            let term = &self.random[k];
+            term.grouping == grouping && term.structure != Structure::Shared
+        })
     }
 
     /// How many observations a row stands for.
