@@ -156,6 +156,7 @@ estimators:
 methods:
   fitted: "We fitted {models} of {outcome} by {estimator}."
   fitted_named: "We fitted {models} of {outcome} ({names}) by {estimator}."
+  small_numbers: two three four five six seven eight nine
   maximum_likelihood: maximum likelihood
   quasi_likelihood: quasi-likelihood
   nodes: "The number of quadrature nodes in each dimension was {nodes}."
@@ -342,12 +343,25 @@ diagnostics:
   group_quantiles: Group effects against normal quantiles. Each is one draw from what the data say about its group, which undoes the shrinking of the estimates. A bend would mean skewed effects, a step two kinds of group, and a lone point a group that does not belong.
   influence: "How far leaving out each group moves the coefficients. The points should fall away smoothly: one far above the rest would be a group that the estimates lean on."
   panel: "Checks of {model}. {readings}"
+  residuals_title: Residuals
+  influence_title: Influence
+  calibration_title: Calibration
   panel_residuals: A curve in the residuals would mean a missing term, and a funnel unequal variance.
   panel_quantiles: Points that bend away from a dashed diagonal would mean skewed or heavy-tailed values.
   panel_calibration: Shares outside the band would mean miscalibrated probabilities.
   panel_influence: One Cook’s distance far above the rest would be a group that the estimates lean on.
 
 sampling:
+  shown: " {shown} of the {all} parameters are shown."
+  traces: "The kept draws of each chain, thinned. Healthy chains overlap in one even band; a drift, a long excursion or a chain apart would mean that they have not mixed.{shown}"
+  densities: "Posterior densities, with each prior drawn over the same range. A weak prior lies flat along the bottom; one that slopes steeply under the posterior, or has its shape, is deciding the result.{shown}"
+  predictive: "The observed outcomes, beside the median and the central 90% of data sets simulated from the prior and from the posterior. The outermost values include all beyond them. The prior’s should be wider than the data, yet plausible. Several observed points well outside the posterior’s would mean that the model cannot produce data like these."
+  shrinkage: "Shrinkage: each group’s coefficient from its own rows alone, its partially pooled posterior mean, and the pooled value around which the groups vary. The less a group’s rows say, the further it is drawn in; one whose rows cannot decide has no unpooled point. A large group that is drawn far would mean that it does not belong with the others."
+  pareto_k: "The Pareto k of each row used. One above the line sways the posterior so much that its leave-one-out score is unreliable."
+  default_priors: "Defaults are weak, and scaled to the data. That of the coefficients is one joint normal distribution, which does not depend on the predictors’ origins or units; the table shows its margins."
+  convergence_note: "MCSE is the Monte Carlo standard error of the mean, and ESS the effective number of draws. Rank-normalised split R-hat should be at most 1.01, and each ESS at least 400."
+  leave_one_out: "By Pareto smoothed importance sampling. Each observation is predicted from all the others, those of its own group included."
+  unreliable: "A row with k above 0.7 sways the posterior too much for its score to be trusted, so the elpd may be too high. Cross-validation by folds does not have this weakness."
   convergence: "For {model}, the largest R-hat was {rhat}, the smallest effective sample size was {size}, and the number of divergent trajectories was {divergences}."
   none_diverged: No trajectory diverged.
   diverged: "{count} of the trajectories diverged."
@@ -355,3 +369,89 @@ sampling:
   cut_short: "{count} reached the greatest tree depth, {allowed}, which slows sampling but does not bias it."
   low_energy: "The least E-BFMI of a chain was {least}, so the tails may be poorly explored."
   ample_energy: "The least E-BFMI of a chain was {least}, which is ample."
+
+ranking:
+  the_models: "The {count} models"
+  same_rows: "Every model was fitted by maximum likelihood{approximation} to the same {rows}."
+  jacobian: "The outcome is transformed in different ways, so each log-likelihood has its Jacobian and is that of the outcome itself."
+  marginality: "A subset has an interaction only with its main effects, and a power only with the lower ones."
+  best_and_file: "These are the best {n_shown}; {file} has all {count}."
+  best_of: "These are the best {n_shown} of {count}."
+  failures_caption: "Models that could not be ranked"
+  first_of: "These are the first {most} of {count}."
+  warning: "Warning: {caution}"
+  smallest_kept: "None fits better at the {level} level, so the smallest, {best}, is kept."
+  largest_better: "The largest that fits better at the {level} level is {best}."
+  tests: "Each model was tested against the next smaller one. {verdict}"
+  tests_caption: "Likelihood-ratio tests"
+  simulated: "Each p-value comes from {count} data sets simulated from the smaller model."
+  boundary: "A variance cannot be negative, so the test of {on_boundary} uses the mixture of χ² distributions that holds on that boundary."
+  by_criterion: "{models} were ranked by {criterion}. The best is {best}, with a weight of {weight}"
+  second: "; {second} is {distance} behind."
+  set_of_one: " It alone holds 95% of the weight."
+  set: " It takes the best {count} to hold 95% of the weight."
+  caption: "Models ranked by {criterion}"
+  columns: "df counts the parameters, Δ is the distance from the best {criterion}, and the evidence ratio is the best model's weight over this one's."
+  dispersion: "The dispersion is {dispersion}, and counts as a parameter."
+  not_estimated: "n.e.: the coefficient has no finite estimate."
+  best_models: "the best {n_drawn} models, which hold {share} in all"
+  all_models: "the models"
+  weights: "The weights of {which}. Several bars of like length mean that the data do not single one model out."
+  importance_caption: "Importance of the terms"
+  importance_note: "Importance is the summed weight of the models that have the term. It favours a main effect, which is in every model that has its interactions."
+  importance_figure: "The importance of each term. A term with no effect does not fall to zero: under AIC it still gets 0.27 or more."
+  by_elpd: "{models} were ranked by their expected log predictive density. The best is {best}{lead}"
+  elpd_caption: "Posteriors ranked by expected log predictive density"
+  elpd_note: "Each of the same {count} observations is left out in turn, by Pareto-smoothed importance sampling. Δ is the distance from the best, and its standard error pairs the observations. A weight is proportional to exp(−Δ), and takes no account of that error."
+  clear_lead: ", which leads {second} by more than two standard errors."
+  unclear_lead: ", but {second} is within two standard errors of it."
+
+validation:
+  folds: "{folds}-fold cross-validation"
+  repeats: "{repeats} repeats of {folds}-fold cross-validation"
+  bootstrap: "what each of {count} bootstrap resamples left out"
+  leave_one_out: "leave-one-out cross-validation"
+  whole_groups: ", holding out whole groups of {grouping}"
+  single_rows: ", holding out single rows of known groups"
+  one_model: "{best} was judged by {scheme}."
+  ranked: "{models} were ranked by {scheme}. The best is {best}{lead}"
+  caption: "Models ranked by held-out prediction"
+  pooled: "Scores pool the held-out predictions of {count} observations. Every model had the same folds, and was refitted in each by its own method."
+  errors: "Δ is the distance from the best. Standard errors come from the spread between {units}, so repeats do not shrink them."
+  means: "A model of a transformed outcome predicts the mean on the outcome's own scale."
+  without_means: "Predictions are on the outcome's own scale. They are means, but for those of {others}, whose outcome need not have one: its fitted values were transformed back."
+  new_groups: "Whole groups were held out, so the scores are for new groups, because the models differ in what is constant within them: {terms}."
+  known_groups: "A group's rows fell on both sides, so the scores are for new rows of known groups. For new groups, set hold_out."
+  own_groups: "A held-out row has the effects of those of its groups that also had training rows."
+  folds_caption: "Scores over the folds"
+  fold_r_squared: "r² is the squared correlation of predictions and outcomes within a fold. Unlike R², it does not mind a bias."
+  dots: " Grey dots are single folds."
+  figure: "Each model's held-out error, with one standard error either side; less is better.{folds} A model that overfits has a few very large errors, and so a wide interval."
+
+averages:
+  corrected: " Each model's own are corrected for few groups."
+  method: "Each is averaged over all {n_ranked} models by their weights. Standard errors are unconditional: they include the spread between the models.{correction} Intervals use the normal distribution."
+  coefficients_caption: "Averaged coefficients"
+  absent_terms: "A term counts as zero in the models that lack it."
+  not_averaged: "Not averaged: {terms}."
+  predictions_caption: "Averaged predictions"
+  held: "Held fixed: {settings}."
+
+smooths:
+  caption: "Smooth terms"
+  degrees_of_freedom: "One effective degree of freedom is a straight line; a number near that of the knots calls for more of them."
+  trend: "A smooth's coefficient is only the straight trend through its curve, and so is no test of the curve."
+  points: " Points are the curve plus each residual."
+  figure: "The curve of each smooth, which averages zero over the data, with pointwise {confidence} intervals.{points} Where a straight line fits inside the band, the data show no bend."
+
+trees:
+  one_leaf: "No split predicted better than none in cross-validation, so the tree is a single leaf."
+  kept: "Cross-validation kept {leaves} of the {grown} leaves that were grown."
+  kept_and_importance: "Cross-validation kept {leaves} of the {grown} leaves that were grown. The error that its splits remove is due to {shares}."
+  leaves_caption: "Leaves of the tree"
+  shrunk: "Each prediction is drawn towards that of all the rows by one observation."
+  no_tests: "The splits were chosen from these data, so the leaves have no tests or intervals."
+  first_of: "These are the first {most} of {count} leaves; results.json has them all."
+  cut: " A branch that ends in … is split further."
+  diagram: "The tree, from its root on the left to each leaf's {what} and size.{cut} Small changes in the data can give quite another tree."
+  steps: "The tree's prediction through the data. Points that climb or fall within a step are a trend that a tree follows poorly."

@@ -60,7 +60,7 @@ fn the_default_report_is_fit_to_print() {
             "| Groups: Subject | 18 | 18 |",
             "| AIC | 1802.1 | 1763.9 |",
             "from fits by maximum likelihood, not REML",
-            "We fitted 2 linear mixed models of Reaction by restricted maximum likelihood (REML;",
+            "We fitted two linear mixed models of Reaction by restricted maximum likelihood (REML;",
         ],
     );
 }

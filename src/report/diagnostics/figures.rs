@@ -44,9 +44,19 @@ impl View<'_> {
                 against_normal("Standardised residual", &plots.quantiles),
             ];
         }
-        let (mut residuals, mut groups) = (residuals.into_iter(), self.group_quantiles().panels);
+        // Every panel has a title, so that their axes line up.
+        let titled = |panel: Panel, key: &str| match panel.title.is_empty() {
+            true => panel.titled(say!(context, key)),
+            false => panel,
+        };
+        let residuals = residuals.into_iter();
+        let mut residuals = residuals.map(|panel| titled(panel, "diagnostics.residuals_title"));
+        let mut groups = self.group_quantiles().panels;
         groups.truncate(2);
-        let first = |figure: Figure| Vec::from_iter(figure.panels.into_iter().take(1));
+        let first = |figure: Figure, key| {
+            let panel = figure.panels.into_iter().next();
+            Vec::from_iter(panel.map(|panel| titled(panel, key)))
+        };
         let parts = [
             (
                 "diagnostics.panel_residuals",
@@ -56,8 +66,14 @@ impl View<'_> {
                 "diagnostics.panel_quantiles",
                 residuals.chain(groups).collect(),
             ),
-            ("diagnostics.panel_calibration", first(self.calibration())),
-            ("diagnostics.panel_influence", first(self.distances())),
+            (
+                "diagnostics.panel_calibration",
+                first(self.calibration(), "diagnostics.calibration_title"),
+            ),
+            (
+                "diagnostics.panel_influence",
+                first(self.distances(), "diagnostics.influence_title"),
+            ),
         ];
         let shown = parts.iter().filter(|(_, panels)| !panels.is_empty());
         let readings = Vec::from_iter(shown.map(|(key, _)| say!(context, key))).join(" ");

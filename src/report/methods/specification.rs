@@ -49,7 +49,13 @@ impl Models<'_> {
             let models = match names.len() {
                 1 if kind.starts_with(['a', 'e', 'i', 'o', 'u']) => format!("an {kind}"),
                 1 => format!("a {kind}"),
-                several => counted(several, kind),
+                several => match say!(context, "methods.small_numbers")
+                    .split(' ')
+                    .nth(several - 2)
+                {
+                    Some(number) => format!("{number} {kind}s"),
+                    None => counted(several, kind),
+                },
             };
             let names = listed(names);
             say!(context, key, models, outcome, names, estimator)

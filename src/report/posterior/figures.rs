@@ -2,6 +2,7 @@
 
 use super::Sampling;
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
+use crate::report::phrases::say;
 use crate::results::posterior::{Predictive, Sampled, Shrinkage};
 
 /// The most draws of a chain in a trace, and the most chains.
@@ -19,7 +20,7 @@ impl Sampling<'_> {
 
     fn how_many(&self) -> String {
         match (self.drawn().count(), self.summary.parameters.len()) {
-            (shown, all) if shown < all => format!(" {shown} of the {all} parameters are shown."),
+            (shown, all) if shown < all => say!(self.context, "sampling.shown", shown, all),
             _ => String::new(),
         }
     }
@@ -46,10 +47,7 @@ impl Sampling<'_> {
                     .with_all(chains)
             }
         });
-        let caption = format!(
-            "The kept draws of each chain, thinned. Healthy chains overlap in one even band; a drift, a long excursion or a chain apart would mean that they have not mixed.{}",
-            self.how_many()
-        );
+        let caption = say!(self.context, "sampling.traces", shown = self.how_many());
         Figure::new(self.name("traces"), caption, panels)
     }
 
@@ -67,10 +65,7 @@ impl Sampling<'_> {
                     .with_all(marks)
             }
         });
-        let caption = format!(
-            "Posterior densities, with each prior drawn over the same range. A weak prior lies flat along the bottom; one that slopes steeply under the posterior, or has its shape, is deciding the result.{}",
-            self.how_many()
-        );
+        let caption = say!(self.context, "sampling.densities", shown = self.how_many());
         Figure::new(self.name("densities"), caption, panels)
     }
 
@@ -114,7 +109,7 @@ impl Sampling<'_> {
             .flatten()
             .zip(["Prior predictive", "Posterior predictive"])
             .map(panel);
-        let caption = "The observed outcomes, beside the median and the central 90% of data sets simulated from the prior and from the posterior. The outermost values include all beyond them. The prior’s should be wider than the data, yet plausible. Several observed points well outside the posterior’s would mean that the model cannot produce data like these.";
+        let caption = say!(self.context, "sampling.predictive");
         Figure::new(self.name("predictive"), caption, panels)
     }
 
@@ -149,7 +144,7 @@ impl Sampling<'_> {
                     .colour(0),
             ])
         };
-        let caption = "Shrinkage: each group’s coefficient from its own rows alone, its partially pooled posterior mean, and the pooled value around which the groups vary. The less a group’s rows say, the further it is drawn in; one whose rows cannot decide has no unpooled point. A large group that is drawn far would mean that it does not belong with the others.";
+        let caption = say!(self.context, "sampling.shrinkage");
         Figure::new(
             self.name("shrinkage"),
             caption,
@@ -163,7 +158,7 @@ impl Sampling<'_> {
             .with(Mark::points(self.summary.plots.pareto_k.iter().copied()));
         Figure::new(
             self.name("pareto-k"),
-            "The Pareto k of each row used. One above the line sways the posterior so much that its leave-one-out score is unreliable.",
+            say!(self.context, "sampling.pareto_k"),
             [panel],
         )
     }

@@ -197,7 +197,7 @@ impl Sampling<'_> {
             ]);
         }
         if self.summary.priors.iter().any(|prior| prior.default) {
-            table.note("Defaults are weak, and scaled to the data. That of the coefficients is one joint normal distribution, which does not depend on the predictors’ origins or units; the table shows its margins.");
+            table.note(say!(self.context, "sampling.default_priors"));
         }
         table
     }
@@ -252,7 +252,7 @@ impl Sampling<'_> {
                 whole(estimate.ess_tail),
             ]);
         }
-        table.note("MCSE is the Monte Carlo standard error of the mean, and ESS the effective number of draws. Rank-normalised split R-hat should be at most 1.01, and each ESS at least 400.");
+        table.note(say!(self.context, "sampling.convergence_note"));
         self.context
             .cautions("models", self.id)
             .into_iter()
@@ -286,9 +286,9 @@ impl Sampling<'_> {
             Cell::text("Rows with Pareto k above 0.7"),
             Cell::count(loo.n_unreliable),
         ]);
-        table.note("By Pareto smoothed importance sampling. Each observation is predicted from all the others, those of its own group included.");
+        table.note(say!(self.context, "sampling.leave_one_out"));
         if loo.n_unreliable > 0 {
-            table.note("A row with k above 0.7 sways the posterior too much for its score to be trusted, so the elpd may be too high. Cross-validation by folds does not have this weakness.");
+            table.note(say!(self.context, "sampling.unreliable"));
         }
         table
     }

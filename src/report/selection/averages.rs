@@ -3,6 +3,7 @@
 use super::View;
 use crate::report::estimates::{interval, std_error, value};
 use crate::report::number::count;
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::{is_on_own_scale, link_scale, listed, reference_note};
@@ -36,12 +37,10 @@ impl View<'_> {
     fn over_all(&self) -> String {
         let n_ranked = count(self.selection.n_models - self.selection.n_failed);
         let correction = match self.selection.corrected {
-            true => " Each model's own are corrected for few groups.",
-            false => "",
+            true => say!(self.context, "averages.corrected"),
+            false => String::new(),
         };
-        format!(
-            "Each is averaged over all {n_ranked} models by their weights. Standard errors are unconditional: they include the spread between the models.{correction} Intervals use the normal distribution."
-        )
+        say!(self.context, "averages.method", n_ranked, correction)
     }
 
     fn coefficients(&self, best: &Model) -> Table {
@@ -53,7 +52,7 @@ impl View<'_> {
         let headings = ["Term", scale, "SE", &self.context.interval_heading(false)];
         let mut table = Table::new(
             self.exhibit("average"),
-            self.caption("Averaged coefficients"),
+            self.caption(&say!(self.context, "averages.coefficients_caption")),
             headings,
         );
         for coefficient in self.selection.average.values() {
@@ -64,7 +63,7 @@ impl View<'_> {
             );
         }
         table.note(self.over_all());
-        table.note("A term counts as zero in the models that lack it.");
+        table.note(say!(self.context, "averages.absent_terms"));
         let full = self
             .selection
             .search
@@ -78,9 +77,10 @@ impl View<'_> {
             &self.context.reference_levels(full.unwrap_or(best)),
         ));
         if !self.selection.not_averaged.is_empty() {
-            table.note(format!(
-                "Not averaged: {}.",
-                listed(
+            table.note(say!(
+                self.context,
+                "averages.not_averaged",
+                terms = listed(
                     self.selection
                         .not_averaged
                         .iter()
@@ -118,7 +118,7 @@ impl View<'_> {
         headings.push(context.interval_heading(false));
         let mut table = Table::new(
             self.exhibit("predictions"),
-            self.caption("Averaged predictions"),
+            self.caption(&say!(self.context, "averages.predictions_caption")),
             headings,
         );
         for prediction in predictions {
@@ -160,9 +160,10 @@ impl View<'_> {
             )
         });
         if !self.selection.held_at.is_empty() {
-            table.note(format!(
-                "Held fixed: {}.",
-                held.collect::<Vec<_>>().join("; ")
+            table.note(say!(
+                self.context,
+                "averages.held",
+                settings = held.collect::<Vec<_>>().join("; ")
             ));
         }
         table

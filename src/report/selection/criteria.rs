@@ -3,6 +3,7 @@
 use super::{MOST_DRAWN, MOST_TABULATED, View};
 use crate::report::figure::{Axis, Figure, Mark, Panel};
 use crate::report::number::{count, fixed, percent};
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Row, Table};
 use crate::results::selection::Ranked;
@@ -29,29 +30,28 @@ impl View<'_> {
         let Some((best, ranked)) = top.next() else {
             return;
         };
-        let mut text = format!(
-            "{} were ranked by {}. The best is {best}, with a weight of {}",
-            self.subject(),
-            heading(selection.criterion),
-            style.proportion(ranked.weight.unwrap_or(1.0))
+        let mut text = say!(
+            self.context,
+            "ranking.by_criterion",
+            best,
+            models = self.subject(),
+            criterion = heading(selection.criterion),
+            weight = style.proportion(ranked.weight.unwrap_or(1.0))
         );
         match top.next() {
             Some((second, ranked)) => {
-                text += &format!(
-                    "; {second} is {} behind.",
-                    fixed(ranked.delta.unwrap_or(0.0), 2)
+                text += &say!(
+                    self.context,
+                    "ranking.second",
+                    second,
+                    distance = fixed(ranked.delta.unwrap_or(0.0), 2)
                 )
             }
             None => text += ".",
         }
         match selection.confidence_set {
-            Some(1) => text += " It alone holds 95% of the weight.",
-            Some(size) => {
-                text += &format!(
-                    " It takes the best {} to hold 95% of the weight.",
-                    count(size)
-                )
-            }
+            Some(1) => text += &say!(self.context, "ranking.set_of_one"),
+            Some(size) => text += &say!(self.context, "ranking.set", count = count(size)),
             None => {}
         }
         section.text(text);
@@ -148,7 +148,7 @@ impl View<'_> {
         let lines: Vec<Vec<Cell>> = shown.iter().enumerate().map(line).collect();
         let (name, caption) = (
             self.exhibit("ranking"),
-            self.caption(&format!("Models ranked by {criterion}")),
+            self.caption(&say!(self.context, "ranking.caption", criterion)),
         );
         let mut table = Table::new(name, caption, headings.clone());
         if is_across {
@@ -171,20 +171,19 @@ impl View<'_> {
             lines.into_iter().for_each(|line| table.row(line));
         }
         table.note(self.likelihood_note());
-        table.note(format!(
-            "df counts the parameters, Δ is the distance from the best {criterion}, and the evidence ratio is the best model's weight over this one's."
-        ));
+        table.note(say!(self.context, "ranking.columns", criterion));
         if let Some(dispersion) = selection.dispersion {
-            table.note(format!(
-                "The dispersion is {}, and counts as a parameter.",
-                fixed(dispersion, 2)
+            table.note(say!(
+                self.context,
+                "ranking.dispersion",
+                dispersion = fixed(dispersion, 2)
             ));
         }
         if shown
             .iter()
             .any(|(_, ranked)| ranked.coefficients.values().any(Option::is_none))
         {
-            table.note("n.e.: the coefficient has no finite estimate.");
+            table.note(say!(self.context, "ranking.not_estimated"));
         }
         self.close(&mut table, shown.len());
         table
@@ -215,15 +214,15 @@ impl View<'_> {
         );
         let held: f64 = bars.clone().map(|(_, weight)| weight).sum();
         let which = match self.selection.n_models > n_drawn {
-            true => format!(
-                "the best {n_drawn} models, which hold {} in all",
-                percent((held * 100.0).round() / 100.0)
+            true => say!(
+                self.context,
+                "ranking.best_models",
+                n_drawn,
+                share = percent((held * 100.0).round() / 100.0)
             ),
-            false => "the models".into(),
+            false => say!(self.context, "ranking.all_models"),
         };
-        let caption = format!(
-            "The weights of {which}. Several bars of like length mean that the data do not single one model out."
-        );
+        let caption = say!(self.context, "ranking.weights", which);
         Figure::new(
             self.exhibit("weights"),
             caption,
@@ -234,13 +233,13 @@ impl View<'_> {
     fn importance(&self) -> Table {
         let mut table = Table::new(
             self.exhibit("importance"),
-            self.caption("Importance of the terms"),
+            self.caption(&say!(self.context, "ranking.importance_caption")),
             ["Term", "Importance"],
         );
         for (term, &importance) in &self.selection.importance {
             table.row([Cell::text(self.term(term)), Cell::proportion(importance)]);
         }
-        table.note("Importance is the summed weight of the models that have the term. It favours a main effect, which is in every model that has its interactions.");
+        table.note(say!(self.context, "ranking.importance_note"));
         table
     }
 
@@ -253,7 +252,7 @@ impl View<'_> {
                 .map(|((_, &importance), at)| (f64::from(at), importance)),
         );
         let panel = Panel::new(Axis::from("Summed weight").between(0.0, 1.0), axis).with(bars);
-        let caption = "The importance of each term. A term with no effect does not fall to zero: under AIC it still gets 0.27 or more.";
+        let caption = say!(self.context, "ranking.importance_figure");
         Figure::new(
             self.exhibit("importance"),
             caption,
@@ -265,15 +264,17 @@ impl View<'_> {
         let Some((best, _)) = self.top(1).next() else {
             return;
         };
-        section.text(format!(
-            "{} were ranked by their expected log predictive density. The best is {best}{}",
-            self.subject(),
-            self.lead()
+        section.text(say!(
+            self.context,
+            "ranking.by_elpd",
+            best,
+            models = self.subject(),
+            lead = self.lead()
         ));
         let headings = ["Model", "ELPD", "SE", "Δ", "SE of Δ", "Weight"];
         let mut table = Table::new(
             self.exhibit("ranking"),
-            self.caption("Posteriors ranked by expected log predictive density"),
+            self.caption(&say!(self.context, "ranking.elpd_caption")),
             headings,
         );
         for (label, ranked) in self.top(MOST_TABULATED) {
@@ -290,9 +291,10 @@ impl View<'_> {
                     .chain([Cell::proportion(ranked.weight)]),
             );
         }
-        table.note(format!(
-            "Each of the same {} observations is left out in turn, by Pareto-smoothed importance sampling. Δ is the distance from the best, and its standard error pairs the observations. A weight is proportional to exp(−Δ), and takes no account of that error.",
-            count(self.selection.n_obs as usize)
+        table.note(say!(
+            self.context,
+            "ranking.elpd_note",
+            count = count(self.selection.n_obs as usize)
         ));
         self.close(&mut table, MOST_TABULATED);
         section.table(table);
@@ -305,9 +307,9 @@ impl View<'_> {
         };
         match (ranked.delta, ranked.delta_std_error) {
             (Some(delta), Some(error)) if delta > 2.0 * error => {
-                format!(", which leads {second} by more than two standard errors.")
+                say!(self.context, "ranking.clear_lead", second)
             }
-            _ => format!(", but {second} is within two standard errors of it."),
+            _ => say!(self.context, "ranking.unclear_lead", second),
         }
     }
 }

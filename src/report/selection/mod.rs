@@ -14,6 +14,7 @@ pub(super) use sentences::{methods, summary};
 
 use super::escape::{slug, spreadsheet};
 use super::number::{count, counted};
+use super::phrases::say;
 use super::section::Section;
 use super::table::{Cell, Table};
 use super::wording::capitalised;
@@ -202,7 +203,11 @@ impl View<'_> {
     fn subject(&self) -> String {
         match self.selection.search {
             Some(_) => capitalised(&self.candidates()),
-            None => format!("The {} models", count(self.selection.n_models)),
+            None => say!(
+                self.context,
+                "ranking.the_models",
+                count = count(self.selection.n_models)
+            ),
         }
     }
 
@@ -211,39 +216,43 @@ impl View<'_> {
         let approximation = self.selection.method.and_then(Method::approximation);
         let approximation = approximation.map_or(String::new(), |name| format!(" ({name})"));
         let rows = counted(self.selection.n_obs as usize, "observation");
-        format!("Every model was fitted by maximum likelihood{approximation} to the same {rows}.")
+        say!(self.context, "ranking.same_rows", approximation, rows)
     }
 
     /// The notes that end the table of any ranking.
     fn close(&self, table: &mut Table, n_shown: usize) {
         if self.selection.rescaled && !self.selection.criterion.holds_out() {
-            table.note("The outcome is transformed in different ways, so each log-likelihood has its Jacobian and is that of the outcome itself.");
+            table.note(say!(self.context, "ranking.jacobian"));
         }
         if self.selection.search.is_some() {
-            table.note("A subset has an interaction only with its main effects, and a power only with the lower ones.");
+            table.note(say!(self.context, "ranking.marginality"));
         }
         let n_ranked = self.selection.n_models - self.selection.n_failed;
         match (n_shown < n_ranked, &self.selection.search) {
-            (true, Some(_)) => table.note(format!(
-                "These are the best {n_shown}; {} has all {}.",
-                self.ranking_file(),
-                count(n_ranked)
+            (true, Some(_)) => table.note(say!(
+                self.context,
+                "ranking.best_and_file",
+                n_shown,
+                file = self.ranking_file(),
+                count = count(n_ranked)
             )),
-            (true, None) => table.note(format!(
-                "These are the best {n_shown} of {}.",
-                count(n_ranked)
+            (true, None) => table.note(say!(
+                self.context,
+                "ranking.best_of",
+                n_shown,
+                count = count(n_ranked)
             )),
             _ => {}
         }
         for caution in self.context.cautions("selection", self.name) {
-            table.note(format!("Warning: {caution}"));
+            table.note(say!(self.context, "ranking.warning", caution));
         }
     }
 
     fn failures(&self) -> Table {
         let mut table = Table::new(
             self.exhibit("failures"),
-            self.caption("Models that could not be ranked"),
+            self.caption(&say!(self.context, "ranking.failures_caption")),
             ["Model", "Cause"],
         );
         for (key, cause) in self.selection.failures.iter().take(MOST_TABULATED) {
@@ -253,9 +262,11 @@ impl View<'_> {
             ]);
         }
         if self.selection.n_failed > MOST_TABULATED {
-            table.note(format!(
-                "These are the first {MOST_TABULATED} of {}.",
-                count(self.selection.n_failed)
+            table.note(say!(
+                self.context,
+                "ranking.first_of",
+                most = MOST_TABULATED,
+                count = count(self.selection.n_failed)
             ));
         }
         table

@@ -2,6 +2,7 @@
 
 use super::View;
 use crate::report::number::{count, short};
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::listed;
@@ -12,18 +13,16 @@ impl View<'_> {
         let level = short(1.0 - self.context.results.confidence);
         let verdict = match selection.models.get_index_of(&selection.best) {
             Some(0) => {
-                format!("None fits better at the {level} level, so the smallest, {best}, is kept.")
+                say!(self.context, "ranking.smallest_kept", level, best)
             }
-            _ => format!("The largest that fits better at the {level} level is {best}."),
+            _ => say!(self.context, "ranking.largest_better", level, best),
         };
-        section.text(format!(
-            "Each model was tested against the next smaller one. {verdict}"
-        ));
+        section.text(say!(self.context, "ranking.tests", verdict));
 
         let headings = ["Model", "Parameters", "Log-lik.", "AICc", "χ²", "df", "p"];
         let mut table = Table::new(
             self.exhibit("tests"),
-            self.caption("Likelihood-ratio tests"),
+            self.caption(&say!(self.context, "ranking.tests_caption")),
             headings,
         );
         for (label, ranked) in self.top(usize::MAX) {
@@ -44,11 +43,13 @@ impl View<'_> {
                 .map(|(label, _)| label),
         );
         match selection.replicates {
-            Some(replicates) => table.note(format!("Each p-value comes from {} data sets simulated from the smaller model.", count(replicates))),
-            None if on_boundary.is_empty() => {}
-            None => table.note(format!(
-                "A variance cannot be negative, so the test of {on_boundary} uses the mixture of χ² distributions that holds on that boundary."
+            Some(replicates) => table.note(say!(
+                self.context,
+                "ranking.simulated",
+                count = count(replicates)
             )),
+            None if on_boundary.is_empty() => {}
+            None => table.note(say!(self.context, "ranking.boundary", on_boundary)),
         }
         self.close(&mut table, usize::MAX);
         section.table(table);

@@ -3,6 +3,7 @@
 use super::caption;
 use crate::report::Context;
 use crate::report::figure::{Figure, Mark, Panel};
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::{is_on_own_scale, link_scale};
@@ -18,7 +19,7 @@ pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Sect
             .as_ref()
             .map(|category| context.category(model, category))
     };
-    let caption = caption(context, id, "Smooth terms");
+    let caption = caption(context, id, &say!(context, "smooths.caption"));
     let mut table = Table::new(
         format!("{id}-smooths"),
         caption,
@@ -33,8 +34,8 @@ pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Sect
             Cell::fixed(smooth.edf, 1),
         ]);
     }
-    table.note("One effective degree of freedom is a straight line; a number near that of the knots calls for more of them.");
-    table.note("A smooth's coefficient is only the straight trend through its curve, and so is no test of the curve.");
+    table.note(say!(context, "smooths.degrees_of_freedom"));
+    table.note(say!(context, "smooths.trend"));
     section.table(table);
 
     let effect = match is_on_own_scale(model) {
@@ -62,13 +63,15 @@ pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Sect
         .values()
         .any(|smooth| smooth.partial_residuals.total > 0);
     let points = if has_points {
-        " Points are the curve plus each residual."
+        say!(context, "smooths.points")
     } else {
-        ""
+        String::new()
     };
-    let caption = format!(
-        "The curve of each smooth, which averages zero over the data, with pointwise {} intervals.{points} Where a straight line fits inside the band, the data show no bend.",
-        context.confidence()
+    let caption = say!(
+        context,
+        "smooths.figure",
+        points,
+        confidence = context.confidence()
     );
     section.figure(Figure::new(
         format!("{id}-smooths"),

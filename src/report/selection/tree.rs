@@ -4,6 +4,7 @@ use super::caption;
 use crate::report::Context;
 use crate::report::figure::{Axis, Figure, Mark, Panel};
 use crate::report::number::{count, fixed, percent};
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::listed;
@@ -39,11 +40,14 @@ pub(super) fn add(context: &Context, id: &str, model: &Model, section: &mut Sect
         )
     });
     section.text(match (tree.n_leaves, tree.importance.len()) {
-        (1, _) => "No split predicted better than none in cross-validation, so the tree is a single leaf.".into(),
-        (leaves, 1) => format!("Cross-validation kept {leaves} of the {} leaves that were grown.", tree.n_leaves_grown),
-        (leaves, _) => format!(
-            "Cross-validation kept {leaves} of the {} leaves that were grown. The error that its splits remove is due to {}.",
-            tree.n_leaves_grown, listed(shares)
+        (1, _) => say!(context, "trees.one_leaf"),
+        (leaves, 1) => say!(context, "trees.kept", leaves, grown = tree.n_leaves_grown),
+        (leaves, _) => say!(
+            context,
+            "trees.kept_and_importance",
+            leaves,
+            grown = tree.n_leaves_grown,
+            shares = listed(shares)
         ),
     });
     section.table(view.leaves());
@@ -192,7 +196,11 @@ impl View<'_> {
             .chain(predictions);
         let mut table = Table::new(
             format!("{}-leaves", self.id),
-            caption(context, self.id, "Leaves of the tree"),
+            caption(
+                context,
+                self.id,
+                &say!(self.context, "trees.leaves_caption"),
+            ),
             columns,
         );
         let mut leaves = Vec::new();
@@ -223,15 +231,15 @@ impl View<'_> {
                 .for_each(|note| table.note(note));
         }
         if !model.family.is_continuous() {
-            table.note("Each prediction is drawn towards that of all the rows by one observation.");
+            table.note(say!(self.context, "trees.shrunk"));
         }
-        table.note(
-            "The splits were chosen from these data, so the leaves have no tests or intervals.",
-        );
+        table.note(say!(self.context, "trees.no_tests"));
         if leaves.len() > MOST_TABULATED {
-            table.note(format!(
-                "These are the first {MOST_TABULATED} of {} leaves; results.json has them all.",
-                count(leaves.len())
+            table.note(say!(
+                self.context,
+                "trees.first_of",
+                most = MOST_TABULATED,
+                count = count(leaves.len())
             ));
         }
         table
@@ -334,13 +342,11 @@ impl View<'_> {
             "likeliest category with its probability".into()
         };
         let cut = if deepest > diagram.depth {
-            " A branch that ends in … is split further."
+            say!(self.context, "trees.cut")
         } else {
-            ""
+            String::new()
         };
-        let caption = format!(
-            "The tree, from its root on the left to each leaf's {what} and size.{cut} Small changes in the data can give quite another tree."
-        );
+        let caption = say!(self.context, "trees.diagram", what, cut);
         Figure::new(
             format!("{}-tree", self.id),
             caption,
@@ -360,7 +366,7 @@ impl View<'_> {
                 .with(Mark::points(self.tree.observed.points.iter().copied()).grey())
                 .with(Mark::steps(self.tree.steps.iter().copied()).colour(0))
         });
-        let caption = "The tree's prediction through the data. Points that climb or fall within a step are a trend that a tree follows poorly.";
+        let caption = say!(self.context, "trees.steps");
         Figure::new(format!("{}-steps", self.id), caption, panel)
     }
 }

@@ -3,6 +3,7 @@
 use super::{MOST_DRAWN, MOST_TABULATED, View};
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
 use crate::report::number::count;
+use crate::report::phrases::say;
 use crate::report::section::Section;
 use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::listed;
@@ -52,23 +53,27 @@ impl View<'_> {
             return String::new();
         };
         let scheme = match (self.selection.criterion, repeats) {
-            (Criterion::Kfold, 1) => format!("{folds}-fold cross-validation"),
-            (Criterion::Kfold, _) => format!(
-                "{} repeats of {folds}-fold cross-validation",
-                count(*repeats)
+            (Criterion::Kfold, 1) => say!(self.context, "validation.folds", folds),
+            (Criterion::Kfold, _) => say!(
+                self.context,
+                "validation.repeats",
+                folds,
+                repeats = count(*repeats)
             ),
-            (Criterion::Bootstrap, _) => format!(
-                "what each of {} bootstrap resamples left out",
-                count(*repeats)
+            (Criterion::Bootstrap, _) => say!(
+                self.context,
+                "validation.bootstrap",
+                count = count(*repeats)
             ),
-            _ => "leave-one-out cross-validation".into(),
+            _ => say!(self.context, "validation.leave_one_out"),
         };
         let units = match (hold_out, within_groups) {
-            (Some(name), _) => format!(
-                ", holding out whole groups of {}",
-                self.context.variable(name)
+            (Some(name), _) => say!(
+                self.context,
+                "validation.whole_groups",
+                grouping = self.context.variable(name)
             ),
-            (None, true) => ", holding out single rows of known groups".into(),
+            (None, true) => say!(self.context, "validation.single_rows"),
             (None, false) => String::new(),
         };
         let score = if *ranked_by == Score::Rmse {
@@ -85,15 +90,19 @@ impl View<'_> {
             return;
         };
         section.text(match self.selection.n_models {
-            1 => format!(
-                "{best} was judged by {}.",
-                self.scheme().replacen("their", "its", 1)
+            1 => say!(
+                self.context,
+                "validation.one_model",
+                best,
+                scheme = self.scheme().replacen("their", "its", 1)
             ),
-            _ => format!(
-                "{} were ranked by {}. The best is {best}{}",
-                self.subject(),
-                self.scheme(),
-                self.lead()
+            _ => say!(
+                self.context,
+                "validation.ranked",
+                best,
+                models = self.subject(),
+                scheme = self.scheme(),
+                lead = self.lead()
             ),
         });
         section.table(self.pooled(validation));
@@ -111,7 +120,7 @@ impl View<'_> {
             .chain(others);
         let mut table = Table::new(
             self.exhibit("ranking"),
-            self.caption("Models ranked by held-out prediction"),
+            self.caption(&say!(self.context, "validation.caption")),
             headings,
         );
         let finest = self
@@ -141,33 +150,35 @@ impl View<'_> {
                 .chain([ranked.brier, ranked.auc].map(Cell::proportion));
             table.row(cells.chain(errors).chain(chances));
         }
-        table.note(format!(
-            "Scores pool the held-out predictions of {} observations. Every model had the same folds, and was refitted in each by its own method.",
-            count(self.selection.n_obs as usize)
+        table.note(say!(
+            self.context,
+            "validation.pooled",
+            count = count(self.selection.n_obs as usize)
         ));
         let units = if validation.hold_out.is_some() {
             "groups"
         } else {
             "observations"
         };
-        table.note(format!("Δ is the distance from the best. Standard errors come from the spread between {units}, so repeats do not shrink them."));
+        table.note(say!(self.context, "validation.errors", units));
         if self.selection.rescaled {
             let others = self.selection.without_means.iter();
             let others = listed(others.map(|id| self.context.model(id)));
             table.note(match others.is_empty() {
-                true => "A model of a transformed outcome predicts the mean on the outcome's own scale.".into(),
-                false => format!("Predictions are on the outcome's own scale. They are means, but for those of {others}, whose outcome need not have one: its fitted values were transformed back."),
+                true => say!(self.context, "validation.means"),
+                false => say!(self.context, "validation.without_means", others),
             });
         }
         if !validation.held_out_for.is_empty() {
-            table.note(format!(
-                "Whole groups were held out, so the scores are for new groups, because the models differ in what is constant within them: {}.",
-                listed(validation.held_out_for.iter().map(|name| self.term(name)))
+            table.note(say!(
+                self.context,
+                "validation.new_groups",
+                terms = listed(validation.held_out_for.iter().map(|name| self.term(name)))
             ));
         }
         match (&validation.hold_out, validation.within_groups) {
-            (None, true) => table.note("A group's rows fell on both sides, so the scores are for new rows of known groups. For new groups, set hold_out."),
-            (Some(_), true) => table.note("A held-out row has the effects of those of its groups that also had training rows."),
+            (None, true) => table.note(say!(self.context, "validation.known_groups")),
+            (Some(_), true) => table.note(say!(self.context, "validation.own_groups")),
             _ => {}
         }
         self.close(&mut table, MOST_TABULATED);
@@ -186,7 +197,7 @@ impl View<'_> {
             .flat_map(|(_, heading, _)| ["Mean", "SD"].map(|what| Column::under(*heading, what)));
         let mut table = Table::new(
             self.exhibit("folds"),
-            self.caption("Scores over the folds"),
+            self.caption(&say!(self.context, "validation.folds_caption")),
             [Column::from("Model")].into_iter().chain(columns),
         );
         for (label, ranked) in self
@@ -210,7 +221,7 @@ impl View<'_> {
             table.row([Cell::text(label)].into_iter().chain(cells));
         }
         if scores.clone().any(|(name, ..)| *name == "fold_r_squared") {
-            table.note("r² is the squared correlation of predictions and outcomes within a fold. Unlike R², it does not mind a bias.");
+            table.note(say!(self.context, "validation.fold_r_squared"));
         }
         table
     }
@@ -263,13 +274,11 @@ impl View<'_> {
             heading(score).into()
         };
         let folds = if dots.is_empty() {
-            ""
+            String::new()
         } else {
-            " Grey dots are single folds."
+            say!(self.context, "validation.dots")
         };
-        let caption = format!(
-            "Each model's held-out error, with one standard error either side; less is better.{folds} A model that overfits has a few very large errors, and so a wide interval."
-        );
+        let caption = say!(self.context, "validation.figure", folds);
         let panel = Panel::new(
             axis,
             Axis::categories("", self.top(MOST_DRAWN).map(|(label, _)| label)),
