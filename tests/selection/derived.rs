@@ -62,3 +62,11 @@ fn a_groups_mean_leaves_out_the_held_out_row() {
         1e-9,
     );
 }
+
+#[test]
+fn an_intercept_is_not_averaged_over_a_number_and_its_derived_logarithm() {
+    let data = "{path: data/mtcars.csv, steps: [derive: {logged: log(hp)}]}";
+    let models = "a: {formula: mpg ~ wt + hp}, b: {formula: mpg ~ wt + logged}";
+    let average = select(data, models, "compare: [a, b], average: true").average;
+    assert_eq!(Vec::from_iter(average.keys()), ["wt"]);
+}

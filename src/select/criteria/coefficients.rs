@@ -210,14 +210,22 @@ fn is_recentred(first: &Design, second: &Design) -> bool {
         .collect()
     };
     let (ours, theirs) = (only_in(first, second), only_in(second, first));
-    ours.iter().any(|a| {
-        theirs.iter().any(|b| {
-            a.expr
-                .columns()
-                .iter()
-                .any(|name| b.expr.columns().contains(name))
-        })
-    })
+    let ours = sources(first, ours.iter().flat_map(|it| it.expr.columns()));
+    !ours.is_disjoint(&sources(
+        second,
+        theirs.iter().flat_map(|it| it.expr.columns()),
+    ))
+}
+
+/// The columns of the file behind these. A derived column is another form of those that it comes from.
+fn sources<'a>(design: &Design, names: impl Iterator<Item = &'a str>) -> IndexSet<String> {
+    let is_source = |name: &&str| {
+        let inputs = design.frame.definition(name).map(|it| it.columns());
+        let mut inputs = inputs.into_iter().flatten();
+        !design.frame.is_internal(name) && inputs.all(|it| design.frame.is_internal(it))
+    };
+    let sources = design.frame.with_inputs(names).into_iter();
+    sources.filter(is_source).map(String::from).collect()
 }
 
 /// Whether the other design gives a term another meaning, or has its effect in another form.
@@ -239,15 +247,10 @@ fn means_otherwise(
     };
     let columns = |design: &Design, term: usize| -> IndexSet<String> {
         let variables = design.fixed.terms[term].variables.iter();
-        let names = variables.flat_map(|&each| design.variables[each].expr.columns());
-        // A derived column is another form of those that it comes from.
-        let is_source = |name: &&str| {
-            let inputs = design.frame.definition(name).map(|it| it.columns());
-            let mut inputs = inputs.into_iter().flatten();
-            !design.frame.is_internal(name) && inputs.all(|it| design.frame.is_internal(it))
-        };
-        let sources = design.frame.with_inputs(names).into_iter();
-        sources.filter(is_source).map(String::from).collect()
+        sources(
+            design,
+            variables.flat_map(|&each| design.variables[each].expr.columns()),
+        )
     };
     let above = |design: &Design, all: &[Powers]| -> IndexSet<Vec<String>> {
         (0..all.len())
