@@ -9,39 +9,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::declare::declared;
-use super::factor::gather;
-use super::table::Variable;
+use super::table::{Derivation, Variable};
 use super::{Column, Table, is_summary};
 use crate::Result;
 use crate::formula::{Argument, Expr, ExprKind, Operator};
 use crate::numeric::Digest;
-
-/// Where the values of a column that is in no file come from.
-#[derive(Debug, Clone)]
-pub(super) enum Derivation {
-    /// From the same row of other columns, which are named as the table spells them.
-    RowByRow(Expr),
-    /// From the rows that the table had at that step.
-    Summary {
-        call: Expr,
-        inputs: Arc<Table>,
-        /// Each row's row among the inputs; none while the two are the same.
-        rows: Option<Arc<Vec<usize>>>,
-    },
-}
-
-impl Derivation {
-    pub(super) fn select(&self, chosen: &[usize]) -> Self {
-        let mut selected = self.clone();
-        if let Self::Summary { rows, .. } = &mut selected {
-            *rows = Some(match rows {
-                Some(rows) => gather(rows, chosen, usize::MAX),
-                None => Arc::new(chosen.to_vec()),
-            });
-        }
-        selected
-    }
-}
 
 /// Whether a summary estimates something. The others are facts of the design, such as a group's size
 /// or a patient's first visit, whose meaning would change if some rows were left out.

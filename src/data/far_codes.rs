@@ -5,6 +5,7 @@
 //! with them first.
 
 use super::names::folded;
+use super::table::FarCode;
 use super::{Column, Factor, Table};
 use crate::formula::{Expr, ExprKind, Operator};
 use crate::{Error, Result};
@@ -24,16 +25,6 @@ const NO_ANSWER: [&str; 12] = [
     "not applicable",
     "inapplicable",
 ];
-
-/// A labelled code that lies apart from its column's values.
-#[derive(Debug, Clone)]
-pub(super) struct FarCode {
-    /// As the column holds it, which for a date is its day.
-    pub(super) value: f64,
-    /// Whether its label says that there is no answer.
-    pub(super) is_no_answer: bool,
-    refusal: Error,
-}
 
 /// The labelled codes that lie beyond the other values, by as much as those span or with a label
 /// that says there is no answer. The labelled ends of a scale are among its values.

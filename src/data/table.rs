@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::derivation::Derivation;
 use super::factor::gather;
-use super::far_codes::FarCode;
 use super::names::folded;
 use super::origin::Origin;
 use super::{Column, Factor};
 use crate::error::Place;
+use crate::formula::Expr;
 use crate::{Error, Result};
 
 /// The data that models are fitted to. Copies share their values.
@@ -45,6 +44,43 @@ pub(super) struct Variable {
     pub(super) derivation: Option<Derivation>,
     /// Whether it is only kept for the sake of a derivation.
     pub(super) is_internal: bool,
+}
+
+/// Where the values of a column that is in no file come from.
+#[derive(Debug, Clone)]
+pub(super) enum Derivation {
+    /// From the same row of other columns, which are named as the table spells them.
+    RowByRow(Expr),
+    /// From the rows that the table had at that step.
+    Summary {
+        call: Expr,
+        inputs: Arc<Table>,
+        /// Each row's row among the inputs; none while the two are the same.
+        rows: Option<Arc<Vec<usize>>>,
+    },
+}
+
+impl Derivation {
+    pub(super) fn select(&self, chosen: &[usize]) -> Self {
+        let mut selected = self.clone();
+        if let Self::Summary { rows, .. } = &mut selected {
+            *rows = Some(match rows {
+                Some(rows) => gather(rows, chosen, usize::MAX),
+                None => Arc::new(chosen.to_vec()),
+            });
+        }
+        selected
+    }
+}
+
+/// A labelled code that lies apart from its column's values.
+#[derive(Debug, Clone)]
+pub(super) struct FarCode {
+    /// As the column holds it, which for a date is its day.
+    pub(super) value: f64,
+    /// Whether its label says that there is no answer.
+    pub(super) is_no_answer: bool,
+    pub(super) refusal: Error,
 }
 
 impl Variable {

@@ -85,8 +85,8 @@ impl Problem<'_> {
 
     /// How each term's covariance matrix moves with each column of changes to a point.
     pub fn covariance_factors(&self, space: &Space, changes: &Matrix) -> Vec<Matrix> {
-        let scratch = |term: &Term| Matrix::zeros(term.to_user.nrows().pow(2), changes.ncols());
-        let mut factors: Vec<Matrix> = self.terms.iter().map(scratch).collect();
+        let zeros = |term: &Term| Matrix::zeros(term.to_user.nrows().pow(2), changes.ncols());
+        let mut factors: Vec<Matrix> = self.terms.iter().map(zeros).collect();
         for (k, change) in changes.column_iter().enumerate() {
             for (factor, moved) in
                 factors

@@ -1,7 +1,7 @@
 //! Follows a profile to one end of its interval.
 //!
-//! The optimum of the objective plus a spring, `½ K (φ − anchor)²`, lies on the profile of `φ`, and
-//! the spring's pull is the profile's slope there. So the ordinary search traces the profile, and
+//! The optimum of the objective plus a penalty, `½ K (φ − anchor)²`, lies on the profile of `φ`, and
+//! the penalty's slope is the profile's slope there. So the ordinary search traces the profile, and
 //! Newton's method finds where its signed root `ζ = sqrt(2 × fall)` reaches the normal quantile.
 
 use super::quantity::{Quantity, rough_error};
@@ -14,33 +14,33 @@ const NEAR: f64 = 0.02;
 /// The gain left at which each search ends. The fall to an end is near 2.
 const TOLERANCE: f64 = 2e-5;
 
-/// The spring's stiffness over the profile's own curvature.
-const STIFFNESS: f64 = 6.0;
+/// The penalty's weight over the profile's own curvature.
+const PENALTY_WEIGHT: f64 = 6.0;
 
 struct Penalised<'q, O> {
     objective: O,
     quantity: &'q Quantity,
-    stiffness: f64,
+    weight: f64,
     anchor: f64,
     /// The quantity's gradient at the last point.
     slopes: Vector,
 }
 
 impl<O> Penalised<'_, O> {
-    /// Adds the spring to an evaluation, or with `sign` −1 takes it away.
-    fn add_spring(&mut self, sign: f64, point: &Vector, at: &mut Evaluation) {
+    /// Adds the penalty to an evaluation, or with `sign` −1 takes it away.
+    fn add_penalty(&mut self, sign: f64, point: &Vector, at: &mut Evaluation) {
         let value;
         (value, self.slopes) = self.quantity.at(point);
-        let pull = sign * self.stiffness * (value - self.anchor);
+        let pull = sign * self.weight * (value - self.anchor);
         at.value += 0.5 * pull * (value - self.anchor);
         at.gradient.axpy(pull, &self.slopes, 1.0);
     }
 
     fn add_to_optimum(&mut self, sign: f64, optimum: &mut Optimum) {
-        self.add_spring(sign, &optimum.point, &mut optimum.at);
+        self.add_penalty(sign, &optimum.point, &mut optimum.at);
         optimum
             .curvature
-            .ger(sign * self.stiffness, &self.slopes, &self.slopes, 1.0);
+            .ger(sign * self.weight, &self.slopes, &self.slopes, 1.0);
     }
 }
 
@@ -51,12 +51,12 @@ impl<O: Objective> Objective for Penalised<'_, O> {
 
     fn evaluate(&mut self, point: &Vector) -> Option<Evaluation> {
         let mut at = self.objective.evaluate(point)?;
-        self.add_spring(1.0, point, &mut at);
+        self.add_penalty(1.0, point, &mut at);
         at.if_finite()
     }
 
     fn curvature(&mut self) -> Matrix {
-        self.objective.curvature() + &self.slopes * self.slopes.transpose() * self.stiffness
+        self.objective.curvature() + &self.slopes * self.slopes.transpose() * self.weight
     }
 
     fn reach(&self, step: &[f64]) -> f64 {
@@ -74,38 +74,38 @@ pub(super) fn end(
 ) -> Option<f64> {
     // Distances are measured outwards from the estimate.
     let (estimate, slopes) = quantity.at(&optimum.point);
-    let scratch = side * (quantity.limit(side) - estimate);
+    let reach = side * (quantity.limit(side) - estimate);
     let mut aim = (critical * rough_error(optimum, &slopes)).min(quantity.longest_step(estimate));
     let report = |distance: f64| {
-        quantity.reported(if distance >= scratch {
+        quantity.reported(if distance >= reach {
             quantity.limit(side)
         } else {
             estimate + side * distance
         })
     };
-    let mut held = Penalised {
+    let mut penalised = Penalised {
         objective,
         quantity,
-        stiffness: 0.0,
+        weight: 0.0,
         anchor: 0.0,
         slopes,
     };
     let (mut now, mut rate) = (optimum.clone(), critical / aim);
-    let (mut inside, mut outside, mut stiffness) = (0.0, f64::INFINITY, STIFFNESS);
+    let (mut inside, mut outside, mut weight) = (0.0, f64::INFINITY, PENALTY_WEIGHT);
     for round in 0..40 {
-        if inside >= scratch - 1e-7 * estimate.abs() && scratch.is_finite() {
-            return Some(report(scratch));
+        if inside >= reach - 1e-7 * estimate.abs() && reach.is_finite() {
+            return Some(report(reach));
         }
-        held.stiffness = stiffness * rate * rate;
-        held.anchor = estimate + side * (aim.min(scratch) + critical * rate / held.stiffness);
-        held.add_to_optimum(1.0, &mut now);
-        now = resume(&mut held, now, TOLERANCE)?;
-        held.add_to_optimum(-1.0, &mut now);
+        penalised.weight = weight * rate * rate;
+        penalised.anchor = estimate + side * (aim.min(reach) + critical * rate / penalised.weight);
+        penalised.add_to_optimum(1.0, &mut now);
+        now = resume(&mut penalised, now, TOLERANCE)?;
+        penalised.add_to_optimum(-1.0, &mut now);
 
         let value = quantity.at(&now.point).0;
         let (distance, pull) = (
             side * (value - estimate),
-            side * held.stiffness * (held.anchor - value),
+            side * penalised.weight * (penalised.anchor - value),
         );
         let root = (2.0 * (now.at.value - optimum.at.value)).max(0.0).sqrt();
         let narrows = distance > inside && distance < outside;
@@ -115,18 +115,16 @@ pub(super) fn end(
             outside = distance.min(outside);
         }
         let newton = distance + (critical - root) * root / pull;
-        if (root - critical).abs() < NEAR
-            && pull > 0.0
-            && distance < scratch - 1e-7 * estimate.abs()
+        if (root - critical).abs() < NEAR && pull > 0.0 && distance < reach - 1e-7 * estimate.abs()
         {
             return Some(report(newton));
         }
         if outside - inside < 1e-4 * outside {
             return Some(report(0.5 * (inside + outside)));
         }
-        // A profile that bends over lets a soft spring jump, and a boundary holds it back.
+        // A profile that bends over lets a light penalty jump, and a boundary holds it back.
         if !narrows || round > 3 {
-            stiffness *= 4.0;
+            weight *= 4.0;
         }
         let furthest = 4.0 * aim.max(inside);
         aim = match (
@@ -140,7 +138,7 @@ pub(super) fn end(
         rate = if root > 0.1 && pull > 0.0 {
             (pull / root).max(0.1 * critical / aim)
         } else {
-            critical / aim.min(scratch)
+            critical / aim.min(reach)
         };
         if aim > 1e4 * quantity.longest_step(estimate)
             || matches!(quantity, Quantity::Logarithm(_)) && inside > 40.0
