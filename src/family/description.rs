@@ -71,6 +71,8 @@ pub enum Kind {
     Linear,
     /// An exponential dispersion family, as R's `glm` takes.
     Exponential,
+    /// One that would be, were its parameter known.
+    ExponentialGivenParameter,
     /// Any other.
     General,
 }
@@ -156,6 +158,12 @@ impl Description {
     /// Whether it has normal errors around the linear predictor.
     pub fn is_linear(&self) -> bool {
         self.kind == Kind::Linear
+    }
+
+    /// Whether its score is a multiple of the outcome less its mean, so that it gives estimating
+    /// equations for a mean whatever the distribution.
+    pub fn has_linear_score(&self) -> bool {
+        self.kind != Kind::General
     }
 
     /// The range of its outcome, if that has a density.

@@ -25,7 +25,7 @@ pub(super) const DESCRIPTION: Description = Description {
     mean: "count",
     links: &[Link::Log],
     support: Support::Counts,
-    kind: Kind::General,
+    kind: Kind::ExponentialGivenParameter,
     takes_precision_weights: false,
     parameter: Some(Parameter {
         key: "theta",

@@ -18,7 +18,8 @@ const SETTLED: f64 = 1e-5;
 
 /// The coefficients and their sandwich errors, where the model has them and the equations settle.
 ///
-/// It needs one linear predictor, a link that is not the identity, and groups that nest.
+/// It needs one linear predictor, a score that is linear in the outcome, a link that is not the
+/// identity, and groups that nest.
 pub(crate) fn estimator<'a>(
     matrices: &Matrices,
     nesting: &Nesting,
@@ -30,7 +31,7 @@ pub(crate) fn estimator<'a>(
     };
     let family = matrices.family;
     let applies =
-        family.link != Link::Identity && family.n_categories == 0 && family.other_parts.is_empty();
+        family.link != Link::Identity && family.has_linear_score() && family.other_parts.is_empty();
     let n_clusters = nesting.n_groups(*nesting.order.first()?);
     if !applies || !nesting.is_nested() || has_smooths(matrices) || n_clusters < 3 {
         return None;

@@ -56,6 +56,8 @@ models:
         -0.610_711,
         1e-3,
     );
+    // The beta's score is not a residual, so it gives no equations for a population's mean.
+    assert!(exact.population_average.is_empty());
     // With 480 rows the priors leave a slope within groups where the likelihood has it.
     let sampled = results.models["sampled"].coefficients["x"].value;
     assert_near(sampled.estimate, 0.412_956, 0.02);
