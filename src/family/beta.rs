@@ -71,11 +71,13 @@ fn third_of_error(z: f64) -> f64 {
 
 /// `log(z) / 2 - δ(z)`, as a curve of `log z`.
 fn normaliser(log_z: f64) -> Curve {
-    let z = log_z.clamp(-230.0, 230.0).exp();
+    // Beyond these it is a straight line.
+    let within = log_z.clamp(-230.0, 230.0);
+    let z = within.exp();
     let [error, d1, d2] = stirling_error(z);
     let (first, second) = (z * d1, z * (z * d2));
     [
-        0.5 * log_z - error,
+        0.5 * within - error + (0.5 - first) * (log_z - within),
         0.5 - first,
         -first - second,
         -first - 3.0 * second - third_of_error(z),

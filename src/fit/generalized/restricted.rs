@@ -58,7 +58,7 @@ impl<'a> Information<'a> {
         let (outcomes, problem) = (modes.outcomes, modes.outcomes.problem);
         let mut system = System::new(&problem.layout);
         let mut second = std::borrow::Cow::Borrowed(&modes.second);
-        if !problem.matrices.family.is_exponential() {
+        if !problem.matrices.family.is_exponential() && problem.shape.equations == 1 {
             // Such rows can curve upwards, which would let the determinant reach zero.
             let square = problem.shape.arguments().pow(2);
             for curvature in second.to_mut().iter_mut().step_by(square) {
