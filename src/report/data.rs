@@ -66,7 +66,7 @@ pub(super) fn rows_used(context: &Context, model: &Model) -> Vec<String> {
     let mut sentences = Vec::from_iter(filter.map(|filter| say!(context, "sample.filter", filter)));
     let data = &context.results.data;
     // A step of preparation may have removed the incomplete rows.
-    let is_complete = rows.used >= data.n_rows_read.max(data.n_rows);
+    let is_complete = rows.used == data.n_rows_read && rows.used == data.n_rows;
     if let Some(reasons) = reasons_for_dropping(context, model) {
         let dropped = count(rows.available.saturating_sub(rows.used));
         let available = count(rows.available);

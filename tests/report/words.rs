@@ -137,6 +137,16 @@ fn the_summary_is_of_the_model_that_a_ranking_chose() {
 }
 
 #[test]
+fn a_model_is_described_by_another_only_of_its_own_outcome() {
+    says(
+        &cars(
+            "models: {A: {formula: mpg ~ wt}, B: {formula: qsec ~ wt + hp}, C: {formula: mpg ~ wt + hp}}",
+        ),
+        &["A included wt. B included wt and hp. C added hp to A."],
+    );
+}
+
+#[test]
 fn a_project_can_reword_a_phrase() {
     let with = |phrases| {
         let spec =

@@ -33,7 +33,9 @@ pub(in crate::report) fn overview(context: &Context) -> Section {
     section.table(table(context, &views));
     let focal = summary::focal_models(context);
     let is_focal = |view: &&View| focal.iter().any(|(id, _)| *id == view.id);
-    if let Some(view) = views.iter().rfind(is_focal).or(views.last()) {
+    let of_focal = views.iter().filter(is_focal);
+    let shown = of_focal.max_by_key(|view| context.was_chosen(view.model));
+    if let Some(view) = shown.or(views.last()) {
         section.figure(view.panel());
     }
     section

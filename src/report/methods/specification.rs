@@ -84,7 +84,10 @@ impl Models<'_> {
             Vec::from_iter(more.map(|(_, label)| label.clone()))
         };
         let sentences = all.iter().enumerate().map(|(at, (id, own))| {
-            let earlier = all[..at].iter().rev().filter(|(_, it)| !it.is_empty());
+            let outcome = |id: &str| &context.results.models[id].outcome.columns;
+            let earlier = all[..at].iter().rev();
+            let earlier =
+                earlier.filter(|(other, it)| !it.is_empty() && outcome(other) == outcome(id));
             let nearest = earlier
                 .map(|(id, other)| (id, beyond(own, other), beyond(other, own)))
                 .filter(|(_, added, dropped)| added.is_empty() || dropped.is_empty())

@@ -45,6 +45,17 @@ pub(super) fn paragraphs(context: &Context) -> Vec<String> {
 
     let behind_effects = results.effects.values().map(|it| it.model.as_str());
     let models = IndexSet::<&str>::from_iter(focal.iter().map(|it| it.0).chain(behind_effects));
+    let is_clear = |id: &&str| {
+        let checks = results
+            .models
+            .get(*id)
+            .and_then(|it| it.diagnostics.as_ref());
+        checks.is_some_and(|it| !it.checks.is_empty())
+            && bearing_on(context, "models", id).next().is_none()
+    };
+    let clear = models.iter().copied().filter(is_clear);
+    let model = listed(clear.map(|id| context.model_in_sentence(id)));
+    let no_doubts = (!model.is_empty()).then(|| say!(context, "summary.no_doubts", model));
     let models = models.into_iter().map(|id| ("models", id));
     let others = [
         ("effects", Vec::from_iter(results.effects.keys())),
@@ -53,12 +64,10 @@ pub(super) fn paragraphs(context: &Context) -> Vec<String> {
     let others = others
         .iter()
         .flat_map(|(key, ids)| ids.iter().map(|id| (*key, id.as_str())));
-    let subjects = models.chain(others);
-    paragraphs.push(
-        subjects
-            .flat_map(|(key, id)| doubts(context, key, id))
-            .collect(),
-    );
+    let doubts = models
+        .chain(others)
+        .flat_map(|(key, id)| doubts(context, key, id));
+    paragraphs.push(no_doubts.into_iter().chain(doubts).collect());
 
     let written = paragraphs.iter().filter(|sentences| !sentences.is_empty());
     written.map(|sentences| sentences.join(" ")).collect()
@@ -128,7 +137,18 @@ fn shares(context: &Context, focal: &Model) -> Vec<String> {
     sentences.collect()
 }
 
-/// The doubts about the entry `id` under a top key of the spec.
+/// The warnings about the entry `id` under a top key of the spec, and a singular fit even as a note.
+fn bearing_on<'a>(
+    context: &'a Context,
+    key: &'a str,
+    id: &'a str,
+) -> impl Iterator<Item = &'a Finding> {
+    let findings = context.results.findings.iter();
+    let doubts =
+        findings.filter(|it| it.severity == Severity::Warning || it.code == Code::SingularFit);
+    doubts.filter(move |it| it.is_about(key, id))
+}
+
 fn doubts(context: &Context, key: &str, id: &str) -> Vec<String> {
     let results = context.results;
     let fitted = results.models.get(id).filter(|_| key == "models");
@@ -136,10 +156,8 @@ fn doubts(context: &Context, key: &str, id: &str) -> Vec<String> {
         Some(_) => context.model_in_sentence(id),
         None => context.model(id),
     };
-    let (accepted, open): (Vec<&Finding>, Vec<&Finding>) = (results.findings.iter())
-        .filter(|it| it.severity == Severity::Warning || it.code == Code::SingularFit)
-        .filter(|it| it.is_about(key, id))
-        .partition(|it| it.accepted.is_some());
+    let (accepted, open): (Vec<&Finding>, Vec<&Finding>) =
+        bearing_on(context, key, id).partition(|it| it.accepted.is_some());
     let mut sentences = Vec::new();
     for (phrase, findings) in [("summary.doubts", &open), ("summary.accepted", &accepted)] {
         if !findings.is_empty() {
@@ -150,10 +168,6 @@ fn doubts(context: &Context, key: &str, id: &str) -> Vec<String> {
                 doubts = context.kinds_of(findings)
             ));
         }
-    }
-    let checks = fitted.and_then(|model| model.diagnostics.as_ref());
-    if sentences.is_empty() && checks.is_some_and(|it| !it.checks.is_empty()) {
-        sentences.push(say!(context, "summary.no_doubts", model));
     }
     if fitted.is_some_and(|model| context.was_chosen(model)) {
         sentences.push(say!(context, "summary.chosen", model));
