@@ -71,17 +71,17 @@ fn third_of_error(z: f64) -> f64 {
 
 /// `log(z) / 2 - δ(z)`, as a curve of `log z`.
 fn normaliser(log_z: f64) -> Curve {
-    // Beyond these it is a straight line.
     let within = log_z.clamp(-230.0, 230.0);
     let z = within.exp();
     let [error, d1, d2] = stirling_error(z);
-    let (first, second) = (z * d1, z * (z * d2));
-    [
-        0.5 * within - error + (0.5 - first) * (log_z - within),
-        0.5 - first,
-        -first - second,
-        -first - 3.0 * second - third_of_error(z),
-    ]
+    let (value, first, second) = (0.5 * within - error, z * d1, z * (z * d2));
+    if within != log_z {
+        // This far out it is a straight line, and a rounding error in its curvature would be magnified.
+        let slope = if log_z < 0.0 { 1.0 } else { 0.5 };
+        return [value + slope * (log_z - within), slope, 0.0, 0.0];
+    }
+    let third = -first - 3.0 * second - third_of_error(z);
+    [value, 0.5 - first, -first - second, third]
 }
 
 impl Beta {
