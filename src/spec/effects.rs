@@ -44,6 +44,34 @@ pub struct Effect {
     pub intervals: Option<EffectIntervals>,
     /// With `intervals: bootstrap`, the number of refits.
     pub replicates: Option<usize>,
+    /// What its figure shows.
+    pub figure: EffectFigure,
+}
+
+/// The parts that an effect's variables play in its figure.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct EffectFigure {
+    /// The variable on the horizontal axis. The default is the first numeric one.
+    pub x: Option<String>,
+    /// The variables whose values each get a line. The default is the first of the others.
+    pub lines: Option<Words>,
+    /// The variables whose values each get a panel. The default is all the rest.
+    pub panels: Option<Words>,
+    /// What is drawn of the data. The default is nothing.
+    pub data: Option<DataShown>,
+}
+
+/// The data behind means or predictions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DataShown {
+    /// Each observation.
+    Points,
+    /// The observed means along the horizontal axis.
+    Means,
+    /// A line through the observations of each group, such as a person.
+    Trajectories,
 }
 
 /// Whom a prediction is for.
@@ -149,6 +177,11 @@ impl Effect {
             (
                 "contrasts",
                 self.contrasts.is_some() && self.standardised,
+                "`standardised`",
+            ),
+            (
+                "figure",
+                self.figure != EffectFigure::default() && self.standardised,
                 "`standardised`",
             ),
             (

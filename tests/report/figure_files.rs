@@ -1,9 +1,12 @@
 //! Figures as PNG and PDF files, and the fit of their text.
 
+use std::fs;
+use std::process::Command;
+
 use proptest::prelude::*;
 use tierfit::internals::report::figure::{Axis, Figure, Mark, Panel, Style};
 
-use crate::seeded;
+use crate::{Project, seeded};
 
 fn figure(label: &str) -> Figure {
     let line = Mark::line([(0.0, 0.0), (1.0, 1.0)]).series("One");
@@ -42,6 +45,31 @@ fn the_font_has_greek_signs_and_accents_and_says_what_it_lacks() {
     // The line that explains the boxes makes the picture taller.
     let [plain, chinese] = [plain, chinese].map(|it| lodepng::decode24(it.to_png()).unwrap());
     assert!(chinese.height > plain.height);
+}
+
+#[test]
+fn verify_accepts_the_same_pictures_and_refuses_an_edited_one() {
+    let project = Project::of(
+        "data: DATA/sleepstudy.csv
+models: {days: {formula: Reaction ~ Days}}
+report: {formats: [png, pdf]}",
+    );
+    let verify = || {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tierfit"));
+        command
+            .args(["verify", "spec.yaml"])
+            .current_dir(&project.folder);
+        command.output().unwrap().status.success()
+    };
+    for (name, start) in [("png", &b"\x89PNG"[..]), ("pdf", b"%PDF")] {
+        let file = project.path(&format!("figures/days-residuals.{name}"));
+        assert!(fs::read(file).unwrap().starts_with(start));
+    }
+    assert!(verify());
+    let file = project.path("figures/days-residuals.png");
+    let bytes = fs::read(&file).unwrap();
+    fs::write(file, &bytes[1..]).unwrap();
+    assert!(!verify());
 }
 
 proptest! {

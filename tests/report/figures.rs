@@ -8,7 +8,7 @@ fn svg(panel: Panel) -> String {
 }
 
 /// The places of the dots in each path that has some. Heights grow downwards.
-fn paths_of_dots(svg: &str) -> Vec<Vec<(i64, i64)>> {
+pub(super) fn paths_of_dots(svg: &str) -> Vec<Vec<(i64, i64)>> {
     let paths = svg.split(" d=\"").skip(1);
     let paths = paths.map(|rest| rest.split('"').next().unwrap().replace('-', " -"));
     let dots = |path: String| {

@@ -3,11 +3,14 @@
 //! 1. `question` reads an effect's keys against the model's predictors, and lists its cells.
 //! 2. `cells` gives each cell's quantities, on the link scale or the outcome's.
 //! 3. `contrasts` compares them, and `along` follows them across a numeric variable.
+//! 4. `layout` arranges the figure, and `observed` finds the data behind it.
 
 mod along;
 mod cells;
 mod contrasts;
+mod layout;
 mod multiplicity;
+mod observed;
 mod question;
 mod scales;
 mod standardised;
@@ -22,6 +25,7 @@ use crate::spec::{self, EffectIntervals};
 use crate::uncertainty::smooths::joint_factor;
 use crate::{Error, Result};
 use cells::Cells;
+use layout::Layout;
 use question::Question;
 use standardised::Standardised;
 
@@ -43,6 +47,7 @@ pub fn check(effect: &spec::Effect, model: &spec::Model, design: &Design) -> Res
     }
     let question = Question::new(effect, model, design)?;
     question.try_values()?;
+    Layout::new(&effect.figure, &question).map_err(|error| error.about("figure"))?;
     contrasts::plan(effect, &question).map(|_| ())
 }
 
@@ -136,7 +141,10 @@ pub fn estimate(
         }
     }
     result.adjustment = plan.adjustment.filter(|_| !estimator.is_posterior());
-    along::add(&cells, &mut result)?;
+    result.regions = along::regions(&cells);
+    if let Some(layout) = Layout::new(&effect.figure, &question)? {
+        result.plot = Some(along::plot(&cells, &result, &effect.figure, &layout)?);
+    }
     Ok(result)
 }
 

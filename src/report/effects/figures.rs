@@ -4,152 +4,372 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::View;
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
-use crate::report::wording::capitalised;
+use crate::report::number::count;
+use crate::report::wording::{capitalised, listed};
 use crate::results::effects::{EffectKind, Row};
-use crate::results::plots::Curves;
+use crate::results::plots::{EffectCurve, EffectPlot, Observed};
+use crate::spec::DataShown;
 
 /// More rows than this are left to the table.
 const MOST_ROWS: usize = 60;
-const MOST_SERIES: usize = 8;
 /// Up to this many means stand side by side. More need the room of a line each.
 const MOST_UPRIGHT: usize = 4;
 
+/// Things by the titles of their panels, and then by the names of their series.
+type Sorted<T> = IndexMap<String, IndexMap<String, Vec<T>>>;
+
 impl View<'_> {
     pub(super) fn figure(&self) -> Figure {
-        let is_level = matches!(self.effect.kind, EffectKind::Means | EffectKind::Predict);
-        let panel = match &self.effect.curves {
-            Some(curves) => Some(self.curves(curves, is_level)),
-            None => self.points(is_level),
+        let plot = self.effect.plot.as_ref();
+        let panels = match plot {
+            Some(plot) if !plot.curves.is_empty() => self.curves(plot),
+            _ => self.points(plot),
         };
-        let reading = match (is_level, &self.effect.curves) {
-            (true, _) => {
-                "Overlapping intervals do not show that two values are alike: a contrast tests that."
-            }
-            (false, Some(_)) => {
-                "Where a band covers the dashed line, the direction of the effect is in doubt."
-            }
-            (false, None) => {
-                "An interval that crosses the dashed line leaves the direction of the effect in doubt."
-            }
-        };
-        let caption = format!(
-            "{}, with {} intervals. {reading}",
-            self.title(),
-            self.context.confidence()
-        );
-        Figure::new(self.name, caption, panel)
-    }
-
-    fn curves(&self, curves: &Curves, is_level: bool) -> Panel {
-        let mut panel = Panel::new(self.context.variable(&curves.variable), self.measure());
-        panel
-            .marks
-            .extend((!is_level).then(|| Mark::horizontal(0.0)));
-        for (name, points) in &curves.series {
-            let marks = [
-                Mark::band(points.iter().map(|p| (p.x, p.low, p.high))),
-                Mark::line(points.iter().map(|p| (p.x, p.y))),
-            ];
-            let label = match &curves.by {
-                Some(by) => format!("{}: {}", self.context.variable(by), self.level(by, name)),
-                None => name.clone(),
-            };
-            panel.marks.extend(marks.map(|mark| {
-                if curves.series.len() > 1 {
-                    mark.series(&label)
-                } else {
-                    mark
-                }
-            }));
+        let mut figure = Figure::new(self.name, self.caption(plot), panels);
+        figure.has_line_types = true;
+        figure.columns = (figure.panels.len() == 3).then_some(3);
+        // The effects of different variables are in different units.
+        let changes = self.effect.estimates.values().map(|row| self.change(row));
+        match plot.is_some_and(|plot| plot.x.is_some())
+            && changes.collect::<IndexSet<_>>().len() > 1
+        {
+            true => figure,
+            false => figure.with_common_scales(),
         }
-        panel
     }
 
-    /// One line of the figure for each value of the first variable, and a series for the others.
-    fn points(&self, is_level: bool) -> Option<Panel> {
-        let effect = self.effect;
-        let words = |row: &Row| -> Vec<String> {
-            let words: Vec<_> = self
-                .change(row)
-                .into_iter()
-                .chain(self.levels(&row.levels))
-                .chain(self.category(row))
-                .collect();
-            if words.is_empty() {
-                vec![self.unnamed()]
-            } else {
-                words
+    /// Whether it gives values of the outcome, and not changes in it.
+    fn is_level(&self) -> bool {
+        matches!(self.effect.kind, EffectKind::Means | EffectKind::Predict)
+    }
+
+    /// The title of the axis that the estimates are on.
+    fn axis_title(&self) -> String {
+        let (context, effect, model) = (self.context, self.effect, self.model);
+        let outcome = match (&model.outcome.event, &model.outcome.columns[..]) {
+            (_, [only]) if effect.response_scale.as_deref() == Some("median") => {
+                context.variable(only)
             }
+            (Some(event), _) if !model.family.has_periods() => {
+                format!(
+                    "{} = {}",
+                    context.outcome(model),
+                    context.category(model, event)
+                )
+            }
+            _ => context.outcome(model),
         };
-        let n_series = effect
-            .estimates
-            .values()
-            .map(|row| words(row).split_off(1))
-            .collect::<IndexSet<_>>()
-            .len();
-        let on_response = effect.kind == EffectKind::Means && effect.response_scale.is_some();
-        let (mut lines, mut series) = (IndexSet::new(), IndexMap::<String, Vec<Interval>>::new());
+        let quantity = match effect.response_scale.as_deref().unwrap_or(&effect.scale) {
+            "mean" => outcome,
+            scale if self.is_level() => format!("{} of {outcome}", capitalised(scale)),
+            scale => format!("{scale} of {outcome}"),
+        };
+        match (effect.kind, &effect.slope) {
+            (EffectKind::Slope, Some(variable)) => {
+                format!("Slope of {quantity} on {}", context.variable(variable))
+            }
+            (EffectKind::Marginal, _) => format!("Change in {quantity}"),
+            (EffectKind::Standardised, _) if effect.scale == "mean" => {
+                "Standardised coefficient".into()
+            }
+            (EffectKind::Standardised, _) => self.measure(),
+            _ => quantity,
+        }
+    }
+
+    /// The title of the panel that an estimate goes in, and the name of its series.
+    fn place(&self, plot: &EffectPlot, row: &Row) -> (String, String) {
+        let settings = |positions: &[usize]| {
+            let setting = |&at: &usize| {
+                let variable = &self.effect.variables[at];
+                let level = self.level(variable, row.levels[at].as_ref()?);
+                Some(format!("{}: {level}", self.context.variable(variable)))
+            };
+            Vec::from_iter(positions.iter().filter_map(setting))
+        };
+        let change = self.change(row).filter(|_| plot.x.is_some());
+        let category =
+            (self.category(row)).map(|it| format!("{}: {it}", self.context.outcome(self.model)));
+        (
+            [Vec::from_iter(change), settings(&plot.panels)]
+                .concat()
+                .join("; "),
+            [settings(&plot.lines), Vec::from_iter(category)]
+                .concat()
+                .join("; "),
+        )
+    }
+
+    /// The data behind one series of one panel.
+    fn data(&self, plot: &EffectPlot, title: &str, series: &str) -> Vec<Mark> {
+        /// The multiples of the golden ratio spread points evenly, and alike in every build.
+        const GOLDEN: f64 = 0.618_034;
+        let Some(observed) = &plot.observed else {
+            return Vec::new();
+        };
+        let is_own = |levels: &Vec<Option<String>>| {
+            let levels = levels.clone();
+            let place = self.place(
+                plot,
+                &Row {
+                    levels,
+                    ..Row::default()
+                },
+            );
+            place.0 == title && place.1 == series
+        };
+        let mark = |run: &Vec<(f64, f64)>| match (observed.kind, plot.curves.is_empty()) {
+            (DataShown::Trajectories, _) if run.len() > 1 => Mark::line(run.clone()).faint(),
+            (DataShown::Means, false) => Mark::points(run.clone()),
+            // An observed mean would hide behind its estimate.
+            (DataShown::Means, true) => Mark::points(run.iter().map(|&(x, y)| (x + 0.05, y)))
+                .faint()
+                .beside(),
+            (DataShown::Points, true) => {
+                let jitter = |k: i32| 0.1 * ((f64::from(k) * GOLDEN).fract() - 0.5);
+                let points = run.iter().zip(0..).map(|(&(x, y), k)| (x + jitter(k), y));
+                Mark::points(points).faint().beside()
+            }
+            _ => Mark::points(run.clone()).faint().beside(),
+        };
+        let cells = observed.cells.iter().filter(|(levels, _)| is_own(levels));
+        cells.flat_map(|(_, runs)| runs).map(mark).collect()
+    }
+
+    fn curves(&self, plot: &EffectPlot) -> Vec<Panel> {
+        let variable = plot.x.map_or("", |at| &self.effect.variables[at]);
+        let mut x = Axis::from(self.context.variable(variable));
+        let tick = |(value, label): &(f64, String)| match self.context.level(variable, label) {
+            own if own == *label && own.starts_with('-') => (*value, own.replacen('-', "−", 1)),
+            own => (*value, own),
+        };
+        x.ticks = plot.ticks.iter().map(tick).collect();
+        let (mut sorted, mut names) = (Sorted::<&EffectCurve>::new(), IndexSet::new());
+        for curve in &plot.curves {
+            let (title, series) = self.place(plot, &curve.row);
+            names.insert(series.clone());
+            sorted
+                .entry(title)
+                .or_default()
+                .entry(series)
+                .or_default()
+                .push(curve);
+        }
+        let panel = |(title, series): (&String, &IndexMap<String, Vec<&EffectCurve>>)| {
+            let (mut bands, mut behind, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+            for (name, curves) in series {
+                let named = |mark| in_series(mark, name, &names);
+                let (faint, plain): (Vec<_>, Vec<_>) = self
+                    .data(plot, title, name)
+                    .into_iter()
+                    .partition(Mark::is_faint);
+                // One curve stands out best from grey data. Several need their colours there too.
+                behind.extend(faint.into_iter().map(|mark| match names.len() {
+                    1 => mark.grey(),
+                    _ => named(mark),
+                }));
+                for curve in curves {
+                    let points = &curve.points;
+                    bands.push(named(Mark::band(
+                        points.iter().map(|p| (p.x, p.low, p.high)),
+                    )));
+                    lines.push(named(Mark::line(points.iter().map(|p| (p.x, p.y)))));
+                    // These points could be taken for the observed means.
+                    let stated = curve.stated.iter().filter(|_| plain.is_empty());
+                    lines.push(named(Mark::intervals(stated.map(Interval::from))));
+                    lines.extend(curve.boundaries.iter().map(|&x| {
+                        match names.len() {
+                            1 => Mark::boundary(x)
+                                .colour(1)
+                                .series("Johnson-Neyman boundary"),
+                            _ => named(Mark::boundary(x)),
+                        }
+                    }));
+                }
+                lines.extend(plain.into_iter().map(named));
+            }
+            Panel::new(x.clone(), self.axis_title())
+                .titled(title)
+                .with_all((!self.is_level()).then(|| Mark::horizontal(0.0)))
+                .with_all([bands, behind, lines].concat())
+        };
+        sorted.iter().map(panel).collect()
+    }
+
+    /// Without a plot to lay them out, the estimates are listed one under another.
+    fn points(&self, plot: Option<&EffectPlot>) -> Vec<Panel> {
+        let effect = self.effect;
+        let x = plot.and_then(|plot| plot.x);
+        let (mut rows, mut names) = (IndexSet::new(), IndexSet::new());
+        // The data are placed by these numbers, so values that have no estimate are counted too.
+        rows.extend(
+            plot.iter()
+                .flat_map(|plot| &plot.ticks)
+                .map(|tick| tick.1.clone()),
+        );
+        let mut sorted = Sorted::<Interval>::new();
         for row in effect.estimates.values() {
-            let mut line = words(row);
-            let rest = line.split_off(if n_series > MOST_SERIES {
-                line.len()
+            let words = match (plot, x) {
+                (_, Some(x)) => Vec::from_iter(row.levels[x].clone()),
+                (Some(_), None) => Vec::from_iter(self.change(row)),
+                (None, _) => (self.change(row).into_iter().chain(self.levels(&row.levels)))
+                    .chain(self.category(row))
+                    .collect(),
+            };
+            let words = if words.is_empty() {
+                self.unnamed()
             } else {
-                1
-            });
-            let at = lines.insert_full(line.join(", ")).0 as f64;
-            let shown = row
-                .transformed
-                .filter(|_| on_response)
-                .unwrap_or_else(|| row.value.map(|value| value));
-            let [estimate, low, high] = [shown.estimate, shown.conf_low, shown.conf_high]
-                .map(|value| value.unwrap_or(f64::NAN));
-            series.entry(rest.join(", ")).or_default().push(Interval {
+                words.join(", ")
+            };
+            let at = rows.insert_full(words).0 as f64;
+            let shown = row.transformed.filter(|_| effect.response_scale.is_some());
+            let shown = shown.unwrap_or_else(|| row.value.map(|value| value));
+            let [estimate, low, high] =
+                [shown.estimate, shown.conf_low, shown.conf_high].map(|it| it.unwrap_or(f64::NAN));
+            let (title, series) = plot.map(|plot| self.place(plot, row)).unwrap_or_default();
+            names.insert(series.clone());
+            let own = sorted.entry(title).or_default().entry(series).or_default();
+            own.push(Interval {
                 at,
                 estimate,
                 low,
                 high,
             });
         }
-        if lines.len() > MOST_ROWS
+        if rows.len() > MOST_ROWS
             || effect
                 .estimates
                 .values()
                 .all(|row| row.value.estimate.is_none())
         {
-            return None;
+            return Vec::new();
         }
-        let measure = effect
-            .response_scale
-            .as_deref()
-            .filter(|_| on_response)
-            .map_or_else(|| self.measure(), capitalised);
-        let is_by_level =
-            n_series <= MOST_SERIES && effect.estimates.values().all(|row| row.of.is_none());
-        let side = effect
-            .variables
-            .first()
-            .filter(|_| is_by_level)
-            .map(|name| self.context.variable(name));
-        let is_upright = is_level && lines.len() <= MOST_UPRIGHT;
-        let names = Axis::categories(side.unwrap_or_default(), lines);
-        let mut panel = if is_upright {
-            Panel::new(names, measure)
-        } else {
-            Panel::new(measure, names)
+        let is_chosen = plot.is_some_and(|plot| plot.is_upright);
+        let is_upright = is_chosen || self.is_level() && rows.len() <= MOST_UPRIGHT;
+        let categories = match x.map(|at| &effect.variables[at]) {
+            Some(name) => Axis::categories(
+                self.context.variable(name),
+                rows.iter().map(|it| self.level(name, it)),
+            ),
+            None => Axis::categories("", rows),
         };
-        panel.marks.extend((!is_level).then(|| Mark::vertical(0.0)));
-        let legend = match (
-            &effect.variables[usize::from(is_by_level).min(effect.variables.len())..],
-            &self.model.outcome.categories[..],
-        ) {
-            ([only], []) => format!("{}: ", self.context.variable(only)),
-            ([], _) => format!("{}: ", self.context.outcome(self.model)),
-            _ => String::new(),
+        let panel = |(title, series): (String, IndexMap<String, Vec<Interval>>)| {
+            let (mut panel, zero) = match is_upright {
+                true => (
+                    Panel::new(categories.clone(), self.axis_title()),
+                    Mark::horizontal(0.0),
+                ),
+                false => (
+                    Panel::new(self.axis_title(), categories.clone()),
+                    Mark::vertical(0.0),
+                ),
+            };
+            panel.marks.extend((!self.is_level()).then_some(zero));
+            for (name, intervals) in series {
+                let mut marks = plot
+                    .map(|plot| self.data(plot, &title, &name))
+                    .unwrap_or_default();
+                marks.push(match plot.is_some_and(|plot| plot.is_joined) {
+                    true => Mark::intervals(intervals).joined(),
+                    false => Mark::intervals(intervals),
+                });
+                panel
+                    .marks
+                    .extend(marks.into_iter().map(|mark| in_series(mark, &name, &names)));
+            }
+            panel.titled(title)
         };
-        let mark = |(name, intervals): (String, Vec<Interval>)| match name.is_empty() {
-            true => Mark::intervals(intervals),
-            false => Mark::intervals(intervals).series(format!("{legend}{name}")),
+        sorted.into_iter().map(panel).collect()
+    }
+
+    fn caption(&self, plot: Option<&EffectPlot>) -> String {
+        let curves = plot.map_or(&[][..], |plot| &plot.curves);
+        let mut sentences = vec![format!(
+            "{}, with {} intervals.",
+            self.title(),
+            self.context.confidence()
+        )];
+        sentences.extend(
+            plot.and_then(|plot| Some(self.about_data(plot.observed.as_ref()?, curves.is_empty()))),
+        );
+        sentences.push(String::from(match (self.is_level(), curves.is_empty()) {
+            (true, _) => "Overlapping intervals do not show that two values are alike: a contrast tests that.",
+            (false, false) => "Where a band covers zero, the direction is in doubt.",
+            (false, true) => "An interval that crosses zero leaves the direction in doubt.",
+        }));
+        let boundaries = Vec::from_iter(curves.iter().flat_map(|curve| &curve.boundaries));
+        if let Some(x) = plot
+            .and_then(|plot| plot.x)
+            .filter(|_| !boundaries.is_empty())
+        {
+            let variable = &self.effect.variables[x];
+            let regions = self
+                .effect
+                .regions
+                .first()
+                .filter(|it| it.moderator == *variable);
+            let place = regions.filter(|_| curves.len() == 1).map(|regions| {
+                let step = (regions.observed.high - regions.observed.low) / 10.0;
+                let values = boundaries
+                    .iter()
+                    .map(|&&x| self.context.style.amount_beside(x, step));
+                format!(
+                    ", at {} = {}",
+                    self.context.variable(variable),
+                    listed(values)
+                )
+            });
+            sentences.push(match boundaries.len() {
+                1 => format!(
+                    "The thin vertical line is the Johnson-Neyman boundary{}.",
+                    place.unwrap_or_default()
+                ),
+                _ => format!(
+                    "The thin vertical lines are the Johnson-Neyman boundaries{}.",
+                    place.unwrap_or_default()
+                ),
+            });
+        }
+        sentences.join(" ")
+    }
+
+    fn about_data(&self, observed: &Observed, has_categories: bool) -> String {
+        let share = match observed.drawn < observed.total {
+            true => format!(
+                " ({} of the {})",
+                count(observed.drawn),
+                count(observed.total)
+            ),
+            false => String::new(),
         };
-        Some(panel.with_all(series.into_iter().map(mark)))
+        let means = match self.effect.response_scale.as_deref() {
+            Some("median") => "the observed means, back-transformed",
+            _ => "the observed means",
+        };
+        let what = match (observed.kind, &observed.grouping) {
+            (_, Some(grouping)) => format!(
+                "Thin lines join the observed values of each {}{share}",
+                self.context.grouping(self.model, grouping)
+            ),
+            (DataShown::Means, _) if has_categories => format!("Faint points are {means}"),
+            (DataShown::Means, _) => format!("Points are {means}"),
+            _ => "Faint points are the observations, thinned where they are many".into(),
+        };
+        match self.variables(&observed.nearest) {
+            nearest if nearest.is_empty() => format!("{what}."),
+            nearest => {
+                format!("{what}; each observation goes with the nearest value of {nearest}.")
+            }
+        }
+    }
+}
+
+/// `names` are those of all the figure's series, so that each has one colour in every panel.
+fn in_series(mark: Mark, name: &str, names: &IndexSet<String>) -> Mark {
+    let mark = mark.colour(names.get_index_of(name).unwrap_or(0));
+    if name.is_empty() {
+        mark
+    } else {
+        mark.series(name)
     }
 }

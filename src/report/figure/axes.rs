@@ -49,7 +49,7 @@ impl<'a> Frame<'a> {
         let (x, y) = panel.scales();
         let (y_ticks, plot_height) = if panel.is_sideways() {
             let names = wrapped(y.ticks(0), 0.42 * width);
-            let side_by_side = 7.0 * panel.side_by_side() as f64;
+            let side_by_side = 8.0 * panel.side_by_side() as f64;
             let row = names
                 .iter()
                 .map(|name| high(&name.1))
@@ -101,6 +101,16 @@ impl<'a> Frame<'a> {
             x_ticks,
             y_ticks,
             upright_names,
+        }
+    }
+
+    /// Moves the plots of a row down until their tops are level, whatever their titles take.
+    pub(super) fn align(row: &mut [Self]) {
+        let top = row.iter().map(|frame| frame.top).fold(0.0, f64::max);
+        for frame in row {
+            let drop = top - frame.top;
+            (frame.top, frame.bottom, frame.height) =
+                (top, frame.bottom + drop, frame.height + drop);
         }
     }
 

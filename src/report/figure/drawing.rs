@@ -14,6 +14,7 @@ use super::ink::Ink;
 use super::marks::Pen;
 use super::{AxisKind, Figure, Mark, Panel, Shape};
 use crate::report::escape;
+use crate::spec::USUAL_FONT_SIZE;
 
 /// The most dots in a figure, unless the page has less room.
 const MOST_DOTS: usize = 2400;
@@ -23,7 +24,7 @@ const NARROWEST_PANEL: f64 = 140.0;
 
 pub(super) const PIXELS_AN_INCH: f64 = 96.0;
 pub(super) const POINTS_AN_INCH: f64 = 72.0;
-pub(super) const CM_AN_INCH: f64 = 2.54;
+pub(in crate::report) const CM_AN_INCH: f64 = 2.54;
 
 /// How a figure is printed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,7 +46,7 @@ impl Default for Style {
         Self {
             width: None,
             height: None,
-            font_size: FONT_SIZE * POINTS_AN_INCH / PIXELS_AN_INCH,
+            font_size: USUAL_FONT_SIZE,
             greyscale: false,
             dpi: 300,
         }
@@ -55,7 +56,7 @@ impl Default for Style {
 impl Style {
     /// The printed size of a pixel of the layout, in pixels of a page.
     pub(super) fn zoom(&self) -> f64 {
-        self.font_size / Self::default().font_size
+        self.font_size * PIXELS_AN_INCH / (POINTS_AN_INCH * FONT_SIZE)
     }
 
     fn pixels_a_cm(&self) -> f64 {
@@ -94,14 +95,14 @@ impl Figure {
         let entry =
             |mark: &&Mark| legend_entry(mark, self.ink(mark, &series), width * columns as f64);
         let drawn = |extra: f64| {
-            let panel = |panel| {
-                let frame = Frame::new(panel, width, plot_height, extra);
-                self.draw_panel(panel, &frame, width, &series, kept)
-            };
+            let frame = |panel| Frame::new(panel, width, plot_height, extra);
+            let mut frames: Vec<Frame> = self.panels.iter().map(frame).collect();
+            frames.chunks_mut(columns).for_each(Frame::align);
+            let panel = |(panel, frame)| self.draw_panel(panel, frame, width, &series, kept);
             Drawing {
                 caption: self.caption.clone(),
                 legend: series.iter().map(entry).collect(),
-                panels: self.panels.iter().map(panel).collect(),
+                panels: self.panels.iter().zip(&frames).map(panel).collect(),
                 columns,
                 style: self.style,
             }

@@ -72,7 +72,10 @@ impl Figure {
                 _ if self.style.greyscale => RGBColor(grey, grey, grey),
                 _ => PALETTE[number % PALETTE.len()],
             },
-            dashes: mark.dashed.then_some((6.0, 5.0)).or(LINE_TYPES[pattern]),
+            dashes: mark
+                .dashed
+                .then_some((6.0, 5.0))
+                .or(LINE_TYPES[pattern].filter(|_| !mark.faint)),
             symbol: SYMBOLS[pattern],
         }
     }

@@ -73,7 +73,14 @@ impl Pen<'_, '_> {
     }
 
     fn points(&self, points: &[Point]) {
-        let pixels = points.iter().map(|&point| self.frame.pixel(point));
+        let shift = if self.mark.beside {
+            self.interval_shift()
+        } else {
+            0.0
+        };
+        let pixels = points
+            .iter()
+            .map(|&(x, y)| self.frame.pixel((x + shift, y)));
         let pixels: Vec<Point> = pixels.filter(|&pixel| self.is_inside(pixel)).collect();
         let pixels = thinned(&pixels, self.kept, |pixel| *pixel);
         let (radius, opacity) = match pixels.len() {
@@ -130,7 +137,7 @@ impl Pen<'_, '_> {
         } else {
             (1.75, 1.0, 3.25)
         };
-        let shift = self.shift(if self.mark.joined { 0.25 } else { 0.6 });
+        let shift = self.interval_shift();
         if self.mark.joined {
             let estimates = intervals
                 .iter()
@@ -207,6 +214,16 @@ impl Pen<'_, '_> {
             let y = y - half_height + (f64::from(number) + 0.5) * LINE_HEIGHT;
             self.canvas.text(line, (x, y), HPos::Center);
         }
+    }
+
+    /// Intervals that lines join stand close together, so that the lines can be compared.
+    fn interval_shift(&self) -> f64 {
+        let is_joined = self.panel.marks.iter().any(|mark| mark.joined);
+        self.shift(match (is_joined, self.panel.is_sideways()) {
+            (true, _) => 0.3,
+            (_, true) => 0.8,
+            _ => 0.6,
+        })
     }
 
     /// Its offset within a category, of which the marks together take this share.

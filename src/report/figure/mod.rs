@@ -25,7 +25,10 @@ mod png;
 mod scale;
 mod svg;
 
+pub(super) use drawing::CM_AN_INCH;
 pub use drawing::{Drawing, Style};
+
+use crate::results::plots::Point;
 
 /// One panel or several, with a caption.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -95,6 +98,7 @@ pub struct Mark {
     faint: bool,
     dashed: bool,
     joined: bool,
+    beside: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -130,6 +134,17 @@ pub struct Interval {
     pub low: f64,
     /// The upper end.
     pub high: f64,
+}
+
+impl From<&Point> for Interval {
+    fn from(point: &Point) -> Self {
+        Self {
+            at: point.x,
+            estimate: point.y,
+            low: point.low,
+            high: point.high,
+        }
+    }
 }
 
 impl Figure {
@@ -324,6 +339,18 @@ impl Mark {
         self
     }
 
+    /// Moves its points aside within their categories, as far as the next mark of intervals.
+    #[must_use]
+    pub fn beside(mut self) -> Self {
+        self.beside = true;
+        self
+    }
+
+    /// Whether it is drawn as one of many.
+    pub fn is_faint(&self) -> bool {
+        self.faint
+    }
+
     fn of(shape: Shape) -> Self {
         Self {
             shape,
@@ -332,6 +359,7 @@ impl Mark {
             faint: false,
             dashed: false,
             joined: false,
+            beside: false,
         }
     }
 }

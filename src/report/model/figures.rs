@@ -1,86 +1,13 @@
-//! The figures of a model, and the one that sets several models' coefficients side by side.
+//! The figures of a model.
 
-use indexmap::IndexMap;
-
-use super::{View, is_baseline_hazard, std_dev_label};
-use crate::report::Context;
+use super::{View, std_dev_label};
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
 use crate::report::number::count;
 use crate::report::wording::{self, capitalised};
-use crate::results::Model;
-use crate::results::plots::{Caterpillar, Curves, GroupLines, Point};
-
-/// More coefficients than this are left to the tables.
-const MOST_COEFFICIENTS: usize = 40;
+use crate::results::plots::{Caterpillar, Curves, GroupLines};
 
 /// Up to this many groups are named in a caterpillar plot.
 const MOST_NAMED_GROUPS: usize = 24;
-
-/// The coefficients of models that share a scale, without their intercepts.
-pub(in crate::report) fn coefficients(
-    context: &Context,
-    name: &str,
-    models: &[(&str, &Model)],
-) -> Figure {
-    let Some((_, first)) = models.first() else {
-        return Figure::default();
-    };
-    let ratio = first.ratio_scale;
-    let on_scale =
-        |x: Option<f64>| x.map_or(f64::NAN, |x| if ratio.is_some() { x.exp() } else { x });
-    let mut rows = IndexMap::new();
-    let mut marks = Vec::new();
-    for (id, model) in models {
-        let mut intervals = Vec::new();
-        for c in model.coefficients.values() {
-            if c.meaning.variables.is_empty()
-                || c.value.estimate.is_none()
-                || is_baseline_hazard(model, c)
-            {
-                continue;
-            }
-            let key = (
-                &c.meaning.equation,
-                crate::report::comparison::identity(&c.meaning),
-            );
-            let entry = rows.entry(key);
-            let at = entry.index() as f64;
-            entry.or_insert_with(|| std_dev_label(context, model, &c.meaning));
-            let [estimate, low, high] =
-                [c.value.estimate, c.value.conf_low, c.value.conf_high].map(on_scale);
-            intervals.push(Interval {
-                at,
-                estimate,
-                low,
-                high,
-            });
-        }
-        match models.len() {
-            _ if intervals.is_empty() => {}
-            1 => marks.push(Mark::intervals(intervals)),
-            _ => marks.push(Mark::intervals(intervals).series(context.model(id))),
-        }
-    }
-    if rows.is_empty() || rows.len() > MOST_COEFFICIENTS {
-        return Figure::default();
-    }
-    let (axis, nothing) = match ratio {
-        Some(scale) => (
-            Axis::log(format!("{} (log scale)", capitalised(scale.name()))),
-            1.0,
-        ),
-        None => (wording::link_scale(first).into(), 0.0),
-    };
-    let panel =
-        Panel::new(axis, Axis::categories("", rows.into_values())).with(Mark::vertical(nothing));
-    let caption = format!(
-        "Coefficients for {}, with {} intervals. An interval that crosses the dashed line leaves the \
-         direction of the effect in doubt. Each coefficient is per unit of its own predictor.",
-        context.outcome(first),
-        context.confidence()
-    );
-    Figure::new(name, caption, [panel.with_all(marks)])
-}
 
 impl View<'_> {
     pub(super) fn figures(&self) -> Vec<Figure> {
@@ -195,7 +122,7 @@ impl View<'_> {
                 .with(Mark::vertical(0.0))
                 .with(Mark::intervals(effects.map(|(point, at)| Interval {
                     at: f64::from(at),
-                    ..interval(point)
+                    ..point.into()
                 })));
             if plot.levels.iter().all(|level| level.len() < 16) {
                 panel.height = Some((15.0 * plot.total as f64).max(90.0));
@@ -203,7 +130,7 @@ impl View<'_> {
             panel
         } else {
             Panel::new(format!("Rank of {grouping}"), effect)
-                .with(Mark::intervals(plot.effects.iter().map(interval)))
+                .with(Mark::intervals(plot.effects.iter().map(Interval::from)))
                 .with(Mark::horizontal(0.0))
         };
         panel.titled(term)
@@ -265,7 +192,7 @@ impl View<'_> {
             let band = Mark::band(points.iter().map(|p| (p.x, p.low, p.high)));
             let marks = match name {
                 "categories" if !curves.ticks.is_empty() => {
-                    vec![Mark::intervals(points.iter().map(interval))]
+                    vec![Mark::intervals(points.iter().map(Interval::from))]
                 }
                 "categories" => vec![band, Mark::line(line)],
                 _ => vec![band, Mark::line(line.clone()), Mark::points(line)],
@@ -292,15 +219,8 @@ impl View<'_> {
             context.confidence(),
             curves.held
         );
-        self.figure(name, caption, [panel])
-    }
-}
-
-fn interval(point: &Point) -> Interval {
-    Interval {
-        at: point.x,
-        estimate: point.y,
-        low: point.low,
-        high: point.high,
+        let mut figure = self.figure(name, caption, [panel]);
+        figure.has_line_types = true;
+        figure
     }
 }

@@ -4,10 +4,11 @@ mod categorical;
 mod coefficients;
 mod figures;
 mod fit;
+mod forest;
 mod variances;
 
 pub(super) use coefficients::is_baseline_hazard;
-pub(super) use figures::coefficients as coefficient_figure;
+pub(super) use forest::{coefficients as coefficient_figure, forests};
 pub(super) use variances::{correlation_label, family_parameters, std_dev_label};
 
 use super::section::{Block, Section};
