@@ -126,18 +126,32 @@ impl Axis {
 
     /// Where it is shown: at each value, or else at its mean and a standard deviation either side.
     pub(crate) fn shown(&self) -> Vec<Setting> {
-        match self.numbers {
-            Some((moments, span)) if self.levels.is_empty() => {
-                let at = |side: f64| {
-                    self.rounded(moments.mean + side * moments.std_dev)
-                        .clamp(span.low, span.high)
-                };
-                let mut values = [-1.0, 0.0, 1.0].map(at).to_vec();
-                values.dedup();
-                values.into_iter().map(|value| self.number(value)).collect()
-            }
-            _ => self.levels.clone(),
+        match self.landmarks() {
+            landmarks if landmarks.is_empty() => self.levels.clone(),
+            landmarks => landmarks.into_iter().map(|it| it.0).collect(),
         }
+    }
+
+    /// The values at which a column of many numbers is shown, and what each of them is.
+    pub(crate) fn landmarks(&self) -> Vec<(Setting, &'static str)> {
+        let Some((moments, span)) = self.numbers.filter(|_| self.levels.is_empty()) else {
+            return Vec::new();
+        };
+        let at = |(side, name): (f64, &'static str)| match self
+            .rounded(moments.mean + side * moments.std_dev)
+        {
+            value if value < span.low => (span.low, "Minimum"),
+            value if value > span.high => (span.high, "Maximum"),
+            value => (value, name),
+        };
+        let mut values = [(-1.0, "−1 SD"), (0.0, "Mean"), (1.0, "+1 SD")]
+            .map(at)
+            .to_vec();
+        values.dedup_by_key(|it| it.0);
+        let values = values.into_iter();
+        values
+            .map(|(value, name)| (self.number(value), name))
+            .collect()
     }
 
     /// Where it is held: at its mean, or equally at each level. Two numbers count as two levels.

@@ -1,9 +1,10 @@
 //! What every section of a report is made from.
 
+use super::locale::Locale;
 use super::number::{self, Style};
 use super::phrases::Phrases;
 use crate::results::{Finding, Model, Results, Severity};
-use crate::spec::{Labels, Preset, Report, TableKeys};
+use crate::spec::{Labels, Report, TableKeys};
 
 /// The results, and the spec's wishes about how they read.
 #[derive(Debug, Clone)]
@@ -21,19 +22,10 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// The context of one report.
     pub fn new(results: &'a Results, options: &'a Report, labels: &'a Labels) -> Self {
-        let style = match options.preset {
-            None => Style::default(),
-            Some(Preset::Apa) => Style {
-                zero_before_proportion: false,
-                italic_symbols: true,
-                ..Style::default()
-            },
-            Some(Preset::Economics) => Style {
-                digits: 3,
-                stars: vec![0.1, 0.05, 0.01],
-                zero_before_p: true,
-                ..Style::default()
-            },
+        let style = Style {
+            paper: options.paper,
+            locale: Locale::new(results, options, labels),
+            ..Style::of(options.preset)
         };
         Self {
             results,
@@ -70,11 +62,12 @@ impl<'a> Context<'a> {
     }
 
     /// For a table's note: the first sentence of each warning about the entry `id` under a top key
-    /// of the spec, such as `models`.
+    /// of the spec, such as `models`, unless the spec accepts it.
     pub fn cautions(&self, section: &str, id: &str) -> Vec<String> {
         let findings = self.results.findings.iter();
         findings
             .filter(|f| f.severity == Severity::Warning && f.is_about(section, id))
+            .filter(|f| f.accepted.is_none())
             .map(first_sentence)
             .collect()
     }

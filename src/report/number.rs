@@ -1,6 +1,8 @@
 //! Numbers as a journal prints them: a true minus sign, no `−0.00`, and nothing small shown as zero.
 
 use super::escape::SUPERSCRIPTS;
+use super::locale::Locale;
+use crate::spec::{Paper, Preset};
 
 /// Past this many decimals, a number is written with a power of ten.
 const MOST_DECIMALS: usize = 6;
@@ -23,6 +25,22 @@ pub struct Style {
     pub zero_before_proportion: bool,
     /// Whether a heading that is a statistic's symbol, such as SE or p, is in italics.
     pub italic_symbols: bool,
+    /// The decimals of a correlation or a share.
+    pub proportion_digits: usize,
+    /// The decimals of a p-value of 0.01 or more.
+    pub p_digits: usize,
+    /// The symbol of a p-value: `p` or `P`.
+    pub p_symbol: &'static str,
+    /// Whether an interval is written `1.2 to 3.4`, and not `[1.2, 3.4]`.
+    pub intervals_with_to: bool,
+    /// Whether all the amounts in a table have as many decimals as the one that needs most.
+    pub even_decimals: bool,
+    /// Whether a title is in italics under a bold number, and each kind of note has its own line.
+    pub has_apa_titles: bool,
+    /// The page that a table must fit.
+    pub paper: Paper,
+    /// What the writers convert the finished text to.
+    pub locale: Locale,
 }
 
 impl Default for Style {
@@ -34,11 +52,55 @@ impl Default for Style {
             zero_before_p: false,
             zero_before_proportion: true,
             italic_symbols: false,
+            proportion_digits: 3,
+            p_digits: 3,
+            p_symbol: "p",
+            intervals_with_to: false,
+            even_decimals: false,
+            has_apa_titles: false,
+            paper: Paper::default(),
+            locale: Locale::default(),
         }
     }
 }
 
 impl Style {
+    /// The conventions of a field.
+    pub fn of(preset: Option<Preset>) -> Self {
+        match preset {
+            None => Self::default(),
+            Some(Preset::Apa) => Self {
+                adaptive: false,
+                zero_before_proportion: false,
+                italic_symbols: true,
+                proportion_digits: 2,
+                even_decimals: true,
+                has_apa_titles: true,
+                ..Self::default()
+            },
+            Some(Preset::Economics) => Self {
+                digits: 3,
+                stars: vec![0.1, 0.05, 0.01],
+                zero_before_p: true,
+                ..Self::default()
+            },
+            Some(Preset::Medical) => Self {
+                stars: Vec::new(),
+                proportion_digits: 2,
+                p_digits: 2,
+                p_symbol: "P",
+                intervals_with_to: true,
+                ..Self::default()
+            },
+            Some(Preset::Ecology) => Self {
+                zero_before_p: true,
+                italic_symbols: true,
+                p_symbol: "P",
+                ..Self::default()
+            },
+        }
+    }
+
     /// An amount on its own.
     pub fn amount(&self, value: f64) -> String {
         self.amount_beside(value, value)
@@ -67,25 +129,32 @@ impl Style {
         }
     }
 
-    /// A correlation, a probability or a share, to three decimals.
+    /// A correlation, a probability or a share.
     pub fn proportion(&self, value: f64) -> String {
-        let text = match value {
-            _ if value > 0.0 && value < 0.0005 => "<0.001".into(),
-            _ => fixed(value, 3),
-        };
-        without_zero_unless(self.zero_before_proportion, text)
+        let unit = 0.1_f64.powi(self.proportion_digits as i32);
+        self.bounded(match value > 0.0 && value < unit / 2.0 {
+            true => format!("<{}", fixed(unit, self.proportion_digits)),
+            false => fixed(value, self.proportion_digits),
+        })
     }
 
-    /// A p-value, with the decimals that keep it on its own side of each star's threshold.
+    /// A number that cannot pass 1, without its leading zero where the style has none.
+    pub(super) fn bounded(&self, number: String) -> String {
+        without_zero_unless(self.zero_before_proportion, number)
+    }
+
+    /// A p-value, with the decimals that keep it on its own side of 0.05 and of each star's threshold.
     pub fn p_value(&self, p: f64) -> String {
         let misleads = |text: &str| {
             let shown: f64 = text.parse().unwrap_or(p);
-            self.stars.iter().any(|&at| (p < at) != (shown < at))
+            let mut thresholds = self.stars.iter().chain(&[0.05]);
+            shown == 1.0 || thresholds.any(|&at| (p < at) != (shown < at))
         };
+        let fewest = if p < 0.01 { 3 } else { self.p_digits };
         let text = match p {
             _ if p < 0.001 => "<0.001".into(),
             _ if p > 0.999 => ">0.999".into(),
-            _ => (3..MOST_DECIMALS)
+            _ => (fewest..MOST_DECIMALS)
                 .map(|decimals| fixed(p, decimals))
                 .find(|text| !misleads(text))
                 .unwrap_or_else(|| fixed((p * 1e6).floor() / 1e6, MOST_DECIMALS)),
@@ -95,10 +164,10 @@ impl Style {
 
     /// A p-value in a sentence: `p = .032` or `p < .001`, with spaces that do not break.
     pub fn p_clause(&self, p: f64) -> String {
-        let text = self.p_value(p);
+        let (symbol, text) = (self.p_symbol, self.p_value(p));
         match text.split_at_checked(1) {
-            Some((sign @ ("<" | ">"), rest)) => format!("p\u{a0}{sign}\u{a0}{rest}"),
-            _ => format!("p\u{a0}=\u{a0}{text}"),
+            Some((sign @ ("<" | ">"), rest)) => format!("{symbol}\u{a0}{sign}\u{a0}{rest}"),
+            _ => format!("{symbol}\u{a0}=\u{a0}{text}"),
         }
     }
 
@@ -107,16 +176,16 @@ impl Style {
         self.stars.iter().filter(|&&under| p < under).count()
     }
 
-    /// What the stars mean.
-    pub fn star_legend(&self) -> String {
+    /// Each number of stars, and the p-value under which it is earned.
+    pub fn star_legend(&self) -> Vec<(String, String)> {
         let mut thresholds = self.stars.clone();
         thresholds.sort_by(|a, b| b.total_cmp(a));
         let entries = thresholds.iter().zip(1..).map(|(under, stars)| {
             let under = fixed(*under, 2.max(decimals_in(*under)));
             let under = without_zero_unless(self.zero_before_p, under);
-            format!("{} p < {under}", "*".repeat(stars))
+            ("*".repeat(stars), under)
         });
-        entries.collect::<Vec<_>>().join(", ") + "."
+        entries.collect()
     }
 }
 
@@ -196,6 +265,15 @@ fn decimals_in(value: f64) -> usize {
     let text = format!("{value:.MOST_DECIMALS$}");
     let decimals = text.trim_end_matches('0').split_once('.');
     decimals.map_or(0, |(_, decimals)| decimals.len())
+}
+
+/// A number's text with commas from 1,000 on, as counts have. On its own, [`fixed`] spares a year.
+pub(super) fn with_thousands(number: String) -> String {
+    let size = number.trim_start_matches('−');
+    match size.chars().all(|c| c.is_ascii_digit() || c == '.') {
+        true => number.replace(size, &with_commas(size)),
+        false => number,
+    }
 }
 
 fn with_commas(digits: &str) -> String {

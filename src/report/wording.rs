@@ -250,20 +250,6 @@ impl Context<'_> {
             })
             .collect()
     }
-
-    /// That the model was selected, and each warning about it.
-    pub fn doubts(&self, id: &str, model: &Model) -> Vec<String> {
-        let selected = model.selected_by.iter().filter(|_| self.was_chosen(model)).map(|selection| {
-            format!(
-                "The model was selected from the data ({}), which its p-values and intervals do not allow for.",
-                self.model(selection)
-            )
-        });
-        let warnings = self.cautions("models", id).into_iter();
-        selected
-            .chain(warnings.map(|warning| format!("Warning: {warning}")))
-            .collect()
-    }
 }
 
 /// The sentence that lists reference levels; empty if there are none.

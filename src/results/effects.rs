@@ -25,6 +25,10 @@ pub struct Effect {
     /// The last of those variables, within whose values the contrasts are made.
     #[serde(skip_serializing_if = "is_default")]
     pub within: Vec<String>,
+    /// For each number shown at its default values, what each is: `−1 SD`, `Mean`, `+1 SD`, or the
+    /// `Minimum` or `Maximum` where the data do not reach so far.
+    #[serde(skip_serializing_if = "is_default")]
+    pub landmarks: IndexMap<String, IndexMap<String, String>>,
     /// For a marginal effect of a factor, the level that the others are set against.
     #[serde(skip_serializing_if = "is_default")]
     pub references: IndexMap<String, String>,

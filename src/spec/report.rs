@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use labels::{Label, Labels};
 pub use tables::{CellPart, FitStatistic, Placement, TableKeys, TableScale, VarianceRows};
 
-use super::Spec;
+use super::{DecimalMark, Spec};
 use crate::{Error, Result};
 
 const MOST_DIGITS: usize = 10;
@@ -26,6 +26,14 @@ pub struct Report {
     pub formats: Vec<TableFormat>,
     /// The conventions of a field, which the other keys can adjust.
     pub preset: Option<Preset>,
+    /// The size of the printed page.
+    pub paper: Paper,
+    /// The spelling of the generated text.
+    pub spelling: Spelling,
+    /// What stands before the decimals of a number.
+    pub decimal: DecimalMark,
+    /// Whether tables have their generated notes. The default is true.
+    pub note: bool,
     /// The decimals of an estimate. By default there are two, or more for a small standard error.
     pub digits: Option<usize>,
     /// The p-values under which an estimate gets one star, two and so on. `[]` gives no stars.
@@ -62,6 +70,32 @@ pub enum Preset {
     Apa,
     /// Numbered columns, three decimals, standard errors beneath, and stars at 10%, 5% and 1%.
     Economics,
+    /// As in medical journals: intervals written with "to", exact P values, and no stars.
+    Medical,
+    /// As in ecology journals: test statistics, P values with a leading zero, and AICc.
+    Ecology,
+}
+
+/// The size of a page.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Paper {
+    /// 210 by 297 millimetres.
+    #[default]
+    A4,
+    /// 8.5 by 11 inches.
+    Letter,
+}
+
+/// The spelling of English.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Spelling {
+    /// Standardised, modelled, centred.
+    #[default]
+    British,
+    /// Standardized, modeled, centered.
+    American,
 }
 
 impl Default for Report {
@@ -69,6 +103,10 @@ impl Default for Report {
         Self {
             formats: vec![TableFormat::Csv],
             preset: None,
+            paper: Paper::default(),
+            spelling: Spelling::default(),
+            decimal: DecimalMark::Point,
+            note: true,
             digits: None,
             stars: None,
             tables: IndexMap::new(),

@@ -8,6 +8,7 @@ mod documents;
 mod equations;
 mod figure_files;
 mod figures;
+mod journals;
 mod numbers;
 mod programs;
 mod prose;

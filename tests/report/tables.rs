@@ -38,7 +38,7 @@ Term      b        p
 学校  −123.46*    .020
 x        0.012   <.001
 ──────────────────────
-* p < .05, ** p < .01, *** p < .001.
+*p < .05. **p < .01. ***p < .001.
 ";
     assert_eq!(table.to_terminal(), expected);
 }
@@ -58,7 +58,7 @@ fn the_default_report_is_fit_to_print() {
         &[
             "| SD: Days |  | 5.92 |",
             "| Groups: Subject | 18 | 18 |",
-            "| AIC | 1802.1 | 1763.9 |",
+            "| AIC | 1,802.1 | 1,763.9 |",
             "from fits by maximum likelihood, not REML",
             "We fitted two linear mixed models of Reaction by restricted maximum likelihood (REML;",
         ],
@@ -154,13 +154,13 @@ fn presets_follow_their_fields() {
         &[
             "| (1) flat | (2) slopes |",
             "| (0.804) | (1.546) |",
-            r"\* p < 0.10, \*\* p < 0.05",
+            "\\**p*\u{a0}<\u{a0}0.10. \\*\\**p*\u{a0}<\u{a0}0.05.",
         ],
     );
     let apa = Project::of(&format!("{SLEEP}report: {{preset: apa}}"));
     apa.shows(
         "report.md",
-        &["| 10.47 | 1.55 | [7.21, 13.73] | <.001 |", "| .066 |"],
+        &["| 10.47 | 1.55 | [7.21, 13.73] | <.001 |", "| .07 |"],
     );
     apa.shows("report.html", &["<i>SE</i>"]);
 }

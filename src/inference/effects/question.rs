@@ -287,6 +287,13 @@ impl<'a> Question<'a> {
             }),
             ..Effect::default()
         };
+        for axis in self.shown() {
+            let landmarks = self.grid().axes[axis].landmarks();
+            if !landmarks.is_empty() && !self.stated.contains(&axis) {
+                let names = landmarks.into_iter().map(|(at, it)| (at.label, it.into()));
+                effect.landmarks.insert(name(axis), names.collect());
+            }
+        }
         self.describe_others(fitted, &mut effect);
         effect
     }

@@ -7,10 +7,10 @@ use crate::report::model::{correlation_label, family_parameters, std_dev_label};
 use crate::report::table::{Cell, Row, Table};
 use crate::report::{estimates, posterior, wording};
 use crate::results::{Comparable, Estimate, Interval, Meaning, Model, comparable};
-use crate::spec::{CellPart, FitStatistic, Placement, Preset, VarianceRows};
+use crate::spec::{CellPart, FitStatistic, Preset, VarianceRows};
 
-/// A row's label, and its value and interval for each model by place.
-type Component = (String, IndexMap<usize, [Cell; 2]>);
+/// A row's label, and its value, interval and standard error for each model by place.
+type Component = (String, IndexMap<usize, [Cell; 3]>);
 
 impl Comparison<'_> {
     pub(super) fn add_variances(&self, table: &mut Table) {
@@ -19,8 +19,16 @@ impl Comparison<'_> {
             return;
         }
         let as_sd = kind == VarianceRows::Sd;
-        let spread =
-            |sd: &Estimate| estimates::positive(&sd.map(|x| if as_sd { x } else { x * x }));
+        // By the delta method, a variance's standard error is 2 sd times that of the sd.
+        let error =
+            |sd: &Estimate| Some(sd.std_error? * if as_sd { 1.0 } else { 2.0 * sd.estimate? });
+        let with_error = |[value, interval]: [Cell; 2], error: Option<f64>| {
+            [value, interval, Cell::number(error.filter(|it| *it > 0.0))]
+        };
+        let spread = |sd: &Estimate| {
+            let cells = estimates::positive(&sd.map(|x| if as_sd { x } else { x * x }));
+            with_error(cells, error(sd))
+        };
         let (own, joint) = if as_sd {
             ("SD", "Correlation")
         } else {
@@ -28,7 +36,7 @@ impl Comparison<'_> {
         };
 
         let mut groupings: IndexMap<&String, (String, IndexMap<_, Component>)> = IndexMap::new();
-        let mut residual: IndexMap<&str, IndexMap<usize, [Cell; 2]>> = IndexMap::new();
+        let mut residual: IndexMap<&str, IndexMap<usize, [Cell; 3]>> = IndexMap::new();
         for (place, (_, model)) in self.models.iter().enumerate() {
             for (name, grouping) in &model.random {
                 let label = context.grouping(model, name);
@@ -38,7 +46,7 @@ impl Comparison<'_> {
                     let cells = if as_sd {
                         spread(&sd.value)
                     } else {
-                        estimates::positive(&sd.variance)
+                        with_error(estimates::positive(&sd.variance), error(&sd.value))
                     };
                     rows.entry(vec![key_of(&sd.meaning)])
                         .or_insert((label, IndexMap::new()))
@@ -54,8 +62,11 @@ impl Comparison<'_> {
                     let mut pair: Vec<_> = pair.map(|sd| key_of(&sd.meaning)).collect();
                     pair.sort();
                     let cells = match as_sd {
-                        true => estimates::proportion(&cor.value.map(|x| x)),
-                        false => [Cell::number(cor.covariance), Cell::Empty],
+                        true => with_error(
+                            estimates::proportion(&cor.value.map(|x| x)),
+                            cor.value.std_error,
+                        ),
+                        false => [Cell::number(cor.covariance), Cell::Empty, Cell::Empty],
                     };
                     rows.entry(pair)
                         .or_insert((label, IndexMap::new()))
@@ -77,10 +88,10 @@ impl Comparison<'_> {
             }
             for (label, parameter) in family_parameters(model) {
                 let value: Interval = parameter.map(|x| x);
-                residual
-                    .entry(label)
-                    .or_default()
-                    .insert(place, estimates::positive(&value));
+                residual.entry(label).or_default().insert(
+                    place,
+                    with_error(estimates::positive(&value), parameter.std_error),
+                );
             }
         }
 
@@ -95,21 +106,18 @@ impl Comparison<'_> {
         }
     }
 
-    /// Whether the variance components are shown with their intervals.
-    pub(super) fn has_variance_intervals(&self) -> bool {
-        let is_asked_for = self.placement == Placement::Beside || self.keys.show.is_some();
-        self.parts.contains(&CellPart::Ci)
-            && self.keys.variances != VarianceRows::None
-            && is_asked_for
-    }
-
     fn add_component(&self, table: &mut Table, (label, cells): Component) {
         self.add_row(table, label, |_, entry| {
-            let Some([value, interval]) = cells.get(&entry.place).filter(|_| entry.is_first) else {
+            let Some([value, interval, error]) = cells.get(&entry.place).filter(|_| entry.is_first)
+            else {
                 return Vec::new();
             };
             let parts = self.parts.iter().map(|part| match part {
-                CellPart::Ci if self.has_variance_intervals() => interval.clone(),
+                CellPart::Ci => self.enclosed(interval.clone()),
+                // A variance's likelihood is lopsided, so its interval says more where both are asked for.
+                CellPart::Se if !self.parts.contains(&CellPart::Ci) && !self.as_ratios => {
+                    self.enclosed(error.clone())
+                }
                 _ => Cell::Empty,
             });
             [value.clone()].into_iter().chain(parts).collect()
@@ -121,7 +129,30 @@ impl Comparison<'_> {
         use FitStatistic::*;
         let usual: &[_] = match self.context.options.preset {
             Some(Preset::Economics) => &[NObs, NGroups, RSquared, LogLik],
-            _ => &[NObs, NGroups, Icc, RSquared, LogLik, Aic, Bic, Elpd],
+            Some(Preset::Medical) => &[NObs, NGroups, Icc, Aic, Elpd, DevianceChange],
+            Some(Preset::Ecology) => &[
+                NObs,
+                NGroups,
+                NParams,
+                Icc,
+                RSquared,
+                LogLik,
+                Aicc,
+                Elpd,
+                DevianceChange,
+            ],
+            _ => &[
+                NObs,
+                NGroups,
+                Icc,
+                RSquared,
+                LogLik,
+                Aic,
+                Bic,
+                Elpd,
+                VarianceExplained,
+                DevianceChange,
+            ],
         };
         let statistics = self.keys.statistics.as_deref().unwrap_or(usual);
         let models = || self.models.iter().map(|(_, model)| *model);
@@ -144,13 +175,15 @@ impl Comparison<'_> {
         };
 
         table.rows.push(Row::Gap);
-        let mut add = |label: &str, cell: &dyn Fn(&Model) -> Cell| {
-            self.add_row(table, label.into(), |_, entry| {
-                Vec::from_iter(entry.is_first.then(|| cell(entry.model)))
-            });
-        };
+        let groupings: IndexSet<_> = models().flat_map(|m| self.groupings_of(m)).collect();
+        let has_several = |model: &Model| model.random.len() > 1;
         for statistic in statistics {
+            let mut add = |label: &str, cell: &dyn Fn(&Model) -> Cell| {
+                self.add_statistic(table, label, |place| cell(self.models[place].1));
+            };
             match statistic {
+                VarianceExplained => self.add_variance_explained(table),
+                DevianceChange => self.add_ratio_tests(table),
                 NObs => {
                     let are_periods = models().all(|model| model.family.has_periods());
                     add(
@@ -163,15 +196,24 @@ impl Comparison<'_> {
                     );
                 }
                 NGroups => {
-                    let labelled = |m| self.groupings_of(m);
-                    for (name, label) in models().flat_map(labelled).collect::<IndexSet<_>>() {
+                    for &(name, ref label) in &groupings {
                         add(&format!("Groups: {label}"), &|m| {
                             Cell::count(m.random.get(name).map(|g| g.n_levels))
                         });
                     }
                 }
                 NParams => add("Parameters", &|m| Cell::count(m.n_params)),
-                Icc => add("ICC", &|m| Cell::proportion(m.icc)),
+                Icc if groupings.len() <= 1 => add("ICC", &|m| Cell::proportion(m.icc)),
+                Icc => {
+                    for &(name, ref label) in &groupings {
+                        add(&format!("ICC: {label}"), &|m| {
+                            Cell::proportion(m.random.get(name).and_then(|it| it.icc))
+                        });
+                    }
+                    add("ICC: all groupings together", &|m| {
+                        Cell::proportion(m.icc.filter(|_| has_several(m)))
+                    });
+                }
                 RSquared => {
                     add("R²", &|m| Cell::proportion(m.r_squared));
                     add("Marginal R²", &|m| Cell::proportion(m.r_squared_marginal));
@@ -193,6 +235,14 @@ impl Comparison<'_> {
         }
 
         let mut notes = Vec::new();
+        if statistics.contains(&Icc) && models().any(|m| has_several(m) && m.icc.is_some()) {
+            notes.push("A grouping's ICC is its own share of the variance.".into());
+        }
+        let tests = (0..self.models.len()).filter_map(|place| self.ratio_test(place));
+        let mut tests = tests.filter(|_| statistics.contains(&DevianceChange));
+        if tests.any(|(_, test)| test.on_boundary > 0) {
+            notes.push("Tests of variances allow for their lower bound of zero.".into());
+        }
         let is_latent = |m: &Model| m.latent_variance.is_some() && m.icc.is_some();
         if statistics.contains(&Icc) && models().any(is_latent) {
             let scales: IndexSet<_> = models()

@@ -2,6 +2,7 @@
 
 mod foot;
 mod notes;
+mod steps;
 mod terms;
 
 use indexmap::IndexMap;
@@ -10,7 +11,7 @@ use super::table::{Cell, Column, Row, Table};
 use super::wording::{self, capitalised};
 use super::{Context, estimates};
 use crate::results::{Estimate, Model};
-use crate::spec::{CellPart, Placement, Preset, TableKeys, TableScale};
+use crate::spec::{CellPart, FitStatistic, Placement, Preset, TableKeys, TableScale};
 use crate::{Error, Result};
 
 pub(super) use terms::identity;
@@ -18,6 +19,9 @@ pub use terms::is_same_term;
 
 /// A default table has at most this many columns of estimates, so that it fits a page.
 const MOST_ENTRIES: usize = 5;
+
+/// With up to this many, there is room for a standard error on its estimate's line.
+const MOST_JOINED: usize = 3;
 
 /// A table being built.
 struct Comparison<'a> {
@@ -49,8 +53,8 @@ pub(super) fn default_sets(context: &Context) -> Vec<Vec<String>> {
     let mut by_scale: IndexMap<_, Vec<Vec<String>>> = IndexMap::new();
     let models = &context.results.models;
     let width = |id: &String| equations(&models[id]).len();
-    let most = if context.options.preset == Some(Preset::Apa) {
-        2
+    let most = if context.options.preset == Some(Preset::Medical) {
+        MOST_JOINED
     } else {
         MOST_ENTRIES
     };
@@ -76,9 +80,26 @@ pub(super) fn default_sets(context: &Context) -> Vec<Vec<String>> {
 /// The table that these keys ask for. A fault names its key.
 pub(super) fn table(context: &Context, name: &str, keys: &TableKeys) -> Result<Table> {
     let comparison = Comparison::new(context, keys)?;
+    let wants_tests = keys
+        .statistics
+        .iter()
+        .flatten()
+        .any(|it| *it == FitStatistic::DevianceChange);
+    if wants_tests && (0..comparison.models.len()).all(|at| comparison.ratio_test(at).is_none()) {
+        let error =
+            Error::new("`deviance_change` needs a likelihood-ratio test of one of these models");
+        return Err(error
+            .help("compare them in a `selection` with `criterion: lrt`")
+            .about("statistics"));
+    }
     let caption = keys.caption.clone().unwrap_or_else(|| comparison.caption());
     let mut table = Table::new(name, caption, comparison.columns());
     table.style = Some(context.style_of(keys));
+    table.joins_errors = keys.show.is_none()
+        && keys.layout.is_none()
+        && comparison.entries.len() <= MOST_JOINED
+        && comparison.parts == [CellPart::Se, CellPart::Ci];
+    comparison.add_marks(&mut table);
     let left_out = comparison.add_terms(&mut table);
     comparison.add_variances(&mut table);
     let foot_notes = comparison.add_statistics(&mut table);
@@ -104,6 +125,27 @@ fn equations(model: &Model) -> Vec<Option<&String>> {
         vec![None]
     } else {
         distinct.into_iter().collect()
+    }
+}
+
+/// What goes with each estimate, and where, unless the table's keys say.
+fn usual_parts(
+    preset: Option<Preset>,
+    entries: usize,
+    as_ratios: bool,
+) -> (Vec<CellPart>, Placement) {
+    use CellPart::{Ci, P, Se, Stars, Statistic};
+    use Placement::{Below, Beside};
+    match (preset, entries) {
+        (Some(Preset::Economics), _) if as_ratios => (vec![Stars, Ci], Below),
+        (Some(Preset::Economics), _) => (vec![Stars, Se], Below),
+        (Some(Preset::Medical), ..=MOST_JOINED) => (vec![Ci, P], Beside),
+        (Some(Preset::Medical), _) => (vec![Ci, P], Below),
+        (Some(Preset::Apa), ..=2) if as_ratios => (vec![Ci, P], Beside),
+        (Some(Preset::Apa), ..=2) => (vec![Se, Ci, P], Beside),
+        (Some(Preset::Ecology), 1) => (vec![Se, Ci, Statistic, P], Beside),
+        (None, 1) => (vec![Stars, Se, Ci, P], Beside),
+        _ => (vec![Stars, Se, Ci], Below),
     }
 }
 
@@ -154,21 +196,10 @@ impl<'a> Comparison<'a> {
             (Some(scale), _) => scale == TableScale::Ratio,
             (None, other) => other.is_none() && preset != Some(Preset::Economics),
         };
-        use CellPart::{Ci, P, Se, Stars};
-        let is_narrow = entries.len() <= if preset == Some(Preset::Apa) { 2 } else { 1 };
-        let all_posterior = models.iter().all(|(_, model)| model.method.is_posterior());
-        let (parts, placement) = match (preset, is_narrow, as_ratios) {
-            (Some(Preset::Economics), _, false) => (vec![Stars, Se], Placement::Below),
-            (Some(Preset::Apa), true, true) => (vec![Ci, P], Placement::Beside),
-            (Some(Preset::Apa), true, false) => (vec![Se, Ci, P], Placement::Beside),
-            (None, true, true) => (vec![Stars, Ci, P], Placement::Beside),
-            (None, true, false) => (vec![Stars, Se, Ci, P], Placement::Beside),
-            _ if as_ratios || all_posterior => (vec![Stars, Ci], Placement::Below),
-            _ => (vec![Stars, Se], Placement::Below),
-        };
+        let (parts, placement) = usual_parts(preset, entries.len(), as_ratios);
         let mut parts = keys.show.clone().unwrap_or(parts);
-        let stars = parts.contains(&Stars);
-        parts.retain(|part| *part != Stars);
+        let stars = parts.contains(&CellPart::Stars);
+        parts.retain(|part| *part != CellPart::Stars);
         if stars && parts.is_empty() {
             let error = Error::new("stars cannot stand alone");
             return Err(error.help("add `se`, `ci` or `p`").about("show"));
@@ -236,11 +267,16 @@ impl<'a> Comparison<'a> {
             let under = |heading: String| Column {
                 heading,
                 spans: spans.clone(),
+                ..Column::default()
             };
             match self.placement {
                 Placement::Below if !names_scale => {
                     let heading = spans.pop().unwrap_or_default();
-                    columns.push(Column { heading, spans });
+                    columns.push(Column {
+                        heading,
+                        spans,
+                        ..Column::default()
+                    });
                 }
                 Placement::Below => columns.push(under(scale)),
                 Placement::Beside => {
@@ -279,17 +315,29 @@ impl<'a> Comparison<'a> {
             false => [estimates::value(estimate), estimates::interval(estimate)],
         };
         let parts = self.parts.iter().map(|part| match part {
-            CellPart::Se if self.placement == Placement::Below => {
-                estimates::std_error(estimate).in_parentheses()
-            }
-            CellPart::Se => estimates::std_error(estimate),
-            CellPart::Ci => interval.clone(),
+            CellPart::Se => self.enclosed(estimates::std_error(estimate)),
+            CellPart::Ci => self.enclosed(interval.clone()),
             CellPart::Statistic => Cell::fixed(estimate.statistic, 2),
             CellPart::Df => estimates::df(estimate.df, estimates::all_whole([estimate.df])),
             CellPart::P | CellPart::Stars => Cell::p_value(estimate.p_value),
         });
         let value = value.starred(estimate.p_value.filter(|_| self.stars));
         [value].into_iter().chain(parts).collect()
+    }
+
+    /// A standard error or an interval, which has no heading of its own under an estimate.
+    fn enclosed(&self, cell: Cell) -> Cell {
+        match self.placement {
+            Placement::Below => cell.in_parentheses(),
+            Placement::Beside => cell,
+        }
+    }
+
+    /// Adds a row of one cell for each model, by its place.
+    fn add_statistic(&self, table: &mut Table, label: &str, cell: impl Fn(usize) -> Cell) {
+        self.add_row(table, label.into(), |_, entry| {
+            Vec::from_iter(entry.is_first.then(|| cell(entry.place)))
+        });
     }
 
     /// Adds a term's row, or its rows where the parts go beneath. `cells` gives each entry's cells.

@@ -1,30 +1,31 @@
-//! The note under a table of models. What all the models share is said once.
+//! The note under a table of models: what is in the cells, and no more. The methods say the rest.
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::Comparison;
 use crate::report::model::is_baseline_hazard;
-use crate::report::wording::{self, listed};
-use crate::results::Model;
+use crate::report::table::Table;
+use crate::report::wording::{self, capitalised, listed};
+use crate::results::{ErrorMethod, Model};
 use crate::spec::{CellPart, Placement, VarianceRows};
+
+/// One for each kind of doubt, in the order in which they appear.
+const MARKS: [char; 2] = ['ᵃ', 'ᵇ'];
 
 impl Comparison<'_> {
     /// `left_out` are the terms that the models have and the table does not show.
     pub(super) fn notes(&self, left_out: &[String]) -> Vec<String> {
         let context = self.context;
-        let mut notes = Vec::from_iter(self.cell_note());
+        let mut notes = self.cell_notes();
+        let estimators = self.models.iter().map(|(_, it)| wording::estimator(it));
+        let estimators_differ = estimators.collect::<IndexSet<_>>().len() > 1;
         notes.extend(self.said_of_each(|_, model| {
-            let mut sentences = vec![context.estimator_note(model)];
-            sentences.extend(context.inference_notes(model));
+            let fitted = format!("Fitted by {}.", wording::estimator(model));
+            let mut sentences = Vec::from_iter(estimators_differ.then_some(fitted));
+            sentences.extend(self.robust_note(model));
             sentences.extend(context.outcome_notes(model));
             sentences
         }));
-        if self.has_variance_intervals() {
-            let of = |model: &Model| {
-                wording::variance_intervals(model).filter(|_| !model.random.is_empty())
-            };
-            notes.extend(self.said_of_each(|_, model| Vec::from_iter(of(model))));
-        }
         if self.as_ratios {
             notes.extend(self.ratio_notes());
         }
@@ -34,32 +35,88 @@ impl Comparison<'_> {
         if !left_out.is_empty() {
             notes.push(format!("Fitted but not shown: {}.", listed(left_out)));
         }
-        notes.extend(self.said_of_each(|id, model| context.doubts(id, model)));
         notes
     }
 
-    /// What stands under each estimate.
-    fn cell_note(&self) -> Option<String> {
-        let posteriors = self
-            .models
-            .iter()
-            .filter(|(_, m)| m.method.is_posterior())
-            .count();
-        let errors = match posteriors {
-            0 => "standard errors",
-            all if all == self.models.len() => "posterior standard deviations",
-            _ => "standard errors or posterior standard deviations",
+    /// Marks the first column of each model that is in doubt.
+    pub(super) fn add_marks(&self, table: &mut Table) {
+        let width = match self.placement {
+            Placement::Below => 1,
+            Placement::Beside => 1 + self.parts.len(),
         };
-        let parts = self.parts.iter().map(|part| match part {
-            CellPart::Se if self.as_ratios => format!("{errors} of the logarithms in parentheses"),
-            CellPart::Se => format!("{errors} in parentheses"),
-            CellPart::Ci => format!("{} intervals in brackets", self.context.confidence()),
-            CellPart::Statistic => "test statistics".into(),
-            CellPart::Df => "degrees of freedom".into(),
-            CellPart::P | CellPart::Stars => "p-values".into(),
-        });
-        let is_needed = self.placement == Placement::Below && !self.parts.is_empty();
-        is_needed.then(|| format!("Under the estimates are {}.", listed(parts)))
+        let mut seen = IndexSet::new();
+        for (at, entry) in self.entries.iter().enumerate().filter(|it| it.1.is_first) {
+            let (id, model) = self.models[entry.place];
+            for doubt in self.context.doubts_about(id, model) {
+                let (kind, is_new) = seen.insert_full(doubt);
+                table.columns[1 + at * width].mark.push(MARKS[kind]);
+                let meaning = (MARKS[kind], doubt.sentence().into());
+                table.marks.extend(is_new.then_some(meaning));
+            }
+        }
+    }
+
+    /// What stands under each estimate.
+    fn cell_notes(&self) -> Vec<String> {
+        if self.placement == Placement::Beside {
+            return Vec::new();
+        }
+        let models = self.models.iter();
+        let (errors, intervals) = match models.filter(|it| it.1.method.is_posterior()).count() {
+            0 => ("standard errors", "confidence"),
+            all if all == self.models.len() => ("posterior standard deviations", "credible"),
+            _ => (
+                "standard errors or posterior standard deviations",
+                "confidence or credible",
+            ),
+        };
+        let around = match self.context.style.intervals_with_to {
+            true => "parentheses",
+            false => "brackets",
+        };
+        let (mut enclosed, mut bare) = (Vec::new(), Vec::new());
+        for part in &self.parts {
+            let verb = if enclosed.is_empty() { "are in" } else { "in" };
+            let of = if self.as_ratios {
+                " of the logarithms"
+            } else {
+                ""
+            };
+            let level = self.context.confidence();
+            match part {
+                CellPart::Se => enclosed.push(format!("{errors}{of} {verb} parentheses")),
+                CellPart::Ci => {
+                    enclosed.push(format!("{level} {intervals} intervals {verb} {around}"))
+                }
+                CellPart::Statistic => bare.push("test statistics".into()),
+                CellPart::Df => bare.push("degrees of freedom".into()),
+                CellPart::P | CellPart::Stars => {
+                    bare.push(format!("{} values", self.context.style.p_symbol))
+                }
+            }
+        }
+        let enclosed = enclosed.join(", and ");
+        let notes = [
+            (!enclosed.is_empty()).then(|| match enclosed.starts_with(char::is_numeric) {
+                true => format!("The {enclosed}."),
+                false => capitalised(&enclosed) + ".",
+            }),
+            (!bare.is_empty()).then(|| format!("Under the estimates are {}.", listed(&bare))),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    /// Robust standard errors change how a cell is read, so the table names them.
+    fn robust_note(&self, model: &Model) -> Option<String> {
+        use ErrorMethod::{KenwardRoger, Posterior, Restricted};
+        match (model.inference.standard_errors, &model.inference.clusters) {
+            (ErrorMethod::Model | Restricted | KenwardRoger | Posterior, _) => None,
+            (_, Some(clusters)) => Some(format!(
+                "Standard errors are cluster-robust (CR2), clustered by {}.",
+                self.context.grouping(model, clusters)
+            )),
+            (_, None) => Some("Standard errors are robust to unequal variances (HC2).".into()),
+        }
     }
 
     fn ratio_notes(&self) -> Vec<String> {
@@ -134,9 +191,7 @@ impl Comparison<'_> {
         // What is true of all comes first, so that it is not read as part of what is said of some.
         by_models.sort_by_key(|models, _| models.len() != self.models.len());
         let said = by_models.into_iter().flat_map(|(models, sentences)| {
-            let noun = if models.len() == 1 { "Model" } else { "Models" };
-            let of =
-                (models.len() != self.models.len()).then(|| format!("{noun} {}", listed(models)));
+            let of = (models.len() != self.models.len()).then(|| listed(models));
             sentences.into_iter().map(move |sentence| match &of {
                 Some(models) => format!("{models}: {sentence}"),
                 None => sentence,

@@ -104,11 +104,16 @@ impl View<'_> {
 
     fn level(&self, variable: &str, level: &str) -> String {
         let label = self.context.level(variable, level);
-        match label
+        let label = match label
             .strip_prefix('-')
             .filter(|rest| rest.parse::<f64>().is_ok())
         {
             Some(magnitude) => format!("−{magnitude}"),
+            None => label,
+        };
+        let landmarks = self.effect.landmarks.get(variable);
+        match landmarks.and_then(|names| names.get(level)) {
+            Some(name) => format!("{name} ({label})"),
             None => label,
         }
     }

@@ -7,10 +7,10 @@ use crate::results::{IntervalMethod, Span};
 use crate::spec::Averaging;
 
 impl View<'_> {
-    /// The notes under a table. The first is the definition.
+    /// The notes under a table. The methods define the effect, and say how it is tested.
     pub(super) fn notes(&self) -> Vec<String> {
         let (context, effect, model) = (self.context, self.effect, self.model);
-        let mut notes = vec![self.definition().to_owned()];
+        let mut notes = Vec::new();
         if context.results.models.len() > 1 {
             notes.push(format!("Model: {}.", context.model(&effect.model)));
         }
@@ -71,7 +71,6 @@ impl View<'_> {
             _ => "",
         };
         notes.extend((!aside.is_empty()).then(|| aside.to_owned()));
-        notes.extend(context.inference_notes(model));
         notes.extend(self.intervals());
         notes.extend(context.event_note(model));
         notes.extend(context.doubts(&effect.model, model));

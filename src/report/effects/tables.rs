@@ -90,7 +90,7 @@ impl View<'_> {
         });
         self.fill(&mut table, &effect.contrasts, &heading, ratio, labels);
         table.notes.extend(self.adjustment().map(String::from));
-        table.notes.extend(self.notes().into_iter().skip(1));
+        table.notes.extend(self.notes());
         table
     }
 
@@ -140,10 +140,18 @@ impl View<'_> {
                 category = Some(own);
             }
             let mut cells = columns.cells(&row.value);
+            if self.effect.scale == "probability" && self.effect.kind == EffectKind::Predict {
+                for cell in &mut cells[..=EstimateColumns::INTERVAL] {
+                    *cell = cell.clone().bounded();
+                }
+            }
             if other_scale.is_some() {
-                let other = row.transformed.map_or([Cell::Empty, Cell::Empty], |other| {
+                let mut other = row.transformed.map_or([Cell::Empty, Cell::Empty], |other| {
                     estimates::positive(&other)
                 });
+                if other_scale == Some("probability") {
+                    other = other.map(Cell::bounded);
+                }
                 cells.splice(EstimateColumns::INTERVAL..=EstimateColumns::INTERVAL, other);
             }
             table.row(labels(row).into_iter().map(Cell::text).chain(cells));

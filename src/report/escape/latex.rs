@@ -130,6 +130,8 @@ pub(in crate::report) fn latex_symbol(c: char) -> Option<Cow<'static, str>> {
     }
     let symbol = match c {
         '−' => "-",
+        'ᵃ' => "{}^{\\mathrm{a}}",
+        'ᵇ' => "{}^{\\mathrm{b}}",
         '′' => "{}'",
         '″' => "{}''",
         _ => return None,

@@ -4,7 +4,7 @@ use super::View;
 use crate::report::estimates::{self, EstimateColumns};
 use crate::report::table::{Cell, Column, Table};
 use crate::report::wording::{self, capitalised};
-use crate::results::{Coefficient, Estimate, JointTest, Model, RatioScale, TestType};
+use crate::results::{Coefficient, DfMethod, Estimate, JointTest, Model, RatioScale, TestType};
 
 /// Whether a coefficient is that of one period of a hazard model, whose first term they are.
 pub(in crate::report) fn is_baseline_hazard(model: &Model, coefficient: &Coefficient) -> bool {
@@ -231,16 +231,17 @@ impl View<'_> {
     /// The test of each term. It is left out where it would only repeat the coefficients' tests.
     pub(super) fn joint_tests(&self) -> Table {
         let terms = &self.model.terms;
-        let tests = terms
-            .iter()
-            .filter(|(_, term)| term.test.statistic.is_some());
+        let has_tests = self.model.inference.df != DfMethod::None;
+        let lacks_test = terms.values().any(|term| term.test.statistic.is_none());
+        let tests = terms.iter().filter(|_| has_tests);
         let tests = tests.map(|(name, term)| (self.context.term(self.model, name), term.test));
         let differs = |(name, term): (&String, &crate::results::Term)| {
             let own = self.model.coefficients.get(name).map(|it| it.value.p_value);
             let gap = own.flatten().zip(term.test.p_value).map(|(a, b)| a - b);
             term.test.df > 1 || term.variables.len() > 1 || gap.is_some_and(|it| it.abs() > 1e-6)
         };
-        let adds_something = self.model.test_type == TestType::Two || terms.iter().any(differs);
+        let adds_something =
+            lacks_test || self.model.test_type == TestType::Two || terms.iter().any(differs);
         let mut table = self.test_table(
             "terms",
             "Joint tests of terms",
@@ -256,6 +257,9 @@ impl View<'_> {
                  each term has a Wald test after all the terms that do not contain it."
             }
         });
+        if lacks_test {
+            table.note("A dash marks a term that has no joint test.");
+        }
         table.notes.extend(self.context.doubts(self.id, self.model));
         table
     }
@@ -277,6 +281,12 @@ impl View<'_> {
         ];
         let mut table = Table::new(self.name(name), self.caption(caption), headings);
         for (label, test) in tests {
+            if test.statistic.is_none() {
+                let dash = || Cell::text("—");
+                let denominator = if is_f { dash() } else { Cell::Empty };
+                table.row([Cell::text(label), dash(), dash(), denominator, dash()]);
+                continue;
+            }
             table.row([
                 Cell::text(label),
                 Cell::fixed(test.statistic, 2),

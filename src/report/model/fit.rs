@@ -19,12 +19,15 @@ impl View<'_> {
             .icc_interval
             .map_or(Cell::Empty, |span| Cell::interval(span.low, span.high));
         add(
-            "ICC",
+            match model.random.len() {
+                0 | 1 => "ICC",
+                _ => "ICC: all groupings together",
+            },
             Cell::proportion(model.icc),
             ends.with_precision(Precision::Proportion),
         );
         for (name, grouping) in model.random.iter().filter(|_| model.random.len() > 1) {
-            let name = format!("ICC, share of {}", context.grouping(model, name));
+            let name = format!("ICC: {}", context.grouping(model, name));
             add(&name, Cell::proportion(grouping.icc), Cell::Empty);
         }
         let rows = [

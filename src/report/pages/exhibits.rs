@@ -118,14 +118,13 @@ impl Exhibits {
                         Block::Figure(figure) => {
                             ("figure", figures.add(figure.name.clone(), figure))
                         }
-                        Block::Table(mut table) => {
+                        Block::Table(table) => {
                             // The spec's own tables have a style, and first call on their names.
                             let is_taken = table.style.is_none()
                                 && context.options.tables.contains_key(&table.name);
                             let name =
                                 format!("{}{}", table.name, if is_taken { "-default" } else { "" });
-                            table.style.get_or_insert_with(|| context.style.clone());
-                            ("table", tables.add(name, table))
+                            ("table", tables.add(name, context.in_house_style(table)))
                         }
                     };
                     let is_featured = section.featured.contains(&at);

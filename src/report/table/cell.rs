@@ -30,6 +30,8 @@ pub struct Number {
     pub p_value: Option<f64>,
     /// Whether it stands in parentheses, as a standard error under its estimate does.
     pub in_parentheses: bool,
+    /// Whether it is an amount that cannot pass 1, such as a predicted probability.
+    pub is_bounded: bool,
 }
 
 /// How a number is rounded.
@@ -76,7 +78,7 @@ impl Cell {
         Self::rounded(count.into().map(|n| n as f64), Precision::Count)
     }
 
-    /// A correlation, a probability or a share, to three decimals.
+    /// A correlation, a probability or a share.
     pub fn proportion(value: impl Into<Option<f64>>) -> Self {
         Self::rounded(value.into(), Precision::Proportion)
     }
@@ -129,6 +131,12 @@ impl Cell {
         self.changed(|number| number.in_parentheses = true)
     }
 
+    /// Says that the amount cannot pass 1.
+    #[must_use]
+    pub fn bounded(self) -> Self {
+        self.changed(|number| number.is_bounded = true)
+    }
+
     /// The cell as it reads, without its stars.
     pub fn show(&self, style: &Style) -> String {
         match self {
@@ -136,7 +144,14 @@ impl Cell {
             Self::Text(text) | Self::Code(text) => text.clone(),
             Self::Number(number) if number.in_parentheses => format!("({})", number.show(style)),
             Self::Number(number) => number.show(style),
-            Self::Interval(low, high) => format!("[{}, {}]", low.show(style), high.show(style)),
+            Self::Interval(first, last) => {
+                let (low, high) = (first.show(style), last.show(style));
+                match (style.intervals_with_to, first.in_parentheses) {
+                    (true, true) => format!("({low} to {high})"),
+                    (true, false) => format!("{low} to {high}"),
+                    (false, _) => format!("[{low}, {high}]"),
+                }
+            }
         }
     }
 
@@ -147,12 +162,13 @@ impl Cell {
                 precision,
                 p_value: None,
                 in_parentheses: false,
+                is_bounded: false,
             }),
             None => Self::Empty,
         }
     }
 
-    fn changed(mut self, change: impl Fn(&mut Number)) -> Self {
+    pub(super) fn changed(mut self, change: impl Fn(&mut Number)) -> Self {
         match &mut self {
             Self::Number(number) => change(number),
             Self::Interval(low, high) => [low, high].into_iter().for_each(change),
@@ -163,14 +179,19 @@ impl Cell {
 }
 
 impl Number {
-    fn show(&self, style: &Style) -> String {
-        match self.precision {
+    pub(super) fn show(&self, style: &Style) -> String {
+        let text = number::with_thousands(match self.precision {
             Precision::Beside(yardstick) => style.amount_beside(self.value, yardstick),
             Precision::Decimals(decimals) => number::fixed(self.value, decimals),
             Precision::Count => number::count(self.value as usize),
             Precision::Proportion => style.proportion(self.value),
             Precision::Percent => number::fixed(100.0 * self.value, 1) + "%",
             Precision::PValue => style.p_value(self.value),
+        });
+        if self.is_bounded {
+            style.bounded(text)
+        } else {
+            text
         }
     }
 }

@@ -6,13 +6,19 @@ use super::Table;
 use super::layout::{Alignment, Line, Shown};
 use crate::report::escape;
 
+/// A table of more characters than this across is set in smaller type.
+const WIDEST_AT_FULL_SIZE: usize = 95;
+
 impl Table {
     /// The table and its notes, without the caption.
     pub fn to_html(&self) -> String {
         let layout = self.layout();
+        let widest: usize = (0..self.columns.len()).map(|at| layout.width(at)).sum();
         let size = match self.columns.len() {
             ..=2 => "narrow",
-            3..=4 => "medium",
+            3..=4 if !self.joins_errors => "medium",
+            3..=4 => "full",
+            5..=9 if widest > WIDEST_AT_FULL_SIZE => "full dense",
             5..=9 => "full",
             _ => "full dense",
         };
@@ -39,7 +45,7 @@ impl Table {
             out += "</tr>\n";
         }
         out += "</thead>\n<tbody>\n";
-        for line in &layout.lines {
+        for (row, line) in layout.lines.iter().enumerate() {
             match line {
                 Line::Heading(text) => {
                     let (span, text) = (self.columns.len(), escape::html(text));
@@ -64,7 +70,15 @@ impl Table {
                         let content = content(shown, *alignment);
                         let _ = match alignment {
                             Alignment::Point { .. } => write!(out, "<td>{content}</td>"),
-                            _ if at == 0 => write!(out, "<th scope=\"row\">{content}</th>"),
+                            // A label spans the lines of its estimate, so that it wraps beside them.
+                            _ if at == 0 => match layout.height(row) {
+                                _ if *beneath => Ok(()),
+                                1 => write!(out, "<th scope=\"row\">{content}</th>"),
+                                rows => write!(
+                                    out,
+                                    "<th scope=\"row\" rowspan=\"{rows}\">{content}</th>"
+                                ),
+                            },
                             _ => write!(out, "<td class=\"text\">{content}</td>"),
                         };
                     }
@@ -73,9 +87,9 @@ impl Table {
             out += "</tr>\n";
         }
         out += "</tbody>\n</table></div>\n";
-        if !layout.note.is_empty() {
-            let note = escape::html(&layout.note);
-            let _ = writeln!(out, "<p class=\"note\"><em>Note.</em> {note}</p>");
+        let italic = |text: &str| format!("<em>{text}</em>");
+        for paragraph in layout.note.written(escape::html, italic) {
+            let _ = writeln!(out, "<p class=\"note\">{paragraph}</p>");
         }
         out
     }
@@ -86,10 +100,11 @@ fn content(shown: &Shown, alignment: Alignment) -> String {
         (Some((head, tail)), Alignment::Point { before, after }) => format!(
             "<span style=\"width:{before}ch\">{}</span><span style=\"width:{after}ch\">{}{}</span>",
             escape::html(head),
-            escape::html(tail),
-            shown.star_text()
+            escape::html(tail).replace(' ', "\u{a0}"),
+            shown.suffix()
         ),
         _ if shown.is_code => format!("<code>{}</code>", escape::html(&shown.text)),
+        _ if shown.is_italic => format!("<i>{}</i>", escape::html(&shown.text)),
         _ => escape::html(&shown.text),
     }
 }

@@ -2,12 +2,9 @@
 
 use std::fmt::Write;
 
-use super::Table;
 use super::layout::{Alignment, Layout, Line, Shown};
+use super::{Table, wrapped};
 use crate::report::escape;
-
-/// A column of text wider than this many characters wraps.
-const WIDEST_TEXT: usize = 45;
 
 impl Table {
     /// A `table` with the label `tab:LABEL`, or a `longtable` if it is taller than a page.
@@ -21,13 +18,11 @@ impl Table {
             escape::latex(&self.caption)
         );
         let (header, body) = (header(&layout), body(&layout));
-        let note = match layout.note.is_empty() {
-            true => String::new(),
-            false => format!(
-                "\\par\\smallskip\\noindent{{\\footnotesize\\emph{{Note.}} {}\\par}}\n",
-                escape::latex(&layout.note)
-            ),
-        };
+        let italic = |text: &str| format!("\\emph{{{text}}}");
+        let note = layout.note.written(escape::latex, italic).into_iter();
+        let note: String = note
+            .map(|it| format!("\\par\\smallskip\\noindent{{\\footnotesize {it}\\par}}\n"))
+            .collect();
         let needs = "% Needs \\usepackage{booktabs, dcolumn, graphicx, longtable}.";
         if layout.is_tall() {
             return format!(
@@ -47,16 +42,36 @@ impl Table {
 }
 
 fn column(layout: &Layout, at: usize) -> String {
-    match layout.columns[at] {
-        Alignment::Left if layout.width(at) > WIDEST_TEXT => {
-            ">{\\raggedright\\arraybackslash}p{.4\\linewidth}".into()
+    match (layout.columns[at], layout.wraps_at(at)) {
+        (Alignment::Left, Some(characters)) => {
+            let width = characters / 2;
+            format!(">{{\\raggedright\\arraybackslash}}p{{{width}em}}")
         }
-        Alignment::Left => "l".into(),
-        Alignment::Point { .. } if layout.holds_only_intervals(at) => "c".into(),
-        Alignment::Point { before, after } => {
-            format!("D{{.}}{{.}}{{{before}.{}}}", after.saturating_sub(1))
+        (Alignment::Left, None) => "l".into(),
+        _ if layout.holds_only_intervals(at) => "c".into(),
+        (Alignment::Point { before, after }, _) => {
+            let mark = match layout.style.locale.has_decimal_comma() {
+                true => "{,}",
+                false => ".",
+            };
+            format!("D{{.}}{{{mark}}}{{{before}.{}}}", after.saturating_sub(1))
         }
     }
+}
+
+/// The part of a label that stands on each of its estimate's lines. LaTeX has no cell that spans
+/// rows, and a label that wrapped in its own row would push the standard error down.
+fn label_lines(layout: &Layout, line: usize, label: &str) -> Vec<String> {
+    let height = layout.height(line);
+    let Some(width) = layout.wraps_at(0).filter(|_| height > 1) else {
+        return vec![label.into()];
+    };
+    let mut lines = wrapped(label, width - 2);
+    if lines.len() > height {
+        let rest = lines.split_off(height - 1).join(" ");
+        lines.push(rest);
+    }
+    lines
 }
 
 fn header(layout: &Layout) -> String {
@@ -88,7 +103,7 @@ fn header(layout: &Layout) -> String {
 }
 
 fn body(layout: &Layout) -> String {
-    let mut out = String::new();
+    let (mut out, mut label) = (String::new(), Vec::new().into_iter());
     for (at, line) in layout.lines.iter().enumerate() {
         if at > 0
             && matches!(
@@ -117,13 +132,30 @@ fn body(layout: &Layout) -> String {
                 beneath,
                 ..
             } => {
-                let cells: Vec<String> = cells
+                let height = layout.height(at);
+                if !beneath {
+                    label = label_lines(layout, at, &cells[0].text).into_iter();
+                }
+                let mut cells: Vec<String> = cells
                     .iter()
                     .enumerate()
                     .map(|(at, shown)| cell(layout, at, shown))
                     .collect();
-                let indent = if *indented && !beneath { "\\quad " } else { "" };
-                writeln!(out, "{indent}{} \\\\", cells.join(" & "))
+                if *beneath || height > 1 {
+                    cells[0] = escape::latex(&label.next().unwrap_or_default());
+                }
+                let indent = match (*indented && !cells[0].is_empty(), layout.wraps_at(0)) {
+                    (true, Some(_)) => "\\hangindent1em\\quad ",
+                    (true, None) => "\\quad ",
+                    (false, _) => "",
+                };
+                // In a long table, the star keeps an estimate on the page of its standard error.
+                let keep = if height > 1 && layout.is_tall() {
+                    "*"
+                } else {
+                    ""
+                };
+                writeln!(out, "{indent}{} \\\\{keep}", cells.join(" & "))
             }
         };
     }
@@ -132,8 +164,12 @@ fn body(layout: &Layout) -> String {
 
 fn cell(layout: &Layout, column: usize, shown: &Shown) -> String {
     let text = match shown.is_code {
-        _ if shown.is_interval => format!("${}$", mathematics(&shown.text)),
+        _ if shown.is_interval => {
+            let ends = shown.text.split(" to ").map(mathematics);
+            format!("${}$", Vec::from_iter(ends).join("$ to $"))
+        }
         true => format!("\\texttt{{{}}}", escape::latex(&shown.text)),
+        false if shown.is_italic => format!("\\emph{{{}}}", escape::latex(&shown.text)),
         false => escape::latex(&shown.text),
     };
     if layout.columns[column] == Alignment::Left
@@ -143,10 +179,19 @@ fn cell(layout: &Layout, column: usize, shown: &Shown) -> String {
         text
     } else if shown.is_interval || shown.point.is_none() {
         format!("\\multicolumn{{1}}{{c}}{{{text}}}")
-    } else if shown.stars > 0 {
-        format!("{}{{}}^{{{}}}", mathematics(&shown.text), shown.star_text())
     } else {
-        mathematics(&shown.text)
+        // The column aligns on a point, and prints the report's own mark in its place.
+        let mut number = match layout.style.locale.has_decimal_comma() {
+            true => mathematics(&shown.text.replace(',', ".")),
+            false => mathematics(&shown.text),
+        };
+        if shown.stars > 0 {
+            let _ = write!(number, "{{}}^{{{}}}", "*".repeat(shown.stars));
+        }
+        if !shown.error.is_empty() {
+            let _ = write!(number, "\\mbox{{{}}}", escape::latex(&shown.error));
+        }
+        number
     }
 }
 
@@ -159,6 +204,7 @@ fn mathematics(number: &str) -> String {
             ',' if chars.peek() != Some(&' ') => out += "{,}",
             '<' | '>' => out.extend(['{', c, '}']),
             '%' => out += "\\%",
+            '\u{202f}' => out += "\\,",
             _ => out += &escape::latex_symbol(c).unwrap_or_else(|| c.to_string().into()),
         }
     }

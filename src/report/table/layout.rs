@@ -2,14 +2,22 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cell, Row, Table};
+use super::note::Note;
+use super::{Cell, Precision, Row, Table};
 use crate::report::escape::one_line;
 use crate::report::number::Style;
 
-const SYMBOLS: [&str; 9] = ["M", "SD", "SE", "n", "t", "z", "F", "df", "p"];
+const SYMBOLS: [&str; 10] = ["M", "SD", "SE", "n", "t", "z", "F", "df", "p", "P"];
+
+/// An amount that needs more decimals than this does not impose them on the others.
+const MOST_EVEN_DECIMALS: usize = 4;
 
 /// The most lines that a page holds, with a caption and a note.
-const LINES_ON_A_PAGE: usize = 42;
+const LINES_ON_A_PAGE: usize = 52;
+
+/// The characters that a page holds across, and the fewest to which a column of text is narrowed.
+const CHARACTERS_ACROSS: usize = 96;
+const NARROWEST_TEXT: usize = 28;
 
 /// A table, ready to write.
 pub(super) struct Layout {
@@ -17,8 +25,8 @@ pub(super) struct Layout {
     pub(super) header: Vec<Vec<Heading>>,
     pub(super) lines: Vec<Line>,
     pub(super) columns: Vec<Alignment>,
-    /// The notes as one paragraph.
-    pub(super) note: String,
+    pub(super) note: Note,
+    pub(super) style: Style,
 }
 
 /// A heading over one column or several.
@@ -46,6 +54,9 @@ pub(super) enum Line {
 pub(super) struct Shown {
     pub(super) text: String,
     pub(super) stars: usize,
+    /// The standard error that follows it on its line, with a space before it.
+    pub(super) error: String,
+    pub(super) is_italic: bool,
     pub(super) is_code: bool,
     pub(super) is_interval: bool,
     /// The byte at which it lines up with its column: a decimal point, or an interval's comma.
@@ -68,8 +79,9 @@ impl Shown {
         self.point.map(|point| self.text.split_at(point))
     }
 
-    pub(super) fn star_text(&self) -> String {
-        "*".repeat(self.stars)
+    /// What follows the number: its stars and its standard error.
+    pub(super) fn suffix(&self) -> String {
+        "*".repeat(self.stars) + &self.error
     }
 }
 
@@ -82,13 +94,15 @@ impl Table {
             .map(|column| holds(column, |cell| matches!(cell, Cell::Number(_))))
             .collect();
 
+        let even = self.even_decimals(&style);
+
         let mut lines = Vec::new();
         let (mut indented, mut after_gap) = (false, false);
         for row in &self.rows {
             match row {
                 Row::Gap => (indented, after_gap) = (false, !lines.is_empty()),
                 Row::Heading(text) => {
-                    lines.push(Line::Heading(one_line(text).into()));
+                    lines.push(Line::Heading(style.locale.text(&one_line(text))));
                     (indented, after_gap) = (true, false);
                 }
                 Row::Cells(cells) | Row::Beneath(cells) => {
@@ -99,9 +113,22 @@ impl Table {
                             .filter(|_| at > 0 || !beneath)
                             .unwrap_or(&Cell::Empty)
                     };
-                    let cells = (0..width).map(|at| shown(cell(at), has_numbers[at], &style));
+                    let show = |at: usize| shown(cell(at), has_numbers[at], even[at], &style);
+                    let cells: Vec<Shown> = (0..width).map(show).collect();
+                    let is_error = |at| matches!(cell(at), Cell::Number(n) if n.in_parentheses);
+                    if let Some(Line::Cells { cells: above, .. }) = lines.last_mut()
+                        && beneath
+                        && self.joins_errors
+                        && (0..width).any(is_error)
+                    {
+                        let pairs = above.iter_mut().zip(cells);
+                        for (estimate, error) in pairs.filter(|(_, it)| !it.text.is_empty()) {
+                            estimate.error = format!("\u{a0}{}", error.text);
+                        }
+                        continue;
+                    }
                     lines.push(Line::Cells {
-                        cells: cells.collect(),
+                        cells,
                         indented,
                         beneath,
                         after_gap: std::mem::take(&mut after_gap),
@@ -110,17 +137,33 @@ impl Table {
             }
         }
 
-        let mut notes = self.notes.clone();
-        let starred = |cell: &Cell| matches!(cell, Cell::Number(n) if n.p_value.is_some());
-        if !style.stars.is_empty() && (0..width).any(|column| holds(column, starred)) {
-            notes.push(style.star_legend());
-        }
         Layout {
             header: self.header(&style),
             columns: (0..width).map(|at| alignment(&lines, at)).collect(),
             lines,
-            note: one_line(&notes.join(" ")).into(),
+            note: self.full_note(&style),
+            style,
         }
+    }
+
+    /// For each column of amounts, the decimals of all its numbers, where the style evens them.
+    fn even_decimals(&self, style: &Style) -> Vec<Option<usize>> {
+        let most_in = |column| {
+            let numbers = self.column(column).flat_map(|cell| match cell {
+                Cell::Number(number) => vec![number],
+                Cell::Interval(low, high) => vec![low, high],
+                _ => Vec::new(),
+            });
+            let amounts = numbers.filter(|it| matches!(it.precision, Precision::Beside(_)));
+            let decimals = amounts.filter_map(|amount| {
+                let text = amount.show(style);
+                Some(text.split_once('.')?.1.len()).filter(|n| *n <= MOST_EVEN_DECIMALS)
+            });
+            decimals.max().filter(|_| style.even_decimals)
+        };
+        let own: Vec<_> = (0..self.columns.len()).map(most_in).collect();
+        let most = own.iter().flatten().copied().max();
+        own.into_iter().map(|own| own.and(most)).collect()
     }
 
     fn header(&self, style: &Style) -> Vec<Vec<Heading>> {
@@ -141,15 +184,21 @@ impl Table {
                     {
                         last.columns += 1;
                     }
-                    _ => row.push(Heading::over(column, spans.last().map_or("", |s| s))),
+                    _ => row.push(Heading::over(
+                        column,
+                        &style.locale.text(spans.last().map_or("", |s| s)),
+                    )),
                 }
             }
             rows.push(row);
         }
         let own = self.columns.iter().enumerate();
-        let own = own.map(|(at, column)| Heading {
-            is_italic: style.italic_symbols && SYMBOLS.contains(&column.heading.as_str()),
-            ..Heading::over(at, &column.heading)
+        let own = own.map(|(at, column)| {
+            let (text, is_italic) = worded(&column.heading, style);
+            Heading {
+                is_italic,
+                ..Heading::over(at, &(text + &column.mark))
+            }
         });
         rows.push(own.collect());
         rows
@@ -176,6 +225,25 @@ impl Layout {
     /// Whether a heading is set flush left, as its column is.
     pub(super) fn is_flush_left(&self, heading: &Heading) -> bool {
         heading.columns == 1 && self.columns[heading.first] == Alignment::Left
+    }
+
+    /// How many lines a label stands beside: its own, and those that belong to it.
+    pub(super) fn height(&self, line: usize) -> usize {
+        let below = self.lines[line + 1..].iter();
+        1 + below
+            .take_while(|line| matches!(line, Line::Cells { beneath: true, .. }))
+            .count()
+    }
+
+    /// The characters at which a column of text wraps, if it is too wide for what the others leave.
+    pub(super) fn wraps_at(&self, column: usize) -> Option<usize> {
+        let is_text = |at: &usize| self.columns[*at] == Alignment::Left;
+        let is_long = |at: &usize| is_text(at) && self.width(*at) > NARROWEST_TEXT;
+        let (long, others): (Vec<usize>, Vec<usize>) = (0..self.columns.len()).partition(is_long);
+        let taken: usize = others.iter().map(|at| self.width(*at) + 2).sum();
+        let room = CHARACTERS_ACROSS.saturating_sub(taken) / long.len().max(1);
+        let room = room.max(NARROWEST_TEXT);
+        (long.contains(&column) && self.width(column) > room).then_some(room)
     }
 
     /// Whether it must break across pages.
@@ -208,19 +276,55 @@ impl Layout {
     }
 }
 
-fn shown(cell: &Cell, among_numbers: bool, style: &Style) -> Shown {
-    let text = one_line(&cell.show(style)).into_owned();
+/// A heading or a row's label, and whether it is a symbol to set in italics.
+fn worded(text: &str, style: &Style) -> (String, bool) {
+    let is_italic =
+        style.italic_symbols && SYMBOLS.contains(&text) || text == "p" && style.p_symbol != "p";
+    let text = if text == "p" { style.p_symbol } else { text };
+    (style.locale.text(&one_line(text)), is_italic)
+}
+
+fn shown(cell: &Cell, among_numbers: bool, decimals: Option<usize>, style: &Style) -> Shown {
+    let text = match decimals {
+        None => cell.show(style),
+        Some(digits) => {
+            let evened = cell.clone().changed(|number| {
+                if let Precision::Decimals(own) = &mut number.precision {
+                    *own = digits;
+                }
+            });
+            evened.show(&Style {
+                digits,
+                proportion_digits: digits,
+                ..style.clone()
+            })
+        }
+    };
+    let (text, is_italic) = match cell {
+        Cell::Code(_) => (one_line(&text).into(), false),
+        Cell::Text(_) if text == "p" || text == "df" => worded(&text, style),
+        _ => (style.locale.text(&one_line(&text)), false),
+    };
+    let (mark, between) = match style.locale.has_decimal_comma() {
+        true => (',', "; "),
+        false => ('.', ", "),
+    };
     let (point, stars) = match cell {
         Cell::Number(number) => (
-            text.find(['.', ')', '%']).or(Some(text.len())),
+            text.find([mark, ')', '%']).or(Some(text.len())),
             number.p_value.map_or(0, |p| style.star_count(p)),
         ),
-        Cell::Interval(..) if !among_numbers => (text.find(", "), 0),
+        Cell::Interval(..) if !among_numbers => {
+            let mut between = [between, ", ", " to "].into_iter();
+            (between.find_map(|it| text.find(it)), 0)
+        }
         _ => (None, 0),
     };
     Shown {
         is_code: matches!(cell, Cell::Code(_)),
         is_interval: matches!(cell, Cell::Interval(..)),
+        is_italic,
+        error: String::new(),
         text,
         stars,
         point,
@@ -238,7 +342,7 @@ fn alignment(lines: &[Line], column: usize) -> Alignment {
         if let Line::Cells { cells, .. } = line
             && let Some((head, tail)) = cells[column].halves()
         {
-            let (mut before, mut after) = (room(head), room(tail) + cells[column].stars);
+            let (mut before, mut after) = (room(head), room(tail) + cells[column].suffix().width());
             if let Alignment::Point {
                 before: b,
                 after: a,

@@ -8,7 +8,12 @@ impl Table {
     /// The table and its notes, without the caption.
     pub fn to_markdown(&self) -> String {
         let layout = self.layout();
-        let headings = self.columns.iter().map(|c| c.flat_heading());
+        let own = layout.header.last().into_iter().flatten();
+        let headings = self.columns.iter().zip(own).map(|(column, own)| {
+            let spans = column.spans.iter().map(|it| layout.style.locale.text(it));
+            let parts = spans.chain([own.text.clone()]).filter(|it| !it.is_empty());
+            Vec::from_iter(parts).join(": ")
+        });
         let mut out = line(headings.map(|heading| escape::markdown(&heading)));
         out += &line(layout.columns.iter().map(|alignment| match alignment {
             Alignment::Left => ":--".into(),
@@ -38,8 +43,9 @@ impl Table {
                 })),
             };
         }
-        if !layout.note.is_empty() {
-            out += &format!("\n*Note.* {}\n", escape::markdown(&layout.note));
+        let italic = |text: &str| format!("*{text}*");
+        for paragraph in layout.note.written(escape::markdown, italic) {
+            out += &format!("\n{paragraph}\n");
         }
         out
     }
@@ -51,7 +57,7 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 
 fn cell(shown: &Shown) -> String {
     match shown.point {
-        Some(_) => shown.text.replace("<0", "&lt;0") + &"\\*".repeat(shown.stars),
+        Some(_) => shown.text.replace("<0", "&lt;0") + &shown.suffix().replace('*', "\\*"),
         // A bar ends the cell even inside backticks, and a backslash before it would undo its escape.
         None if shown.is_code && !shown.text.contains('\\') => {
             escape::markdown_code(&shown.text).replace('|', "\\|")

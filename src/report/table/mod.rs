@@ -11,10 +11,12 @@
 
 mod cell;
 mod csv;
+mod house_style;
 mod html;
 mod latex;
 mod layout;
 mod markdown;
+mod note;
 mod terminal;
 mod typst;
 mod word;
@@ -38,8 +40,12 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// Sentences printed beneath it. The legend of the stars is added when a cell can have any.
     pub notes: Vec<String>,
+    /// What each mark in a heading means. These follow the notes.
+    pub marks: Vec<(char, String)>,
     /// How its numbers are written; the report's style unless it has its own.
     pub style: Option<Style>,
+    /// Whether standard errors in parentheses are printed on their estimates' line, and not beneath it.
+    pub joins_errors: bool,
 }
 
 /// The heading of a column.
@@ -49,6 +55,8 @@ pub struct Column {
     pub heading: String,
     /// Headings above that, outermost first. Neighbouring columns share one that they have in common.
     pub spans: Vec<String>,
+    /// Raised letters after the heading, which [`Table::marks`] explains.
+    pub mark: String,
 }
 
 /// A line of a table.
@@ -70,6 +78,7 @@ impl Column {
         Self {
             heading: heading.into(),
             spans: vec![span.into()],
+            ..Self::default()
         }
     }
 }
@@ -78,7 +87,7 @@ impl<T: Into<String>> From<T> for Column {
     fn from(heading: T) -> Self {
         Self {
             heading: heading.into(),
-            spans: Vec::new(),
+            ..Self::default()
         }
     }
 }

@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Table;
 use super::layout::{Alignment, Line, Shown};
+use super::note::OPENING;
 use crate::report::escape::one_line;
 
 const BETWEEN: &str = "  ";
@@ -50,7 +51,10 @@ impl Table {
             });
         }
         lines.push(rule);
-        lines.extend(wrapped(&layout.note, spanned(&widths).max(NARROWEST_NOTE)));
+        for paragraph in layout.note.written(str::to_owned, str::to_owned) {
+            let paragraph = paragraph.strip_prefix(OPENING).unwrap_or(&paragraph);
+            lines.extend(wrapped(paragraph, spanned(&widths).max(NARROWEST_NOTE)));
+        }
         lines
             .iter()
             .flat_map(|line| [line.trim_end(), "\n"])
@@ -63,7 +67,7 @@ fn aligned(shown: &Shown, alignment: Alignment) -> String {
         (Some((head, tail)), Alignment::Point { before, after }) => {
             format!(
                 "{head:>before$}{:<after$}",
-                format!("{tail}{}", shown.star_text())
+                format!("{tail}{}", shown.suffix())
             )
         }
         _ => shown.text.clone(),

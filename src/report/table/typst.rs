@@ -45,23 +45,24 @@ impl Table {
             Alignment::Left => "left, ",
             Alignment::Point { .. } => "center, ",
         });
+        let widths = (0..layout.columns.len()).map(|at| match layout.wraps_at(at) {
+            Some(characters) => format!("{}em, ", characters / 2),
+            None => "auto, ".into(),
+        });
         let _ = write!(
             out,
-            "{DEFINITIONS}  let body = table(\n    columns: {}, stroke: none, column-gutter: 0.4em, inset: 0.35em,\n    \
+            "{DEFINITIONS}  let body = table(\n    columns: ({}), stroke: none, column-gutter: 0.4em, inset: (x: 0.3em, y: 0.27em),\n    \
              align: ({}),\n{}{}    table.hline(stroke: 0.8pt),\n  )\n",
-            layout.columns.len(),
+            widths.collect::<String>(),
             aligns.collect::<String>(),
             header(&layout),
             body(&layout)
         );
-        let _ = match layout.note.is_empty() {
-            true => writeln!(out, "  let note = none"),
-            false => writeln!(
-                out,
-                "  let note = emph(\"Note. \") + {}",
-                literal(&layout.note)
-            ),
-        };
+        let note = layout.note.written(
+            |text| format!("{}; ", literal(text)),
+            |text| format!("emph({}); ", literal(text)),
+        );
+        let _ = writeln!(out, "  let note = {{ {}}}", note.join("linebreak(); "));
         let _ = writeln!(
             out,
             "{PLACING}}}) #label({})",
@@ -97,7 +98,7 @@ fn header(layout: &Layout) -> String {
 fn body(layout: &Layout) -> String {
     let mut out = String::new();
     let width = layout.columns.len();
-    for line in &layout.lines {
+    for (at, line) in layout.lines.iter().enumerate() {
         let _ = match line {
             Line::Heading(text) => {
                 writeln!(
@@ -110,22 +111,26 @@ fn body(layout: &Layout) -> String {
                 cells,
                 indented,
                 after_gap,
-                ..
+                beneath,
             } => {
                 if *after_gap {
                     let _ = writeln!(out, "    table.cell(colspan: {width}, inset: 0.2em, none),");
                 }
-                let cells: Vec<String> = cells
+                let mut cells: Vec<String> = cells
                     .iter()
                     .zip(&layout.columns)
                     .map(|(shown, column)| cell(shown, *column))
                     .collect();
-                writeln!(
-                    out,
-                    "    {}{},",
-                    if *indented { "h(1em) + " } else { "" },
-                    cells.join(", ")
-                )
+                if *indented {
+                    cells[0] = format!("pad(left: 1em, {})", cells[0]);
+                }
+                // A label spans the lines of its estimate, so that it wraps beside them.
+                match layout.height(at) {
+                    _ if *beneath => drop(cells.remove(0)),
+                    1 => {}
+                    rows => cells[0] = format!("table.cell(rowspan: {rows}, {})", cells[0]),
+                }
+                writeln!(out, "    {},", cells.join(", "))
             }
         };
     }
@@ -138,10 +143,11 @@ fn cell(shown: &Shown, alignment: Alignment) -> String {
             format!(
                 "point({before}, {after}, {}, {})",
                 literal(head),
-                literal(&format!("{tail}{}", shown.star_text()))
+                literal(&(tail.replace(' ', "\u{a0}") + &shown.suffix()))
             )
         }
         _ if shown.is_code => format!("raw({})", literal(&shown.text)),
+        _ if shown.is_italic => format!("emph({})", literal(&shown.text)),
         _ => literal(&shown.text),
     }
 }

@@ -18,6 +18,8 @@ pub struct TableKeys {
     pub caption: Option<String>,
     /// Sentences to add to its note.
     pub notes: Vec<String>,
+    /// Whether it has its generated note, whatever the report's `note` says.
+    pub note: Option<bool>,
     /// Its decimals, in place of the report's.
     pub digits: Option<usize>,
     /// Its thresholds for stars, in place of the report's.
@@ -122,7 +124,7 @@ pub enum FitStatistic {
     NGroups,
     /// The parameters.
     NParams,
-    /// The intraclass correlation.
+    /// The intraclass correlation of each grouping.
     Icc,
     /// R², or the marginal and the conditional R².
     RSquared,
@@ -138,6 +140,10 @@ pub enum FitStatistic {
     Bic,
     /// A posterior's leave-one-out score.
     Elpd,
+    /// The share of each variance that is explained, against the model's `baseline`.
+    VarianceExplained,
+    /// The change in deviance and its test, from a selection with `criterion: lrt`.
+    DevianceChange,
 }
 
 impl TableKeys {

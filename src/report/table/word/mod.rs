@@ -59,7 +59,7 @@ pub fn to_word<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Vec<u8> {
         let is_apa = table
             .style
             .as_ref()
-            .is_some_and(|style| style.italic_symbols);
+            .is_some_and(|style| style.has_apa_titles);
         let new_page = if at > 0 { "<w:pageBreakBefore/>" } else { "" };
         body += &paragraph(
             &[KEEP_WITH_NEXT, new_page, r#"<w:spacing w:after="120"/>"#].concat(),
@@ -70,11 +70,14 @@ pub fn to_word<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Vec<u8> {
             ),
         );
         body += &writer.table();
-        let note = match writer.layout.note.as_str() {
-            "" => String::new(),
-            note => run("Note. ", ITALIC, NOTE_SIZE) + &run(note, "", NOTE_SIZE),
-        };
-        body += &paragraph(r#"<w:spacing w:before="80"/>"#, &note);
+        let note = writer.layout.note.written(
+            |text| run(text, "", NOTE_SIZE),
+            |text| run(text, ITALIC, NOTE_SIZE),
+        );
+        body += &paragraph(
+            r#"<w:spacing w:before="80"/>"#,
+            &note.join("<w:r><w:br/></w:r>"),
+        );
     }
     let document = format!(
         r#"<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>{body}{PAGE}</w:body></w:document>"#
@@ -231,7 +234,7 @@ impl Writer {
                         },
                         if is_centred { CENTRED } else { "" },
                     ];
-                    let text = format!("{}{}", shown.text, shown.star_text());
+                    let text = format!("{}{}", shown.text, shown.suffix());
                     let face = if shown.is_code { CODE } else { "" };
                     self.cell(
                         column,
