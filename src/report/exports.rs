@@ -4,26 +4,14 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::document::{latex_preamble, to_word, typst_preamble};
 use super::pages::Exhibits;
-use super::table::{Table, to_word};
+use super::table::Table;
 use super::{Context, Files, escape, numbers};
 use crate::spec::TableFormat;
 
 /// The stem of the document that holds every table.
 pub(super) const ALL: &str = "all";
-
-const LATEX_PREAMBLE: &str = r"\documentclass{article}
-\usepackage[margin=2.5cm]{geometry}
-\usepackage{iftex}
-\ifPDFTeX
-  \usepackage[T1]{fontenc}
-  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-\else
-  \usepackage{fontspec}
-\fi
-\usepackage{amsmath, booktabs, dcolumn, graphicx, longtable}
-\begin{document}
-";
 
 const LATEX_MACROS: &str = r"% \tierfit{NAME} gives a number of the report, rounded as in its tables.
 \providecommand*\tierfitdefine[2]{\expandafter\gdef\csname tierfit:\detokenize{#1}\endcsname{#2}}
@@ -67,7 +55,7 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
                     tables().map(|table| format!("#include \"{}.typ\"\n#v(1.5em)\n", table.stem));
                 files.push((
                     format!("tables/{ALL}.typ"),
-                    includes.collect::<String>().into(),
+                    (typst_preamble(&context.style) + &includes.collect::<String>()).into(),
                 ));
             }
             TableFormat::Latex => {
@@ -77,7 +65,11 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
                     .collect();
                 files.push((
                     format!("tables/{ALL}.tex"),
-                    format!("{LATEX_PREAMBLE}{inputs}\\end{{document}}\n").into(),
+                    format!(
+                        "{}\\begin{{document}}\n{inputs}\\end{{document}}\n",
+                        latex_preamble(&context.style)
+                    )
+                    .into(),
                 ));
                 files.extend(equations(exhibits));
                 files.push(("numbers.tex".into(), macros(context).into()));

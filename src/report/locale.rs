@@ -112,6 +112,19 @@ impl Locale {
         out
     }
 
+    /// The same for all the text in a value.
+    pub fn texts(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text).into(),
+            Value::Array(items) => items.into_iter().map(|it| self.texts(it)).collect(),
+            Value::Object(entries) => {
+                let entries = entries.into_iter();
+                entries.map(|(key, it)| (key, self.texts(it))).collect()
+            }
+            other => other,
+        }
+    }
+
     /// The length of the user's own text, the code or the address with which this text starts.
     fn kept_length(&self, text: &str) -> Option<usize> {
         let opens = |own: &&String| {

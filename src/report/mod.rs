@@ -3,7 +3,8 @@
 //! 1. `outline` gathers the [`section`]s, which hold typed [`table`]s and [`figure`]s.
 //! 2. `summary` and `methods` put the analysis into the words of `phrases`.
 //! 3. `pages` numbers and draws them, and renders the report and its supplement from the templates.
-//! 4. `exports` writes each table in the formats that the spec asks for.
+//! 4. `document` writes both of those whole for Word, LaTeX and Typst.
+//! 5. `exports` writes each table in the formats that the spec asks for.
 //!
 //! Users' text is plain until a writer passes it through [`escape`].
 
@@ -13,6 +14,7 @@ mod context;
 mod data;
 mod descriptives;
 mod diagnostics;
+mod document;
 mod doubts;
 mod effects;
 mod equations;
@@ -40,6 +42,7 @@ pub mod wording;
 
 pub use comparison::is_same_term;
 pub use context::Context;
+pub use document::to_word;
 pub use labels::{INTERCEPT, OBSERVATIONS};
 pub use pages::{Analysis, Templates, index};
 pub use terminal::terminal;

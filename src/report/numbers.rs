@@ -33,11 +33,18 @@ pub(super) fn as_text(context: &Context) -> Map<String, Value> {
         "tables".into(),
         shown(context, &results["report"]["tables"], &["tables"]),
     );
-    names.insert("confidence".into(), context.confidence().into());
+    names.insert(
+        "confidence".into(),
+        context.style.locale.text(&context.confidence()).into(),
+    );
     for id in context.results.models.keys() {
         let model = &mut names["models"][id];
         model["label"] = context.model(id).into();
-        model["methods"] = methods::of_model(context, id).into();
+        model["methods"] = context
+            .style
+            .locale
+            .text(&methods::of_model(context, id))
+            .into();
     }
     for (name, id) in context.winners() {
         names["models"][name] = names["models"][id].clone();
@@ -58,6 +65,7 @@ fn remove_nulls(value: &mut Value) {
 }
 
 fn shown(context: &Context, value: &Value, path: &[&str]) -> Value {
+    let local = |text: String| Value::from(context.style.locale.text(&text));
     match value {
         Value::Object(entries) => {
             let own = |key| [path, &[key]].concat();
@@ -74,11 +82,11 @@ fn shown(context: &Context, value: &Value, path: &[&str]) -> Value {
             if let (Some(mean), Some(sd)) = (value["mean"].as_f64(), value["sd"].as_f64()) {
                 texts.insert(
                     "mean".into(),
-                    Cell::number(mean).beside(sd).show(&context.style).into(),
+                    local(Cell::number(mean).beside(sd).show(&context.style)),
                 );
             }
             if let Some(p) = value["p_value"].as_f64() {
-                texts.insert("p".into(), context.style.p_clause(p).into());
+                texts.insert("p".into(), local(context.style.p_clause(p)));
             }
             texts.into()
         }
@@ -98,7 +106,7 @@ fn shown(context: &Context, value: &Value, path: &[&str]) -> Value {
                 (_, x, _) if is_proportion(path) => Cell::proportion(x),
                 (_, x, _) => Cell::number(x),
             };
-            cell.show(&context.style).into()
+            local(cell.show(&context.style))
         }
         other => other.clone(),
     }
@@ -139,7 +147,7 @@ fn estimate_texts(context: &Context, estimate: &Estimate, path: &[&str]) -> Vec<
     texts.push(("text", phrases.join(", ")));
     texts
         .into_iter()
-        .map(|(key, text)| (key.into(), text.into()))
+        .map(|(key, text)| (key.into(), style.locale.text(&text).into()))
         .collect()
 }
 

@@ -54,11 +54,11 @@ pub struct Report {
 pub enum TableFormat {
     /// Unrounded numbers, for a spreadsheet or a program.
     Csv,
-    /// LaTeX with booktabs, and also the equations and every number as a macro.
+    /// LaTeX with booktabs, and also the whole documents, the equations and every number as a macro.
     Latex,
-    /// Word.
+    /// Word, and the whole documents too.
     Docx,
-    /// Typst.
+    /// Typst, and the whole documents too.
     Typst,
 }
 

@@ -98,7 +98,12 @@ fn apa_has_one_number_of_decimals_and_one_rule_for_thousands() {
     let project = Project::of(&format!("{SLEEP}report: {{preset: apa}}"));
     project.shows(
         "report.md",
-        &["Models of Reaction", "| AIC | 1,802.08 |", "| .07 |"],
+        &[
+            "**Table 1**\n\n*",
+            "*Models of Reaction*",
+            "| AIC | 1,802.08 |",
+            "| .07 |",
+        ],
     );
     let small = "data: DATA/mtcars.csv\nmodels: {m: {formula: mpg ~ wt + qsec + disp}}\nreport: {preset: apa}";
     let report = Project::of(small).read("report.md");
@@ -176,4 +181,38 @@ fn a_long_label_wraps_beside_its_estimate_and_standard_error() {
 fn a_change_in_deviance_needs_its_test() {
     let spec = "data: DATA/mtcars.csv\nmodels: {m: {formula: mpg ~ wt}}\nreport: {tables: {t: {statistics: [deviance_change]}}}";
     Project::of(spec).is_refused(&["spec.yaml:3", "criterion: lrt"]);
+}
+
+#[test]
+fn spelling_and_the_decimal_mark_change_generated_text_alone() {
+    let project = Project::build(&[
+        (
+            "spec.yaml",
+            "data: DATA/mtcars.csv
+models: {m: {formula: mpg ~ wt}}
+effects: {scaled: {model: m, standardised: true}}
+labels: {wt: Weight centred in 2.5 tons}
+report: {spelling: american, decimal: comma, prose: prose.md}",
+        ),
+        (
+            "prose.md",
+            "We modelled 1.5: {{ models.m.coefficients.wt.text }}.",
+        ),
+    ]);
+    project.shows(
+        "report.md",
+        &[
+            "We modelled 1.5: −5,34, 95% CI \\[−6,49; −4,20\\], p\u{a0}<\u{a0}0,001.",
+            "| Weight centred in 2.5 tons | −5,34\\*\\*\\* | 0,56 | [−6,49; −4,20] | &lt;0,001 |",
+            "Standardized coefficients",
+        ],
+    );
+    for document in ["report.md", "supplement.md"] {
+        let text = project.read(document);
+        assert!(
+            !text.contains("tandardis") && !text.contains("5.34"),
+            "{text}"
+        );
+    }
+    project.shows("tables/models.csv", &["-5.344"]);
 }

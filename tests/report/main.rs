@@ -15,6 +15,7 @@ mod prose;
 mod references;
 mod tables;
 mod text;
+mod whole_documents;
 mod words;
 
 use std::fs;

@@ -1,6 +1,7 @@
 //! Expected numbers are those of lme4 and of R's `lm`.
 
-use tierfit::internals::report::table::{Cell, Column, Table, to_word};
+use tierfit::internals::report::table::{Cell, Column, Table};
+use tierfit::internals::report::to_word;
 
 use crate::Project;
 
@@ -95,7 +96,7 @@ labels: {hp: {label: Power, model: Curved}, hp2: Square, am: {label: Gears, leve
     Project::of(spec).shows(
         "report.md",
         &[
-            "|  | Curved | other |",
+            "|  | Curved | otherᵃ |",
             "| log(Power) |",
             "| Square |",
             "| Gears: manual |",

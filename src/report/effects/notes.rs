@@ -12,7 +12,10 @@ impl View<'_> {
         let (context, effect, model) = (self.context, self.effect, self.model);
         let mut notes = Vec::new();
         if context.results.models.len() > 1 {
-            notes.push(format!("Model: {}.", context.model(&effect.model)));
+            notes.push(format!(
+                "Estimates are from {}.",
+                context.model(&effect.model)
+            ));
         }
         notes.extend(self.whom().map(String::from));
         let setting = |(name, level): (&String, &String)| {

@@ -36,7 +36,7 @@ pub fn html(text: &str) -> String {
 /// For anywhere in a Markdown line: a paragraph, a heading, a link's text or a table's cell.
 pub fn markdown(text: &str) -> String {
     let text = one_line(text);
-    let chars: Vec<char> = text.trim_start().chars().collect();
+    let chars: Vec<char> = text.trim_start_matches(' ').chars().collect();
     let leading_digits = chars.iter().take_while(|c| c.is_ascii_digit()).count();
     // One leading space is kept, and no more: four would open a block of code.
     let mut out = String::from(if text.starts_with(' ') { " " } else { "" });
@@ -102,6 +102,32 @@ pub(super) const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 pub fn typst(text: &str) -> String {
     let text = one_line(text).replace('\\', "\\\\").replace('"', "\\\"");
     format!("\"{text}\"")
+}
+
+/// For Typst's markup, anywhere in a line. An apostrophe is left to be curled.
+pub fn typst_markup(text: &str) -> String {
+    let chars: Vec<char> = one_line(text).chars().collect();
+    let mut out = String::new();
+    for (at, &c) in chars.iter().enumerate() {
+        let (before, after) = (&chars[..at], chars.get(at + 1));
+        let special = match c {
+            // These could open a list, or make a dash or an ellipsis.
+            '-' => {
+                !(before.last().is_some_and(|it| it.is_alphanumeric())
+                    && after.is_some_and(|it| it.is_alphanumeric()))
+            }
+            '.' => {
+                after == Some(&'.')
+                    || before
+                        .iter()
+                        .rev()
+                        .all(|it| it.is_ascii_digit() || *it == ' ')
+            }
+            _ => "\\#$*_`<>@[]~/+=\"".contains(c),
+        };
+        out.extend(special.then_some('\\').into_iter().chain([c]));
+    }
+    out
 }
 
 /// For a CSV cell: an apostrophe keeps a spreadsheet from running the text as a formula.

@@ -235,6 +235,18 @@ fn legend_entry(mark: &Mark, ink: Ink, room: f64) -> Picture {
 }
 
 impl Drawing {
+    /// With the report's spelling and decimal mark.
+    pub(in crate::report) fn in_locale(mut self, locale: &crate::report::locale::Locale) -> Self {
+        self.caption = locale.text(&self.caption);
+        let pictures = self.legend.iter_mut().chain(&mut self.panels);
+        for element in pictures.flat_map(|picture| &mut picture.elements) {
+            if let Element::Text(text) = element {
+                text.words = locale.text(&text.words);
+            }
+        }
+        self
+    }
+
     /// Its printed width and height, in centimetres.
     pub fn size(&self) -> (f64, f64) {
         let (sheet, pixels) = (self.sheet(), self.style.pixels_a_cm());

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::numeric::parallel;
 use crate::report::equations::{self, Display};
 use crate::report::figure::{Drawing, Figure};
+use crate::report::locale::Locale;
 use crate::report::outline::Outline;
 use crate::report::section::Block;
 use crate::report::table::Table;
@@ -97,7 +98,7 @@ impl Exhibits {
         tables
             .stems
             .extend(stems.chain([exports::ALL]).map(String::from));
-        let mut sections = Sections::new();
+        let (mut sections, locale) = (Sections::new(), &context.style.locale);
         for (part, list) in outline {
             let views = sections.entry(part).or_default();
             for section in list
@@ -106,9 +107,9 @@ impl Exhibits {
             {
                 let blocks = section.blocks.into_iter().enumerate().map(|(at, block)| {
                     let (kind, text) = match block {
-                        Block::Heading(text) => ("heading", text),
-                        Block::Text(text) => ("text", text),
-                        Block::TextWithCode(text) => ("text_with_code", text),
+                        Block::Heading(text) => ("heading", locale.text(&text)),
+                        Block::Text(text) => ("text", locale.text(&text)),
+                        Block::TextWithCode(text) => ("text_with_code", locale.text(&text)),
                         Block::Code(text) => ("code", text),
                         Block::Equations(id) => {
                             let displays =
@@ -135,14 +136,14 @@ impl Exhibits {
                     }
                 });
                 views.push(SectionView {
-                    title: section.title,
+                    title: locale.text(&section.title),
                     blocks: blocks.collect(),
                 });
             }
         }
         let exhibits = Self {
             tables: tables.by_name,
-            figures: drawn(figures.by_name),
+            figures: drawn(figures.by_name, locale),
             equations: equations.by_name,
             winners: context
                 .winners()
@@ -188,7 +189,10 @@ pub(super) fn unused(name: String, is_taken: impl Fn(&str) -> bool) -> String {
         .unwrap_or_default()
 }
 
-fn drawn(figures: IndexMap<String, Exhibit<Figure>>) -> IndexMap<String, Exhibit<Picture>> {
+fn drawn(
+    figures: IndexMap<String, Exhibit<Figure>>,
+    locale: &Locale,
+) -> IndexMap<String, Exhibit<Picture>> {
     // Light figures keep all their dots, and the heavy ones share what is left.
     let mut weights: Vec<usize> = figures.values().map(|f| f.content.weight()).collect();
     weights.sort_unstable();
@@ -198,9 +202,9 @@ fn drawn(figures: IndexMap<String, Exhibit<Figure>>) -> IndexMap<String, Exhibit
         left -= allowance.min(*weight);
     }
     let drawn = parallel::map(figures, |(name, Exhibit { stem, content })| {
-        let drawing = content.draw_within(allowance);
+        let drawing = content.draw_within(allowance).in_locale(locale);
         let content = Picture {
-            caption: content.caption,
+            caption: locale.text(&content.caption),
             html: drawing.to_html(),
             drawing,
         };

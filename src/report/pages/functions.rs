@@ -11,9 +11,11 @@ use tera::{Kwargs, State, Tera, TeraResult, Value};
 use super::exhibits::{BlockView, Exhibit, Exhibits};
 use super::html::marker;
 use crate::Error;
+use crate::report::document::{Block, Caption, Math};
 use crate::report::equations::in_form;
 use crate::report::escape;
-use crate::report::number::{fixed, percent};
+use crate::report::number::{Style, fixed, percent};
+use crate::spec::TableFormat;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) enum Pass {
@@ -50,6 +52,8 @@ enum Kind {
 #[derive(Debug, Default)]
 pub(super) struct Page {
     pub(super) exhibits: Exhibits,
+    pub(super) style: Style,
+    pub(super) formats: Vec<TableFormat>,
     progress: Mutex<Progress>,
 }
 
@@ -65,6 +69,8 @@ struct Progress {
     placed: IndexSet<String>,
     /// The HTML that each marker stands for.
     fragments: Vec<String>,
+    /// The same for the other formats, under the marker's number.
+    blocks: IndexMap<usize, Block>,
 }
 
 pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
@@ -92,30 +98,36 @@ pub(super) fn register(tera: &mut Tera, page: &Arc<Page>) {
             Value::safe_string(&filter(text))
         });
     }
-    tera.register_filter("percent", |share: f64, _: Kwargs, _: &State| {
-        percent((share * 1e3).round() / 1e3)
+    let locale = page.style.locale.clone();
+    tera.register_filter("percent", move |share: f64, _: Kwargs, _: &State| {
+        locale.text(&percent((share * 1e3).round() / 1e3))
     });
+    let locale = page.style.locale.clone();
     tera.register_filter(
         "number",
-        |value: f64, arguments: Kwargs, _: &State| -> TeraResult<String> {
-            Ok(match arguments.get::<usize>("digits")? {
+        move |value: f64, arguments: Kwargs, _: &State| -> TeraResult<String> {
+            Ok(locale.text(&match arguments.get::<usize>("digits")? {
                 Some(digits) => fixed(value, digits.min(15)),
                 None => crate::report::number::amount(value),
-            })
+            }))
         },
     );
 }
 
 /// Markdown for a sentence, with the symbols of its statistics in italics.
 fn with_symbols(text: &str) -> String {
-    let markdown = escape::markdown(text).replace(" p\u{a0}", " *p*\u{a0}");
+    let markdown = escape::markdown(text)
+        .replace(" p\u{a0}", " *p*\u{a0}")
+        .replace(" P\u{a0}", " *P*\u{a0}");
     markdown.replace(" (F(", " (*F*(")
 }
 
 impl Page {
-    pub(super) fn new(exhibits: Exhibits) -> Self {
+    pub(super) fn new(exhibits: Exhibits, style: Style, formats: Vec<TableFormat>) -> Self {
         Self {
             exhibits,
+            style,
+            formats,
             ..Self::default()
         }
     }
@@ -144,6 +156,23 @@ impl Page {
         std::mem::take(&mut self.progress().fragments)
     }
 
+    pub(super) fn take_blocks(&self) -> IndexMap<usize, Block> {
+        std::mem::take(&mut self.progress().blocks)
+    }
+
+    /// A number and a caption, in HTML or in Markdown.
+    fn captioned(&self, pass: Pass, title: &str, caption: &str) -> String {
+        let (html, markdown) = (escape::html(caption), escape::markdown(caption.trim()));
+        match (pass, self.style.has_apa_titles && !markdown.is_empty()) {
+            (Pass::Html, true) => {
+                format!("<figcaption><b>{title}</b><br><i>{html}</i></figcaption>\n")
+            }
+            (Pass::Html, false) => format!("<figcaption><b>{title}.</b> {html}</figcaption>\n"),
+            (_, true) => format!("**{title}**\n\n*{markdown}*"),
+            (_, false) => format!("**{title}.** {markdown}"),
+        }
+    }
+
     fn progress(&self) -> MutexGuard<'_, Progress> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -153,23 +182,15 @@ impl Page {
         let exhibit = find(&self.exhibits.tables, "table", arguments.must_get("name")?)?;
         let table = &exhibit.content;
         let caption = arguments.get("caption")?.unwrap_or(table.caption.as_str());
-        self.place(
-            arguments,
-            Kind::Table,
-            &exhibit.stem,
-            |pass, title| match pass {
-                Pass::Html => format!(
-                    "<figcaption><b>{title}.</b> {}</figcaption>\n{}",
-                    escape::html(caption),
-                    table.to_html()
-                ),
-                _ => format!(
-                    "**{title}.** {}\n\n{}",
-                    escape::markdown(caption),
-                    table.to_markdown()
-                ),
-            },
-        )
+        let block = |caption| Block::Table(caption, Box::new(table.clone()));
+        let named = (exhibit.stem.as_str(), caption);
+        self.place(arguments, Kind::Table, named, block, |pass, title| {
+            let caption = self.captioned(pass, title, caption);
+            match pass {
+                Pass::Html => caption + &table.to_html(),
+                _ => format!("{caption}\n\n{}", table.to_markdown()),
+            }
+        })
     }
 
     fn figure(&self, arguments: &Kwargs) -> TeraResult<String> {
@@ -182,17 +203,22 @@ impl Page {
         let caption = arguments
             .get("caption")?
             .unwrap_or(content.caption.as_str());
-        self.place(arguments, Kind::Figure, stem, |pass, title| match pass {
-            Pass::Html => format!(
-                "{}<figcaption><b>{title}.</b> {}</figcaption>\n",
-                content.html,
-                escape::html(caption)
-            ),
-            _ => format!(
-                "![{title}](figures/{stem}.svg)\n\n**{title}.** {}",
-                escape::markdown(caption)
-            ),
-        })
+        let named = (stem.as_str(), caption);
+        self.place(
+            arguments,
+            Kind::Figure,
+            named,
+            Block::Figure,
+            |pass, title| {
+                let (picture, between) = match pass {
+                    Pass::Html => (content.html.clone(), ""),
+                    _ => (format!("![{title}](figures/{stem}.svg)"), "\n\n"),
+                };
+                let mut parts = [picture, self.captioned(pass, title, caption)];
+                parts.rotate_left(usize::from(self.style.has_apa_titles));
+                parts.join(between)
+            },
+        )
     }
 
     fn equations(&self, arguments: &Kwargs) -> TeraResult<String> {
@@ -227,7 +253,8 @@ impl Page {
                         "<div class=\"equation\">{heading}<div class=\"scroll\">{}</div></div>\n",
                         display.to_mathml()
                     );
-                    marker(&mut progress.fragments, html)
+                    let heading = Some(display.heading.clone()).filter(|_| shown.len() > 1);
+                    progress.marker(html, Block::Equation(heading, Math::of_model(display)))
                 }
             }
         });
@@ -261,7 +288,8 @@ impl Page {
         &self,
         arguments: &Kwargs,
         kind: Kind,
-        stem: &str,
+        (stem, caption): (&str, &str),
+        block: impl Fn(Caption) -> Block,
         write: impl Fn(Pass, &str) -> String,
     ) -> TeraResult<String> {
         let (mut progress, anchor) = (self.progress(), kind.anchor(stem));
@@ -297,13 +325,25 @@ impl Page {
                     "<figure class=\"{class}\" id=\"{anchor}\">\n{}</figure>\n",
                     written(Pass::Html)
                 );
-                marker(&mut progress.fragments, html)
+                let (kind, number) = title.split_once(' ').unwrap_or_default();
+                let caption = Caption {
+                    kind: kind.into(),
+                    number: number.into(),
+                    stem: stem.into(),
+                    text: caption.into(),
+                };
+                progress.marker(html, block(caption))
             }
         })
     }
 }
 
 impl Progress {
+    fn marker(&mut self, html: String, block: Block) -> String {
+        self.blocks.insert(self.fragments.len(), block);
+        marker(&mut self.fragments, html)
+    }
+
     fn link(&mut self, anchor: &str) -> TeraResult<String> {
         self.linked.insert(anchor.into());
         match self.locations.get(anchor) {

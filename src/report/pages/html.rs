@@ -14,6 +14,12 @@ use crate::report::escape;
 
 const MARKER: &str = "<!--tierfit ";
 
+/// What a template's Markdown may have, beyond CommonMark.
+pub(in crate::report) const MARKDOWN: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_MATH);
+
 /// A heading, for the list of contents.
 #[derive(Debug, Serialize)]
 pub(super) struct Entry {
@@ -30,13 +36,9 @@ pub(super) fn marker(fragments: &mut Vec<String>, html: String) -> String {
 
 /// The HTML, and its headings of the second and third levels.
 pub(super) fn body(markdown: &str, fragments: &[String]) -> (String, Vec<Entry>) {
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_FOOTNOTES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_MATH;
     let mut events = Vec::new();
     let (mut block, mut links_kept) = (String::new(), Vec::new());
-    for event in Parser::new_ext(markdown, options) {
+    for event in Parser::new_ext(markdown, MARKDOWN) {
         match event {
             Event::Html(line) => block += &line,
             Event::End(TagEnd::HtmlBlock) => events.push(Event::Html(
@@ -44,8 +46,8 @@ pub(super) fn body(markdown: &str, fragments: &[String]) -> (String, Vec<Entry>)
             )),
             Event::InlineHtml(tag) if is_comment(&tag) => {}
             Event::InlineHtml(tag) if !is_harmless(&tag) => events.push(Event::Text(tag)),
-            Event::InlineMath(latex) => events.push(mathml(&latex, MathDisplay::Inline)),
-            Event::DisplayMath(latex) => events.push(mathml(&latex, MathDisplay::Block)),
+            Event::InlineMath(latex) => events.push(mathml(&latex, false)),
+            Event::DisplayMath(latex) => events.push(mathml(&latex, true)),
             // An image would be a request, so it becomes a link.
             Event::Start(
                 Tag::Link {
@@ -86,19 +88,22 @@ pub(super) fn body(markdown: &str, fragments: &[String]) -> (String, Vec<Entry>)
     (html, contents)
 }
 
+/// The number of the marker that a block of HTML is.
+pub(in crate::report) fn marked(block: &str) -> Option<usize> {
+    let number = block.trim().strip_prefix(MARKER)?.strip_suffix("-->")?;
+    number.parse().ok()
+}
+
 fn raw_block(block: &str, fragments: &[String]) -> String {
     let block = block.trim();
-    let number = block
-        .strip_prefix(MARKER)
-        .and_then(|rest| rest.strip_suffix("-->"));
-    match number.and_then(|number| fragments.get(number.parse::<usize>().ok()?)) {
+    match marked(block).and_then(|number| fragments.get(number)) {
         Some(fragment) => fragment.clone(),
         None if is_comment(block) => String::new(),
         None => format!("<p>{}</p>\n", escape::html(block)),
     }
 }
 
-fn is_comment(html: &str) -> bool {
+pub(in crate::report) fn is_comment(html: &str) -> bool {
     html.starts_with("<!--") && html.find("-->") == Some(html.len() - 3)
 }
 
@@ -121,15 +126,24 @@ fn is_safe_address(address: &str) -> bool {
 }
 
 /// The author's own mathematics. What does not convert is shown as it was written.
-fn mathml<'a>(latex: &str, display: MathDisplay) -> Event<'a> {
+fn mathml<'a>(latex: &str, is_display: bool) -> Event<'a> {
+    match to_mathml(latex, is_display) {
+        Some(mathml) => Event::InlineHtml(mathml.into()),
+        None => Event::Code(latex.to_owned().into()),
+    }
+}
+
+pub(in crate::report) fn to_mathml(latex: &str, is_display: bool) -> Option<String> {
     // The converter recurses on each opening, so its stack is bounded by the length.
     const LONGEST: usize = 2000;
+    let display = if is_display {
+        MathDisplay::Block
+    } else {
+        MathDisplay::Inline
+    };
     let converted = (latex.len() <= LONGEST)
         .then(|| LatexToMathML::default().convert_with_local_state(latex, display));
-    match converted {
-        Some(Ok(converted)) => Event::InlineHtml(converted.mathml.into()),
-        _ => Event::Code(latex.to_owned().into()),
-    }
+    Some(converted?.ok()?.mathml)
 }
 
 fn name_headings(events: &mut [Event]) -> Vec<Entry> {

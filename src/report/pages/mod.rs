@@ -2,7 +2,7 @@
 
 mod exhibits;
 mod functions;
-mod html;
+pub(super) mod html;
 mod index;
 mod limits;
 mod names;
@@ -20,7 +20,7 @@ pub use templates::Templates;
 
 use super::bibliography::{self, Work};
 use super::phrases::say;
-use super::{Context, Files, escape, methods};
+use super::{Context, Files, document, escape, methods};
 use crate::Result;
 
 /// The report, its supplement and `references.bib`.
@@ -42,7 +42,11 @@ pub(super) fn report(
     let methods = methods::paragraphs(context);
     let cited = bibliography::cited_in(&methods.join(" "));
     let names = names::of_analysis(context, templates, sections, &methods);
-    let page = Page::new(exhibits);
+    let page = Page::new(
+        exhibits,
+        context.style.clone(),
+        context.options.formats.clone(),
+    );
     let mut files = render(templates, &documents, &names, page, sections, &cited)?;
     let entries = Vec::from_iter(cited.iter().map(|work| work.bibtex()));
     files.push(("references.bib".into(), entries.join("\n").into()));
@@ -96,8 +100,15 @@ fn render(
     for (document, title, names) in &mut numbered {
         let markdown = render(Pass::Html, *document, names)?;
         let (body, contents) = html::body(&markdown, &page.take_fragments());
+        let drawing = |stem: &str| {
+            let figure = page.exhibits.figures.values().find(|it| it.stem == stem)?;
+            Some((figure.stem.as_str(), &figure.content.drawing))
+        };
+        let whole = document::Document::read(&markdown, &page.take_blocks(), drawing, &page.style);
+        files.extend(whole.files(&format!("{document:?}").to_lowercase(), &page.formats));
         let mut names = tera::Context::new();
         names.insert("title", title);
+        names.insert("paper", &format!("{:?}", page.style.paper).to_lowercase());
         names.insert("contents", &contents);
         names.insert_value("body", tera::Value::safe_string(&body));
         bodies.push((document.file(Pass::Html), names));

@@ -16,7 +16,7 @@ struct FindingView<'a> {
     severity: Severity,
     code: &'static str,
     subject: String,
-    message: &'a str,
+    message: String,
     accepted: &'a str,
     figures: Vec<String>,
 }
@@ -53,6 +53,11 @@ pub(super) fn of_analysis(
         "sample": data::sample(context),
         "sampling": posterior::convergence(context),
     });
+    let local = |value: serde_json::Value| context.style.locale.texts(value);
+    let mut verdicts = json!(diagnostics::verdicts(context));
+    for verdict in verdicts.as_array_mut().into_iter().flatten() {
+        verdict["text"] = local(verdict["text"].take());
+    }
     let mut names = tera::Context::new();
     names.insert("has_prose", &templates.replaces(PROSE));
     names.insert("appendix", &context.options.appendix);
@@ -60,9 +65,9 @@ pub(super) fn of_analysis(
     names.insert("findings", &each);
     names.insert("warnings", &warnings);
     names.insert("notes", &notes);
-    names.insert("verdicts", &diagnostics::verdicts(context));
-    names.insert("methods", &methods.join(" "));
-    names.insert("in_words", &in_words);
+    names.insert("verdicts", &verdicts);
+    names.insert("methods", &local(methods.join(" ").into()));
+    names.insert("in_words", &local(in_words));
     names.insert("provenance", &results.provenance);
     if !templates.are_built_in() {
         names.insert("results", &numbers::unrounded(results));
@@ -82,7 +87,7 @@ fn view<'a>(context: &Context, findings: &[&'a Finding]) -> FindingView<'a> {
         severity: last.severity,
         code: last.code.name(),
         subject: listed(findings.iter().map(|it| context.model(&it.subject))),
-        message: &last.message,
+        message: context.style.locale.text(&last.message),
         accepted: last.accepted.as_deref().unwrap_or_default(),
         figures,
     }

@@ -9,13 +9,23 @@ use crate::report::escape;
 impl Table {
     /// A `table` with the label `tab:LABEL`, or a `longtable` if it is taller than a page.
     pub fn to_latex(&self, label: &str) -> String {
+        self.latex_float(label, &self.caption, "htbp")
+    }
+
+    /// The same under another caption. `places` are those to which it may float.
+    pub(in crate::report) fn latex_float(
+        &self,
+        label: &str,
+        caption: &str,
+        places: &str,
+    ) -> String {
         let layout = self.layout();
         let columns: String = (0..self.columns.len())
             .map(|at| column(&layout, at))
             .collect();
         let caption = format!(
             "\\caption{{{}}}\\label{{tab:{label}}}",
-            escape::latex(&self.caption)
+            escape::latex(caption)
         );
         let (header, body) = (header(&layout), body(&layout));
         let italic = |text: &str| format!("\\emph{{{text}}}");
@@ -32,7 +42,7 @@ impl Table {
         }
         // The note is as wide as the table, and a table wider than the text is scaled to fit.
         format!(
-            "{needs}\n\\begin{{table}}[htbp]\n\\centering\n{caption}\n\\smallskip\\small\n\
+            "{needs}\n\\begin{{table}}[{places}]\n\\centering\n{caption}\n\\smallskip\\small\n\
              \\sbox0{{\\begin{{tabular}}{{{columns}}}\n{header}{body}\\end{{tabular}}}}%\n\
              \\begin{{minipage}}{{\\ifdim\\wd0>\\linewidth \\linewidth\\else\\ifdim\\wd0<.6\\linewidth .6\\linewidth\\else\\wd0\\fi\\fi}}\n\
              \\centerline{{\\ifdim\\wd0>\\linewidth\\resizebox{{\\linewidth}}{{!}}{{\\usebox0}}\\else\\usebox0\\fi}}\n\

@@ -19,11 +19,10 @@ mod markdown;
 mod note;
 mod terminal;
 mod typst;
-mod word;
+pub(super) mod word;
 
 pub use cell::{Cell, Number, Precision};
 pub(super) use terminal::wrapped;
-pub use word::to_word;
 
 use super::number::Style;
 

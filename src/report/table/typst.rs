@@ -31,6 +31,11 @@ const PLACING: &str = "  layout(page => {
 impl Table {
     /// A figure with the label `<tab-LABEL>`, to `#include`.
     pub fn to_typst(&self, label: &str) -> String {
+        self.typst_figure(label, &self.caption)
+    }
+
+    /// The same under another caption.
+    pub(in crate::report) fn typst_figure(&self, label: &str, caption: &str) -> String {
         let layout = self.layout();
         let mut out = String::new();
         if layout.is_tall() {
@@ -39,7 +44,7 @@ impl Table {
         let _ = writeln!(
             out,
             "#figure(kind: table, caption: figure.caption(position: top, {}), {{",
-            literal(&self.caption)
+            literal(caption)
         );
         let aligns = layout.columns.iter().map(|column| match column {
             Alignment::Left => "left, ",

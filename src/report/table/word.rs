@@ -1,120 +1,48 @@
-//! Tables in a Word file: real tables with three rules, whose numbers meet at decimal tab stops.
-//!
-//! The file is WordprocessingML (ECMA-376), whose schema fixes the order of an element's properties.
-//! The docx-rs crate does not keep to that order and cannot repeat a header, so the XML is written here.
+//! A table in WordprocessingML, whose numbers meet at decimal tab stops. `document` packs it in a file.
 
-use std::fmt::Write as _;
-use std::io::{Cursor, Write as _};
-
-use zip::write::SimpleFileOptions;
-use zip::{DateTime, System, ZipWriter};
+use std::fmt::Write;
 
 use super::Table;
 use super::layout::{Alignment, Layout, Line, Shown};
 use crate::report::escape;
 
 // Lengths are in twips, twentieths of a point; sizes of type in half-points; rules in eighths of a point.
-const TEXT_WIDTH: usize = 9026;
 const CELL_MARGIN: usize = 60;
-const CAPTION_SIZE: usize = 22;
 const USUAL_SIZE: usize = 20;
-const NOTE_SIZE: usize = 18;
 const SMALLEST_SIZE: usize = 13;
 const HEAVY_RULE: usize = 8;
 const LIGHT_RULE: usize = 4;
 
-/// A column of text wider than this many characters wraps.
-const WIDEST_TEXT: usize = 34;
-
-const BOLD: &str = "<w:b/>";
-const ITALIC: &str = "<w:i/>";
-const CODE: &str = r#"<w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/>"#;
-const KEEP_WITH_NEXT: &str = "<w:keepNext/>";
+pub(in crate::report) const KEEP_WITH_NEXT: &str = "<w:keepNext/>";
 const GAP_ABOVE: &str = r#"<w:spacing w:before="100"/>"#;
 const INDENTED: &str = r#"<w:ind w:left="200"/>"#;
 const CENTRED: &str = r#"<w:jc w:val="center"/>"#;
 
-/// A4, with margins of an inch.
-const PAGE: &str = r#"<w:sectPr><w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1440" w:right="1440" w:bottom="1440" w:left="1440" w:header="720" w:footer="720" w:gutter="0"/></w:sectPr>"#;
-
-/// The parts that are the same in every file.
-const FIXED_PARTS: [(&str, &str); 7] = [
-    ("[Content_Types].xml", include_str!("types.xml")),
-    ("_rels/.rels", include_str!("package-rels.xml")),
-    (
-        "word/_rels/document.xml.rels",
-        include_str!("document-rels.xml"),
-    ),
-    ("word/styles.xml", include_str!("styles.xml")),
-    ("word/settings.xml", include_str!("settings.xml")),
-    ("word/fontTable.xml", include_str!("fonts.xml")),
-    ("word/theme/theme1.xml", include_str!("theme.xml")),
-];
-
-/// A Word file of these tables, one to a page. The same tables give the same bytes.
-pub fn to_word<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Vec<u8> {
-    let mut body = String::new();
-    for (at, table) in tables.into_iter().enumerate() {
-        let writer = Writer::new(table.layout());
-        let is_apa = table
-            .style
-            .as_ref()
-            .is_some_and(|style| style.has_apa_titles);
-        let new_page = if at > 0 { "<w:pageBreakBefore/>" } else { "" };
-        body += &paragraph(
-            &[KEEP_WITH_NEXT, new_page, r#"<w:spacing w:after="120"/>"#].concat(),
-            &run(
-                &table.caption,
-                if is_apa { ITALIC } else { BOLD },
-                CAPTION_SIZE,
-            ),
-        );
-        body += &writer.table();
-        let note = writer.layout.note.written(
-            |text| run(text, "", NOTE_SIZE),
-            |text| run(text, ITALIC, NOTE_SIZE),
-        );
-        body += &paragraph(
-            r#"<w:spacing w:before="80"/>"#,
-            &note.join("<w:r><w:br/></w:r>"),
-        );
+impl Table {
+    /// The table, across text of this width, and its note.
+    pub(in crate::report) fn to_word_xml(&self, width: usize) -> String {
+        let writer = Writer::new(self.layout(), width);
+        let italic = |text: &str| run(text, &character_style("Emphasis"));
+        let mut note = writer.layout.note.written(|text| run(text, ""), italic);
+        // Word joins two tables that have no paragraph between them.
+        note.resize(note.len().max(1), String::new());
+        let note = note.iter().map(|runs| paragraph("TableNote", "", runs));
+        writer.table() + &note.collect::<String>()
     }
-    let document = format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>{body}{PAGE}</w:body></w:document>"#
-    );
-    packed(&document).expect("memory takes every write")
 }
 
-fn packed(document: &str) -> zip::result::ZipResult<Vec<u8>> {
-    let options = SimpleFileOptions::default()
-        .last_modified_time(DateTime::default())
-        .system(System::Dos);
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, xml) in FIXED_PARTS
-        .into_iter()
-        .chain([("word/document.xml", document)])
-    {
-        archive.start_file(name, options)?;
-        archive.write_all(xml.as_bytes())?;
-    }
-    Ok(archive.finish()?.into_inner())
+/// The order of `properties` is: keeping, numbering, tabs, spacing, indent, alignment, type.
+pub(in crate::report) fn paragraph(style: &str, properties: &str, runs: &str) -> String {
+    format!(r#"<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>"#)
 }
 
-/// The order of `properties` is: keeping, page break, tabs, spacing, indent, alignment, type.
-fn paragraph(properties: &str, runs: &str) -> String {
-    format!("<w:p><w:pPr>{properties}</w:pPr>{runs}</w:p>")
+pub(in crate::report) fn run(text: &str, properties: &str) -> String {
+    let text = escape::html(text);
+    format!(r#"<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>"#)
 }
 
-fn run(text: &str, face: &str, size: usize) -> String {
-    format!(
-        r#"<w:r>{}<w:t xml:space="preserve">{}</w:t></w:r>"#,
-        font(face, size),
-        escape::html(text)
-    )
-}
-
-fn font(face: &str, size: usize) -> String {
-    format!(r#"<w:rPr>{face}<w:sz w:val="{size}"/><w:szCs w:val="{size}"/></w:rPr>"#)
+pub(in crate::report) fn character_style(name: &str) -> String {
+    format!(r#"<w:rStyle w:val="{name}"/>"#)
 }
 
 struct Writer {
@@ -125,15 +53,15 @@ struct Writer {
 
 impl Writer {
     /// Takes the largest type in which the table fits, and spreads it over the width of the text.
-    fn new(layout: Layout) -> Self {
+    fn new(layout: Layout, text_width: usize) -> Self {
         let widths_at = |size: usize| -> Vec<usize> {
-            let characters =
-                (0..layout.columns.len()).map(|at| layout.width(at).min(WIDEST_TEXT) + 1);
+            let characters = (0..layout.columns.len())
+                .map(|at| layout.wraps_at(at).unwrap_or(layout.width(at)) + 1);
             characters
                 .map(|n| n * digit_width(size) + 2 * CELL_MARGIN)
                 .collect()
         };
-        let fits = |size: &usize| widths_at(*size).iter().sum::<usize>() <= TEXT_WIDTH;
+        let fits = |size: &usize| widths_at(*size).iter().sum::<usize>() <= text_width;
         let size = (SMALLEST_SIZE..=USUAL_SIZE)
             .rev()
             .find(fits)
@@ -142,7 +70,7 @@ impl Writer {
         let total: usize = natural.iter().sum();
         let widths = natural
             .iter()
-            .map(|width| width * TEXT_WIDTH / total)
+            .map(|width| width * text_width / total)
             .collect();
         Self {
             layout,
@@ -154,17 +82,8 @@ impl Writer {
     fn table(&self) -> String {
         let width: usize = self.widths.iter().sum();
         let mut xml = format!(
-            r#"<w:tbl><w:tblPr><w:tblW w:w="{width}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblCellMar>"#
+            r#"<w:tbl><w:tblPr><w:tblStyle w:val="JournalTable"/><w:tblW w:w="{width}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblLook w:val="0000"/></w:tblPr><w:tblGrid>"#
         );
-        for (side, margin) in [
-            ("top", 25),
-            ("left", CELL_MARGIN),
-            ("bottom", 25),
-            ("right", CELL_MARGIN),
-        ] {
-            let _ = write!(xml, r#"<w:{side} w:w="{margin}" w:type="dxa"/>"#);
-        }
-        xml += "</w:tblCellMar></w:tblPr><w:tblGrid>";
         for width in &self.widths {
             let _ = write!(xml, r#"<w:gridCol w:w="{width}"/>"#);
         }
@@ -184,7 +103,7 @@ impl Writer {
     fn headings(&self, at: usize) -> String {
         let layout = &self.layout;
         let cells = layout.header[at].iter().map(|heading| {
-            let face = if heading.is_italic { ITALIC } else { "" };
+            let face = heading.is_italic.then_some("Emphasis");
             let align = if layout.is_flush_left(heading) {
                 ""
             } else {
@@ -199,7 +118,7 @@ impl Writer {
                 heading.first,
                 heading.columns,
                 &(borders + r#"<w:vAlign w:val="bottom"/>"#),
-                &self.paragraph(&[KEEP_WITH_NEXT, align], &heading.text, face),
+                &self.paragraph("TableHeading", &[align], &heading.text, face),
             )
         });
         cells.collect()
@@ -209,22 +128,34 @@ impl Writer {
     fn line(&self, at: usize) -> String {
         let is_last = at + 1 == self.layout.lines.len();
         let borders = borders([None, is_last.then_some(HEAVY_RULE)]);
+        // A table that fits a page stays on one, with its note. A taller one keeps an estimate with its error.
+        let height = self.layout.height(at);
+        let keep = match !self.layout.is_tall() || height > 1 {
+            true => KEEP_WITH_NEXT,
+            false => "",
+        };
         match &self.layout.lines[at] {
             Line::Heading(text) => {
-                let paragraph = self.paragraph(&[KEEP_WITH_NEXT, GAP_ABOVE], text, ITALIC);
+                let paragraph = self.paragraph(
+                    "TableText",
+                    &[KEEP_WITH_NEXT, GAP_ABOVE],
+                    text,
+                    Some("Emphasis"),
+                );
                 self.cell(0, self.widths.len(), &borders, &paragraph)
             }
             Line::Cells {
                 cells,
                 indented,
                 after_gap,
-                ..
+                beneath,
             } => (cells.iter().enumerate())
                 .map(|(column, shown)| {
                     let tabs = self.decimal_stop(shown, column).unwrap_or_default();
                     let is_centred =
                         tabs.is_empty() && self.layout.columns[column] != Alignment::Left;
                     let properties = [
+                        keep,
                         tabs.as_str(),
                         if *after_gap { GAP_ABOVE } else { "" },
                         if *indented && column == 0 {
@@ -235,12 +166,19 @@ impl Writer {
                         if is_centred { CENTRED } else { "" },
                     ];
                     let text = format!("{}{}", shown.text, shown.suffix());
-                    let face = if shown.is_code { CODE } else { "" };
+                    let face =
+                        (shown.is_code.then_some("Code")).or(shown.is_italic.then_some("Emphasis"));
+                    // A label spans the lines of its estimate, so that it wraps beside them.
+                    let merged = match (column, beneath, height) {
+                        (0, true, _) => "<w:vMerge/>",
+                        (0, false, 2..) => r#"<w:vMerge w:val="restart"/>"#,
+                        _ => "",
+                    };
                     self.cell(
                         column,
                         1,
-                        &borders,
-                        &self.paragraph(&properties, &text, face),
+                        &[merged, &borders].concat(),
+                        &self.paragraph("TableText", &properties, &text, face),
                     )
                 })
                 .collect(),
@@ -259,12 +197,22 @@ impl Writer {
             .then(|| format!(r#"<w:tabs><w:tab w:val="decimal" w:pos="{position}"/></w:tabs>"#))
     }
 
-    /// The paragraph's own mark has the table's size too, or an empty cell would heighten its row.
-    fn paragraph(&self, properties: &[&str], text: &str, face: &str) -> String {
-        paragraph(
-            &(properties.concat() + &font("", self.size)),
-            &run(text, face, self.size),
-        )
+    /// Only a table that must shrink sets a size. The paragraph's own mark has it too, or an empty
+    /// cell would heighten its row.
+    fn paragraph(
+        &self,
+        style: &str,
+        properties: &[&str],
+        text: &str,
+        face: Option<&str>,
+    ) -> String {
+        let size = match self.size {
+            USUAL_SIZE => String::new(),
+            size => format!(r#"<w:sz w:val="{size}"/><w:szCs w:val="{size}"/>"#),
+        };
+        let face = face.map(character_style).unwrap_or_default();
+        let properties = format!("{}<w:rPr>{size}</w:rPr>", properties.concat());
+        paragraph(style, &properties, &run(text, &(face + &size)))
     }
 
     fn cell(&self, first: usize, columns: usize, properties: &str, paragraph: &str) -> String {

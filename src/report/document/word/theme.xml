@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <a:theme xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" name="Plain">
-  <!-- The tables use none of this. It is the least that the schema allows in a theme. -->
+  <!-- The styles use none of this. It is the least that the schema allows in a theme. -->
   <a:themeElements>
     <a:clrScheme name="Plain">
       <a:dk1><a:srgbClr val="000000"/></a:dk1>
