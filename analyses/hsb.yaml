@@ -28,4 +28,23 @@ labels:
   school: School
   empty: Empty
   full: Cross-level
-report: {formats: []}
+report:
+  formats: []
+  digits: 2
+  tables:
+    anova:
+      caption: Results from the one-way analysis of variance
+      models: [empty]
+      show: [se, ci]
+      variances: variance
+      statistics: [n_obs, n_groups, icc]
+    outcomes:
+      caption: Results from the model with intercepts and slopes as outcomes
+      models: [full]
+      show: [se, ci, statistic, p]
+      variances: variance
+      groups:
+        Model for school means: [(Intercept), meanses, sector]
+        Model for SES-achievement slopes: [cses, "meanses:cses", "sector:cses"]
+      statistics: [n_obs, n_groups, variance_explained]
+      notes: [Pupil SES is centred on the school's mean.]

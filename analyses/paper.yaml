@@ -34,7 +34,8 @@ labels:
 report:
   prose: paper.md
   appendix: false
-  formats: [latex, docx, typst, csv]
+  # Add `docx` or `latex` for those documents too. Their figures are too large to commit here.
+  formats: [typst, csv]
   tables:
     sample:
       caption: Pupils and schools, by sector

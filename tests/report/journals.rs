@@ -73,6 +73,8 @@ models:
     };
     let warned = Project::of(&models(""));
     warned.shows("report.md", &["| doubledᵃ |", DOUBT]);
+    // The second of two proportional terms has no test, and is still listed.
+    warned.shows("supplement.md", &["| heavy | — | — | — | — |"]);
     assert!(!warned.read("tables/models.csv").contains('ᵃ'));
 
     let results: serde_json::Value = serde_json::from_str(&warned.read("results.json")).unwrap();
@@ -202,7 +204,7 @@ report: {spelling: american, decimal: comma, prose: prose.md}",
     project.shows(
         "report.md",
         &[
-            "We modelled 1.5: −5,34, 95% CI \\[−6,49; −4,20\\], p\u{a0}<\u{a0}0,001.",
+            "We modelled 1.5: −5,34; 95% CI \\[−6,49; −4,20\\], p\u{a0}&lt;\u{a0}0,001.",
             "| Weight centred in 2.5 tons | −5,34\\*\\*\\* | 0,56 | [−6,49; −4,20] | &lt;0,001 |",
             "Standardized coefficients",
         ],

@@ -155,7 +155,7 @@ fn presets_follow_their_fields() {
         &[
             "| (1) flat | (2) slopes |",
             "| (0.804) | (1.546) |",
-            "\\**p*\u{a0}<\u{a0}0.10. \\*\\**p*\u{a0}<\u{a0}0.05.",
+            "\\**p*\u{a0}&lt;\u{a0}0.10. \\*\\**p*\u{a0}&lt;\u{a0}0.05.",
         ],
     );
     let apa = Project::of(&format!("{SLEEP}report: {{preset: apa}}"));

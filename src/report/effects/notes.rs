@@ -80,29 +80,6 @@ impl View<'_> {
         notes
     }
 
-    pub(super) fn definition(&self) -> &'static str {
-        match self.effect.kind {
-            EffectKind::Means => {
-                "Estimated marginal means give the levels of other factors equal weights, and hold other numeric predictors at their means."
-            }
-            EffectKind::Slope => {
-                "A simple slope is the change in the linear predictor for one unit of its variable, at given values of the moderators."
-            }
-            EffectKind::Predict => {
-                "A prediction sets its variables alike in every row, leaves the others as observed, and averages over the rows."
-            }
-            EffectKind::Marginal => {
-                "An average marginal effect is the derivative of the prediction by a number, or its change from a factor's first level, averaged over the observed rows."
-            }
-            EffectKind::Standardised if self.model.family.is_linear() => {
-                "Standardised coefficients are those of the model with the outcome and each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; factors and numbers with two values keep their coding."
-            }
-            EffectKind::Standardised => {
-                "Standardised coefficients are those of the model with each numeric variable scaled to mean 0 and standard deviation 1 over all its rows; the outcome, factors and numbers with two values are not scaled."
-            }
-        }
-    }
-
     pub(super) fn whom(&self) -> Option<&'static str> {
         Some(match (self.effect.groups?, self.effect.kind) {
             (Averaging::Average, _) => "Population averages are integrated over the group effects.",

@@ -62,7 +62,7 @@ pub fn markdown(text: &str) -> String {
             out.push('\\');
         }
         match c {
-            '<' if !matches!(after, Some(' ' | '\u{a0}' | '.')) => out.push_str("&lt;"),
+            '<' if !matches!(after, Some(' ' | '.')) => out.push_str("&lt;"),
             _ => out.push(c),
         }
     }

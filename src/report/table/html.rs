@@ -6,19 +6,15 @@ use super::Table;
 use super::layout::{Alignment, Line, Shown};
 use crate::report::escape;
 
-/// A table of more characters than this across is set in smaller type.
-const WIDEST_AT_FULL_SIZE: usize = 95;
-
 impl Table {
     /// The table and its notes, without the caption.
     pub fn to_html(&self) -> String {
         let layout = self.layout();
-        let widest: usize = (0..self.columns.len()).map(|at| layout.width(at)).sum();
         let size = match self.columns.len() {
             ..=2 => "narrow",
             3..=4 if !self.joins_errors => "medium",
             3..=4 => "full",
-            5..=9 if widest > WIDEST_AT_FULL_SIZE => "full dense",
+            5..=9 if layout.is_wide() => "full dense",
             5..=9 => "full",
             _ => "full dense",
         };

@@ -35,8 +35,14 @@ impl Table {
             .collect();
         let needs = "% Needs \\usepackage{booktabs, dcolumn, graphicx, longtable}.";
         if layout.is_tall() {
+            // A table that breaks across pages cannot be scaled.
+            let size = if layout.is_wide() {
+                "scriptsize"
+            } else {
+                "footnotesize"
+            };
             return format!(
-                "{needs}\n\\begingroup\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\begin{{longtable}}{{{columns}}}\n\
+                "{needs}\n\\begingroup\\{size}\\setlength{{\\tabcolsep}}{{4pt}}\n\\begin{{longtable}}{{{columns}}}\n\
                  {caption}\\\\\n{header}\\endfirsthead\n{header}\\endhead\n{body}\\end{{longtable}}\n{note}\\endgroup\\bigskip\n"
             );
         }

@@ -246,6 +246,12 @@ impl Layout {
         (long.contains(&column) && self.width(column) > room).then_some(room)
     }
 
+    /// Whether it needs smaller type than usual to fit across a page.
+    pub(super) fn is_wide(&self) -> bool {
+        let widths = (0..self.columns.len()).map(|at| self.wraps_at(at).unwrap_or(self.width(at)));
+        widths.sum::<usize>() > CHARACTERS_ACROSS
+    }
+
     /// Whether it must break across pages.
     pub(super) fn is_tall(&self) -> bool {
         self.lines.len() > LINES_ON_A_PAGE

@@ -16,12 +16,13 @@ const DEFINITIONS: &str = "  set text(size: 0.9em, number-width: \"tabular\")
   }
 ";
 
-/// The note is as wide as the table, and a table wider than the page is scaled to fit.
+/// The note is as wide as the table, and a table wider than the page is set in smaller
+/// type. Scaling it would keep it from breaking across pages.
 const PLACING: &str = "  layout(page => {
     let width = measure(body).width
     block(width: calc.min(calc.max(width, 0.6 * page.width), page.width), {
       if width > page.width {
-        scale(page.width / width * 100%, reflow: true, box(width: width, body))
+        text(size: page.width / width * 0.995em, body)
       } else { body }
       if note != none { block(above: 0.7em, width: 100%, align(left, text(size: 0.9em, note))) }
     })
