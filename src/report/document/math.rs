@@ -121,7 +121,11 @@ impl Element {
                     .map_or(Node::Row(Vec::new()), Self::node),
             )
         };
-        let row = |elements: &[Self]| Node::Row(elements.iter().map(Self::node).collect());
+        let row = |elements: &[Self]| {
+            // A space of no width would still take the place of the one after a sign.
+            let nodes = elements.iter().map(Self::node);
+            Node::Row(nodes.filter(|it| !matches!(it, Node::Space(0.0))).collect())
+        };
         let text = self.text.clone();
         let is_word = text.chars().count() > 1 && text.chars().all(char::is_alphabetic);
         match (self.name.as_str(), &self.children[..]) {

@@ -200,6 +200,10 @@ fn mathematics(node: &Node) -> String {
         Node::Text(text) => format!("class(\"normal\", upright({}))", literal(text)),
         Node::Space(ems) => format!("#h({ems:.3}em);"),
         Node::Scripts(base, below, above) => attach(mathematics(base), below, above),
+        // Typst knows where the limits of a sum go, in a line and in a display.
+        Node::Limits(base, below, above) if matches!(&**base, Node::Symbol(it) if it == "∑" || it == "∏") => {
+            attach(mathematics(base), below, above)
+        }
         Node::Limits(base, below, above) => {
             attach(format!("limits({})", mathematics(base)), below, above)
         }

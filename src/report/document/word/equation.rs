@@ -17,7 +17,11 @@ fn part(name: &str, node: &Node) -> String {
 
 fn run(properties: &str, text: &str) -> String {
     let text = escape::html(text);
-    format!(r#"<m:r><m:rPr>{properties}</m:rPr><m:t xml:space="preserve">{text}</m:t></m:r>"#)
+    let properties = match properties {
+        "" => String::new(),
+        _ => element("rPr", properties),
+    };
+    format!(r#"<m:r>{properties}<m:t xml:space="preserve">{text}</m:t></m:r>"#)
 }
 
 fn written(node: &Node) -> String {
