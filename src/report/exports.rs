@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::document::{latex_preamble, to_word, typst_preamble};
+use super::document::{latex_preamble, typst_preamble};
 use super::pages::Exhibits;
 use super::table::Table;
-use super::{Context, Files, escape, numbers};
+use super::{Context, Files, escape, numbers, to_word};
 use crate::spec::TableFormat;
 
 /// The stem of the document that holds every table.
