@@ -21,7 +21,7 @@ mod terminal;
 mod typst;
 pub(super) mod word;
 
-pub use cell::{Cell, Number, Precision};
+pub use cell::{Cell, Precision};
 pub(super) use terminal::wrapped;
 
 use super::number::Style;
