@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::document::{latex_preamble, typst_preamble};
 use super::pages::Exhibits;
 use super::table::Table;
-use super::{Context, Files, escape, numbers, to_word};
+use super::{Context, Files, escape, numbers};
 use crate::spec::TableFormat;
 
 /// The stem of the document that holds every table.
@@ -43,10 +42,10 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
         match format {
             TableFormat::Csv => files.extend(each("csv", &|table, _| table.to_csv().into())),
             TableFormat::Docx => {
-                files.extend(each("docx", &|table, _| to_word([table])));
+                files.extend(each("docx", &|table, _| super::to_word([table])));
                 files.push((
                     format!("tables/{ALL}.docx"),
-                    to_word(tables().map(|table| &table.content)),
+                    super::to_word(tables().map(|table| &table.content)),
                 ));
             }
             TableFormat::Typst => {
@@ -55,7 +54,9 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
                     tables().map(|table| format!("#include \"{}.typ\"\n#v(1.5em)\n", table.stem));
                 files.push((
                     format!("tables/{ALL}.typ"),
-                    (typst_preamble(&context.style) + &includes.collect::<String>()).into(),
+                    (super::document::typst_preamble(&context.style)
+                        + &includes.collect::<String>())
+                        .into(),
                 ));
             }
             TableFormat::Latex => {
@@ -67,7 +68,7 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
                     format!("tables/{ALL}.tex"),
                     format!(
                         "{}\\begin{{document}}\n{inputs}\\end{{document}}\n",
-                        latex_preamble(&context.style)
+                        super::document::latex_preamble(&context.style)
                     )
                     .into(),
                 ));
