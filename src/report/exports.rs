@@ -4,9 +4,11 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::figure::Drawing;
 use super::pages::Exhibits;
 use super::table::Table;
 use super::{Context, Files, escape, numbers};
+use crate::numeric::parallel;
 use crate::spec::TableFormat;
 
 /// The stem of the document that holds every table.
@@ -41,6 +43,8 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
     for format in &context.options.formats {
         match format {
             TableFormat::Csv => files.extend(each("csv", &|table, _| table.to_csv().into())),
+            TableFormat::Png => files.extend(figures(exhibits, "png", Drawing::to_png)),
+            TableFormat::Pdf => files.extend(figures(exhibits, "pdf", Drawing::to_pdf)),
             TableFormat::Docx => {
                 files.extend(each("docx", &|table, _| super::to_word([table])));
                 files.push((
@@ -78,6 +82,13 @@ pub(super) fn files(context: &Context, exhibits: &Exhibits) -> Files {
         }
     }
     files
+}
+
+fn figures(exhibits: &Exhibits, extension: &str, write: fn(&Drawing) -> Vec<u8>) -> Files {
+    parallel::map(exhibits.figures.values(), |figure| {
+        let path = format!("figures/{}.{extension}", figure.stem);
+        (path, write(&figure.content.drawing))
+    })
 }
 
 /// For each model, its equations level by level, and in another file their combined form.

@@ -16,13 +16,18 @@ pub(super) fn arrange(context: &Context, mut outline: Outline) -> Result<Outline
     let forests = model::forests(context).map_err(about)?;
     let summary = outline.iter_mut().find(|(part, _)| *part == "summary");
     if let Some(section) = summary.and_then(|(_, sections)| sections.last_mut()) {
-        section.blocks.extend(forests.into_iter().map(Block::Figure));
+        section
+            .blocks
+            .extend(forests.into_iter().map(Block::Figure));
     }
     let sections = outline.iter_mut().flat_map(|(_, sections)| sections);
-    let figures = sections.flat_map(|section| &mut section.blocks).filter_map(|block| match block {
-        Block::Figure(figure) => Some(figure),
-        _ => None,
-    });
+    let figures =
+        sections
+            .flat_map(|section| &mut section.blocks)
+            .filter_map(|block| match block {
+                Block::Figure(figure) => Some(figure),
+                _ => None,
+            });
     apply(context, figures.collect()).map_err(about)?;
     Ok(outline)
 }
@@ -72,8 +77,12 @@ fn set(figure: &mut Figure, keys: &FigureKeys) -> Result<()> {
     let (_, needed) = figure.draw().size();
     if needed > wanted + 1e-6 {
         let least = (10.0 * needed).ceil() / 10.0;
-        let error = Error::new(format!("the labels of this figure need a height of {least} cm"));
-        return Err(error.help("raise `height` or `width`, or lower `font_size`").about("height"));
+        let error = Error::new(format!(
+            "the labels of this figure need a height of {least} cm"
+        ));
+        return Err(error
+            .help("raise `height` or `width`, or lower `font_size`")
+            .about("height"));
     }
     Ok(())
 }
@@ -90,7 +99,8 @@ fn set_axis(axis: &mut Axis, keys: &AxisKeys) -> Result<()> {
             Error::new("this axis has no numbers, and so no range").help("remove `range`")
         }
         AxisKind::Log if low <= 0.0 => {
-            Error::new("this axis is logarithmic, so it cannot reach zero").help("write a range such as `[0.1, 10]`")
+            Error::new("this axis is logarithmic, so it cannot reach zero")
+                .help("write a range such as `[0.1, 10]`")
         }
         _ => {
             axis.range = Some((low, high));

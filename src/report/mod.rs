@@ -22,6 +22,7 @@ pub mod escape;
 pub mod estimates;
 mod exports;
 pub mod figure;
+mod figure_settings;
 mod labels;
 pub mod locale;
 mod methods;
@@ -59,7 +60,9 @@ pub fn render(spec: &Spec, results: &Results, templates: &Templates) -> Result<F
     let phrases = templates.phrases()?;
     let mut context = Context::new(results, &spec.report, &spec.labels);
     context.phrases = &phrases;
-    let outline = outline::outline(&context).map_err(|error| spec.locate(error))?;
+    let outline = outline::outline(&context)
+        .and_then(|outline| figure_settings::arrange(&context, outline))
+        .map_err(|error| spec.locate(error))?;
     let mut files = selection::files(&context);
     files.extend(posterior::files(&context));
     let (exhibits, sections) = pages::Exhibits::gather(&context, outline, &files);

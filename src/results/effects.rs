@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::plots::Curves;
+use super::plots::EffectPlot;
 use super::{
     Estimate, InferenceMethods, Interval, IntervalMethod, Meaning, RatioScale, Span, is_default,
 };
@@ -72,9 +72,9 @@ pub struct Effect {
     /// Where, along a numeric moderator, the slope's interval leaves out zero.
     #[serde(skip_serializing_if = "is_default")]
     pub regions: Vec<Regions>,
-    /// The effect along a numeric variable, for its figure.
+    /// What its figure shows. Without it, the figure lists the estimates.
     #[serde(skip)]
-    pub curves: Option<Curves>,
+    pub plot: Option<EffectPlot>,
 }
 
 /// What an effect estimates.

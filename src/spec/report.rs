@@ -1,5 +1,6 @@
 //! The `report` and `labels` keys. `docs/reports.md` describes them.
 
+mod figures;
 mod labels;
 mod tables;
 
@@ -9,6 +10,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use figures::{AxisKeys, FigureKeys, FigureStyle, USUAL_FONT_SIZE};
 pub use labels::{Label, Labels};
 pub use tables::{CellPart, FitStatistic, Placement, TableKeys, TableScale, VarianceRows};
 
@@ -40,6 +42,10 @@ pub struct Report {
     pub stars: Option<Vec<f64>>,
     /// Tables of models, descriptive statistics or correlations, by name.
     pub tables: IndexMap<String, TableKeys>,
+    /// How every figure is printed.
+    pub figure_style: FigureStyle,
+    /// The settings of single figures, and forest plots, by name.
+    pub figures: IndexMap<String, FigureKeys>,
     /// The author's Markdown, a Tera template that opens the report. The path is relative to the spec.
     pub prose: Option<PathBuf>,
     /// Whether the generated sections follow the prose. The default is true.
@@ -60,6 +66,10 @@ pub enum TableFormat {
     Docx,
     /// Typst, and the whole documents too.
     Typst,
+    /// Each figure as a picture of 300 dpi or more, in `figures/`.
+    Png,
+    /// Each figure as a PDF file, in `figures/`.
+    Pdf,
 }
 
 /// The conventions of a field.
@@ -110,6 +120,8 @@ impl Default for Report {
             digits: None,
             stars: None,
             tables: IndexMap::new(),
+            figure_style: FigureStyle::default(),
+            figures: IndexMap::new(),
             prose: None,
             appendix: true,
             templates: None,
@@ -127,6 +139,10 @@ impl Report {
                     .help("name your Markdown file with `prose`, or remove `appendix`")
                     .about("appendix"),
             );
+        }
+        (self.figure_style.validate()).map_err(|error| error.about("figure_style"))?;
+        for (name, figure) in &self.figures {
+            (figure.validate(spec)).map_err(|error| error.about(name).about("figures"))?;
         }
         for (name, table) in &self.tables {
             let written = |key: &str| spec.source.has(&["report", "tables", name, key]);

@@ -11,7 +11,10 @@ fn growth(rest: &str) -> Project {
         let (arm, pair, sign) = (id / 6, id / 2, 1 - 2 * (id % 2));
         for wave in 0..3 {
             let y = 10 + 10 * arm + (2 + 3 * arm) * wave + sign * (2 + (pair + wave * wave) % 3);
-            data += &format!("p{id},{wave},{arm},{},{y}\n", ["A", "B", "C"][pair as usize % 3]);
+            data += &format!(
+                "p{id},{wave},{arm},{},{y}\n",
+                ["A", "B", "C"][pair as usize % 3]
+            );
         }
     }
     let spec = format!(
@@ -151,20 +154,44 @@ fn what_a_figure_cannot_have_is_refused() {
     let effect = |keys: &str| format!("effects: {{e: {{model: full, {keys}}}}}");
     let figure = |entry: &str| format!("report: {{figures: {{{entry}}}}}");
     for (spec, expected) in [
-        (effect("means: [wave], figure: {lines: arm}"), "add `arm` to `by`"),
-        (effect("means: [wave], figure: {x: wave, panels: wave}"), "twice"),
-        (effect("slope: wave, by: [arm], figure: {data: points}"), "not behind slopes"),
-        (effect("means: [arm], figure: {data: trajectories}"), "no trajectories"),
-        (effect("means: [arm, wave, site], figure: {lines: [wave, site]}"), "9 in 1"),
+        (
+            effect("means: [wave], figure: {lines: arm}"),
+            "add `arm` to `by`",
+        ),
+        (
+            effect("means: [wave], figure: {x: wave, panels: wave}"),
+            "twice",
+        ),
+        (
+            effect("slope: wave, by: [arm], figure: {data: points}"),
+            "not behind slopes",
+        ),
+        (
+            effect("means: [arm], figure: {data: trajectories}"),
+            "no trajectories",
+        ),
+        (
+            effect("means: [arm, wave, site], figure: {lines: [wave, site]}"),
+            "9 in 1",
+        ),
         (figure("coeficients: {width: 9}"), "`coefficients`"),
         (figure("coefficients: {forest: [wave]}"), "already has"),
-        (figure("coefficients: {y_axis: {range: [0, 1]}}"), "no range"),
-        (figure("coefficients: {x_axis: {range: [1, 0]}}"), "the lower first"),
+        (
+            figure("coefficients: {y_axis: {range: [0, 1]}}"),
+            "no range",
+        ),
+        (
+            figure("coefficients: {x_axis: {range: [1, 0]}}"),
+            "the lower first",
+        ),
         (figure("coefficients: {height: 2}"), "need a height of"),
         (figure("coefficients: {width: 4}"), "no room"),
         (figure("coefficients: {dpi: 72}"), "from 300 to 1200"),
         (figure("f: {forest: [wav]}"), "`wave`"),
-        (figure("f: {forest: [arm], models: [flat, full]}"), "none of these terms"),
+        (
+            figure("f: {forest: [arm], models: [flat, full]}"),
+            "none of these terms",
+        ),
         (
             "report: {formats: [pdf], figures: {coefficients: {x_axis: {title: 年}}}}".into(),
             "U+5E74",

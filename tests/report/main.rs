@@ -7,6 +7,7 @@ mod descriptives;
 mod documents;
 mod equations;
 mod figure_files;
+mod figure_keys;
 mod figures;
 mod journals;
 mod numbers;

@@ -71,7 +71,12 @@ impl FigureStyle {
     /// Refuses what is wrong whatever the data. The caller adds the keys that lead here.
     pub(super) fn validate(&self) -> Result<()> {
         within("font_size", self.font_size, 5.0..=24.0, "points")?;
-        within("dpi", self.dpi.map(f64::from), 300.0..=1200.0, "dots an inch")?;
+        within(
+            "dpi",
+            self.dpi.map(f64::from),
+            300.0..=1200.0,
+            "dots an inch",
+        )?;
         within("width", self.width, 3.0..=30.0, "centimetres")?;
         let font_size = self.font_size.unwrap_or(USUAL_FONT_SIZE);
         let least = (10.0 * NARROWEST * font_size).round() / 10.0;
@@ -79,7 +84,9 @@ impl FigureStyle {
             Some(width) => Err(Error::new(format!(
                 "a figure {width} cm wide has no room for text of {font_size:.1} points"
             ))
-            .help(format!("make `width` at least {least}, or `font_size` smaller"))),
+            .help(format!(
+                "make `width` at least {least}, or `font_size` smaller"
+            ))),
             None => Ok(()),
         }
     }
@@ -116,7 +123,9 @@ impl FigureKeys {
         };
         if self.forest.is_none() {
             let error = Error::new("`models` applies only to a forest plot");
-            return Err(error.help("add `forest` and its terms, or remove `models`").about("models"));
+            return Err(error
+                .help("add `forest` and its terms, or remove `models`")
+                .about("models"));
         }
         for (at, id) in models.iter().enumerate() {
             let found = spec.require_model(id);
