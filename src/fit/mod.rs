@@ -27,4 +27,4 @@ pub use predict::{Groups, linear_predictors};
 pub use profile::Profile;
 pub use request::{Request, Start};
 pub use run::{SameMethod, comparable_likelihoods};
-pub use splits::{Node, Rule, Tree};
+pub use splits::{Rule, Tree};
