@@ -5,14 +5,11 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::figure::Drawing;
-use super::pages::Exhibits;
+use super::pages::{ALL, Exhibits};
 use super::table::Table;
 use super::{Context, Files, escape, numbers};
 use crate::numeric::parallel;
 use crate::spec::TableFormat;
-
-/// The stem of the document that holds every table.
-pub(super) const ALL: &str = "all";
 
 const LATEX_MACROS: &str = r"% \tierfit{NAME} gives a number of the report, rounded as in its tables.
 \providecommand*\tierfitdefine[2]{\expandafter\gdef\csname tierfit:\detokenize{#1}\endcsname{#2}}

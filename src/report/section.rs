@@ -17,12 +17,8 @@ pub struct Section {
 /// A piece of a section.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Block {
-    /// A heading beneath the section's own.
-    Heading(String),
     /// A paragraph.
     Text(String),
-    /// A paragraph in which `backticks` mark code, as in a finding's message.
-    TextWithCode(String),
     /// A formula, on a line of its own.
     Code(String),
     /// The equations of the model with this id.
@@ -49,19 +45,9 @@ impl Section {
         self.featured.extend(first..self.blocks.len());
     }
 
-    /// Adds a heading.
-    pub fn heading(&mut self, heading: impl Into<String>) {
-        self.blocks.push(Block::Heading(heading.into()));
-    }
-
     /// Adds a paragraph.
     pub fn text(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Text(text.into()));
-    }
-
-    /// Adds a paragraph in which `backticks` mark code.
-    pub fn text_with_code(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::TextWithCode(text.into()));
     }
 
     /// Adds a table without its empty columns, unless it has no rows.

@@ -2,7 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Comparison, identity};
+use super::Comparison;
+use crate::report::identity::{Identity, identity};
 use crate::report::model::{correlation_label, family_parameters, std_dev_label};
 use crate::report::table::{Cell, Row, Table};
 use crate::report::{estimates, posterior, wording};
@@ -288,6 +289,6 @@ impl Comparison<'_> {
     }
 }
 
-fn key_of(meaning: &Meaning) -> (&Option<String>, super::terms::Identity<'_>) {
+fn key_of(meaning: &Meaning) -> (&Option<String>, Identity<'_>) {
     (&meaning.equation, identity(meaning))
 }

@@ -14,9 +14,6 @@ use crate::results::{Estimate, Model};
 use crate::spec::{CellPart, FitStatistic, Placement, Preset, TableKeys, TableScale};
 use crate::{Error, Result};
 
-pub(super) use terms::identity;
-pub use terms::is_same_term;
-
 /// A default table has at most this many columns of estimates, so that it fits a page.
 const MOST_ENTRIES: usize = 5;
 

@@ -4,35 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Comparison;
 use crate::family::ModelPart;
-use crate::report::labels::INTERCEPT;
+use crate::report::identity::{Identity, identity, is_same_term};
 use crate::report::model::is_baseline_hazard;
 use crate::report::table::{Cell, Row, Table};
 use crate::results::{Coefficient, Estimate, Meaning, Model, Variable};
-
-/// A coefficient's variables, levels and degrees, in an order that makes `a:b` the same as `b:a`.
-pub(in crate::report) type Identity<'a> = Vec<(&'a str, Option<&'a str>, Option<usize>)>;
-
-pub(in crate::report) fn identity(meaning: &Meaning) -> Identity<'_> {
-    let variables = meaning.variables.iter();
-    let mut identity: Identity = variables
-        .map(|v| (v.name.as_str(), v.level.as_deref(), v.degree))
-        .collect();
-    if identity.is_empty() && meaning.term != INTERCEPT {
-        identity.push((&meaning.term, None, None));
-    }
-    identity.sort();
-    identity
-}
-
-/// Whether two names are of one term or coefficient, as `a:b` and `b:a` are.
-pub fn is_same_term(first: &str, second: &str) -> bool {
-    let [first, second] = [first, second].map(|name| {
-        let mut parts: Vec<&str> = name.split(':').map(str::trim).collect();
-        parts.sort_unstable();
-        parts
-    });
-    first == second
-}
 
 /// One coefficient, across the table.
 struct Line<'a> {

@@ -6,7 +6,7 @@ use quick_xml::events::Event;
 
 use crate::report::equations::Display;
 use crate::report::escape;
-use crate::report::pages::html::to_mathml;
+use crate::report::markdown::to_mathml;
 
 #[derive(Debug, Clone)]
 pub(in crate::report) struct Math {

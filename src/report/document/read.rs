@@ -8,8 +8,8 @@ use pulldown_cmark::{Alignment, Event, Parser, Tag, TagEnd};
 
 use super::{Align, Block, Caption, Document, Face, Inline, Math};
 use crate::report::figure::Drawing;
+use crate::report::markdown::{MARKDOWN, is_comment, marked};
 use crate::report::number::Style;
-use crate::report::pages::html::{MARKDOWN, is_comment, marked};
 
 /// LaTeX nests no more lists than this. Deeper ones, and quotations, join the one around them.
 const DEEPEST: usize = 4;

@@ -3,10 +3,10 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{is_baseline_hazard, std_dev_label};
-use crate::report::comparison::identity;
+use crate::report::Context;
 use crate::report::figure::{Axis, Figure, Interval, Mark, Panel};
+use crate::report::identity::{identity, is_same_term};
 use crate::report::wording::{self, capitalised, listed};
-use crate::report::{Context, is_same_term};
 use crate::results::{Coefficient, Estimate, Model};
 use crate::spec::Words;
 use crate::{Error, Result};

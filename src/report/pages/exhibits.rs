@@ -13,10 +13,13 @@ use crate::report::locale::Locale;
 use crate::report::outline::Outline;
 use crate::report::section::Block;
 use crate::report::table::Table;
-use crate::report::{Context, Files, escape, exports};
+use crate::report::{Context, Files, escape};
 
 /// A page's figures are thinned to about this many dots in all.
 const DOTS_ON_A_PAGE: usize = 14_000;
+
+/// The stem of the document that holds every table.
+pub(in crate::report) const ALL: &str = "all";
 
 /// Everything that a report can show, by name.
 #[derive(Debug, Default)]
@@ -95,9 +98,7 @@ impl Exhibits {
         let stems = other
             .iter()
             .filter_map(|(path, _)| Path::new(path).file_stem()?.to_str());
-        tables
-            .stems
-            .extend(stems.chain([exports::ALL]).map(String::from));
+        tables.stems.extend(stems.chain([ALL]).map(String::from));
         let (mut sections, locale) = (Sections::new(), &context.style.locale);
         for (part, list) in outline {
             let views = sections.entry(part).or_default();
@@ -107,9 +108,7 @@ impl Exhibits {
             {
                 let blocks = section.blocks.into_iter().enumerate().map(|(at, block)| {
                     let (kind, text) = match block {
-                        Block::Heading(text) => ("heading", locale.text(&text)),
                         Block::Text(text) => ("text", locale.text(&text)),
-                        Block::TextWithCode(text) => ("text_with_code", locale.text(&text)),
                         Block::Code(text) => ("code", text),
                         Block::Equations(id) => {
                             let displays =

@@ -5,20 +5,18 @@
 
 use std::collections::HashSet;
 
-use math_core::{LatexToMathML, MathDisplay};
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 use super::exhibits::unused;
 use crate::report::escape;
+use crate::report::markdown::{MARKDOWN, MARKER, is_comment, marked, to_mathml};
 
-const MARKER: &str = "<!--tierfit ";
-
-/// What a template's Markdown may have, beyond CommonMark.
-pub(in crate::report) const MARKDOWN: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_FOOTNOTES)
-    .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_MATH);
+/// Keeps some HTML, and gives the Markdown that stands for it.
+pub(super) fn marker(fragments: &mut Vec<String>, html: String) -> String {
+    fragments.push(html);
+    format!("\n\n{MARKER}{}-->\n\n", fragments.len() - 1)
+}
 
 /// A heading, for the list of contents.
 #[derive(Debug, Serialize)]
@@ -26,12 +24,6 @@ pub(super) struct Entry {
     level: usize,
     id: String,
     text: String,
-}
-
-/// Keeps some HTML, and gives the Markdown that stands for it.
-pub(super) fn marker(fragments: &mut Vec<String>, html: String) -> String {
-    fragments.push(html);
-    format!("\n\n{MARKER}{}-->\n\n", fragments.len() - 1)
 }
 
 /// The HTML, and its headings of the second and third levels.
@@ -88,12 +80,6 @@ pub(super) fn body(markdown: &str, fragments: &[String]) -> (String, Vec<Entry>)
     (html, contents)
 }
 
-/// The number of the marker that a block of HTML is.
-pub(in crate::report) fn marked(block: &str) -> Option<usize> {
-    let number = block.trim().strip_prefix(MARKER)?.strip_suffix("-->")?;
-    number.parse().ok()
-}
-
 fn raw_block(block: &str, fragments: &[String]) -> String {
     let block = block.trim();
     match marked(block).and_then(|number| fragments.get(number)) {
@@ -101,10 +87,6 @@ fn raw_block(block: &str, fragments: &[String]) -> String {
         None if is_comment(block) => String::new(),
         None => format!("<p>{}</p>\n", escape::html(block)),
     }
-}
-
-pub(in crate::report) fn is_comment(html: &str) -> bool {
-    html.starts_with("<!--") && html.find("-->") == Some(html.len() - 3)
 }
 
 /// The tags that Markdown has no way to write, and that can do nothing.
@@ -131,19 +113,6 @@ fn mathml<'a>(latex: &str, is_display: bool) -> Event<'a> {
         Some(mathml) => Event::InlineHtml(mathml.into()),
         None => Event::Code(latex.to_owned().into()),
     }
-}
-
-pub(in crate::report) fn to_mathml(latex: &str, is_display: bool) -> Option<String> {
-    // The converter recurses on each opening, so its stack is bounded by the length.
-    const LONGEST: usize = 2000;
-    let display = if is_display {
-        MathDisplay::Block
-    } else {
-        MathDisplay::Inline
-    };
-    let converted = (latex.len() <= LONGEST)
-        .then(|| LatexToMathML::default().convert_with_local_state(latex, display));
-    Some(converted?.ok()?.mathml)
 }
 
 fn name_headings(events: &mut [Event]) -> Vec<Entry> {

@@ -13,15 +13,15 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-pub(super) use exhibits::{Exhibits, Sections};
-use functions::{Document, Page, Pass};
-pub use index::{Analysis, index};
-pub use templates::Templates;
-
 use super::bibliography::{self, Work};
 use super::phrases::say;
 use super::{Context, Files, document, escape, methods};
 use crate::Result;
+use functions::{Document, Page, Pass};
+
+pub(super) use exhibits::{ALL, Exhibits, Sections};
+pub use index::{Analysis, index};
+pub use templates::Templates;
 
 /// The report, its supplement and `references.bib`.
 pub(super) fn report(

@@ -72,6 +72,7 @@ pub enum DecimalMark {
 /// How to read `03/04/2020`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::enum_variant_names, reason = "they are the words of a spec")]
 pub enum DateOrder {
     /// 3 April.
     DayFirst,
