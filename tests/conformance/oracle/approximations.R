@@ -54,7 +54,7 @@ check_pql <- function(id, m, fixed, random, group) {
   s <- working_model(x, z, m$frame[[group]], tau[[group]], w, m$frame$working)
   stopifnot(abs(s$b - fixef(m)$cond) < 1e-4 * s$se)
   c(
-    coefficients_of(id, s$b, s$se, 2e-3),
+    check_coefs(id, s$b, s$se, 2e-3),
     variances(id, tau, 2e-3),
     absent(at("models", id, "aic"))
   )
@@ -99,7 +99,7 @@ with_exposure <- function(right_side, ...) {
 }
 check_scaled <- function(id, m) {
   c(
-    coefficients_of(id, fixef(m), coef(summary(m))[, 2], 2e-3),
+    check_coefs(id, fixef(m), coef(summary(m))[, 2], 2e-3),
     variances(id, VarCorr(m), 2e-3),
     rel(at("models", id, "dispersion"), sigma(m)^2, 2e-3)
   )
@@ -177,7 +177,7 @@ models:
     family: binomial
     event: moderate or severe
     method: laplace6",
-  coefficients_of("m", setNames(best$par[1:3], colnames(x)), se[1:3], 0.01),
+  check_coefs("m", setNames(best$par[1:3], colnames(x)), se[1:3], 0.01),
   rel(
     at("models", "m", "random", "patientID", "sd", "(Intercept)", "estimate"),
     exp(best$par[4]),

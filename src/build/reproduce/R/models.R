@@ -75,7 +75,7 @@ coefficients_of <- function(fit) {
   rbind(table$cond, table$zi)
 }
 
-# The family's own parameter, under its name in results.json. That of glmmTMB is given with the call.
+# The family's own parameter, under its name in results.json. The call gives that of glmmTMB.
 scale_of <- function(fit) {
   switch(
     class(fit)[1],
