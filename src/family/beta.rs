@@ -15,8 +15,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::jet::{Curve, Jet};
 use super::special::{HALF_LOG_TWO_PI, bounded_exp, incomplete_beta, stirling_error};
-use super::{Batch, Bounds, Derivatives, Description, Family, Kind, Link, Outcome, Parameter, RFunctions, Shape, Support, weighted_mean};
-
+use super::{
+    Batch, Bounds, Derivatives, Description, Family, Kind, Link, Outcome, Parameter, RFunctions,
+    Shape, Support, weighted_mean,
+};
 
 pub(super) const DESCRIPTION: Description = Description {
     summary: "A proportion that is strictly between 0 and 1, and is no count of trials.",
