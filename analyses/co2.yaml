@@ -12,8 +12,6 @@ models:
     extends: pooled
     formula: . ~ . + (1 | Plant)
 selection:
-  pooled_subsets:
-    subsets_of: pooled
   plant_subsets:
     subsets_of: by_plant
     average: true
@@ -24,6 +22,5 @@ labels:
   Type: Origin
   pooled: Pooled
   by_plant: By plant
-  pooled_subsets: Subsets without plant effects
-  plant_subsets: Subsets with plant effects
+  plant_subsets: Subsets of the terms
 report: {formats: []}

@@ -24,6 +24,7 @@ labels:
   I(age^2): Age squared
   urban: {label: Residence, levels: {Y: urban, N: rural}}
   livch: Living children
-  district: District
+  district: {label: District, plural: districts}
+  (Observations): women
   urban_varies: Random urban gap
 report: {formats: []}

@@ -25,7 +25,8 @@ labels:
   cses: Pupil SES
   meanses: School SES
   sector: Sector
-  school: School
+  school: {label: School, plural: schools}
+  (Observations): pupils
   empty: Empty
   full: Cross-level
 report:

@@ -23,7 +23,8 @@ labels:
   ses: SES
   pupil_ses: Pupil SES
   school_ses: School SES
-  school: School
+  school: {label: School, plural: schools}
+  (Observations): pupils
   sector: Sector
   sx: Sex
   minrty: {label: Ethnic minority, levels: {"No": "no", "Yes": "yes"}}
@@ -34,8 +35,8 @@ labels:
 report:
   prose: paper.md
   appendix: false
-  # Add `docx` or `latex` for those documents too. Their figures are too large to commit here.
-  formats: [typst, csv]
+  # Add `docx`, `latex` or `typst` for those documents too. They are too large to commit here.
+  formats: [csv]
   tables:
     sample:
       caption: Pupils and schools, by sector

@@ -1,18 +1,15 @@
 # How curved is the relation? A criterion and cross-validation answer separately.
-title: Fuel economy and horsepower, by polynomials of degree 1 to 6
+title: Fuel economy and horsepower, by a line, a parabola and a polynomial that overfits
 data: data/mtcars.csv
 models:
   degree1: {formula: "mpg ~ poly(hp, 1)"}
   degree2: {formula: "mpg ~ poly(hp, 2)"}
-  degree3: {formula: "mpg ~ poly(hp, 3)"}
-  degree4: {formula: "mpg ~ poly(hp, 4)"}
-  degree5: {formula: "mpg ~ poly(hp, 5)"}
   degree6: {formula: "mpg ~ poly(hp, 6)"}
 selection:
   by_aicc:
-    compare: [degree1, degree2, degree3, degree4, degree5, degree6]
+    compare: [degree1, degree2, degree6]
   by_validation:
-    compare: [degree1, degree2, degree3, degree4, degree5, degree6]
+    compare: [degree1, degree2, degree6]
     criterion: kfold
     folds: 5
     repeats: 50
@@ -21,9 +18,6 @@ labels:
   hp: Horsepower
   degree1: Linear
   degree2: Quadratic
-  degree3: Cubic
-  degree4: Degree 4
-  degree5: Degree 5
   degree6: Degree 6
   by_aicc: By AICc
   by_validation: By cross-validation

@@ -12,6 +12,7 @@ labels:
   log_radon: Log radon
   floor: Measured above the basement
   uranium: Log soil uranium of the county
-  county: County
+  county: {label: County, plural: counties}
+  (Observations): homes
   posterior: Bayes
 report: {formats: []}

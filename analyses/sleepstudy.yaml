@@ -6,7 +6,8 @@ models:
   slopes:
     formula: Reaction ~ Days + (Days | Subject)
 labels:
-  Reaction: Reaction time (ms)
-  Days: Days of restriction
+  Reaction: {label: Reaction time, unit: ms}
+  Days: {label: Days of restriction, per: day}
+  Subject: {plural: participants}
   intercepts: Random intercepts
   slopes: Random slopes

@@ -6,14 +6,14 @@ data:
     resp: [no, perhaps, yes]
 models:
   answers:
-    formula: resp ~ Anger + Gender + btype + situ + (1 | id)
+    formula: resp ~ Anger + btype + situ + (1 | id)
     family: multinomial
     reference: no
 labels:
   resp: Answer
   Anger: Trait anger
-  Gender: {levels: {F: female, M: male}}
   btype: Behaviour
   situ: To blame
-  id: Person
+  id: {label: Person, plural: people}
+  (Observations): answers
 report: {formats: []}

@@ -23,7 +23,7 @@ const INSPECTOR: &str = "<script>onload = () => {
 
 pub(crate) fn paper() -> Project {
     let spec = include_str!("../../analyses/paper.yaml").replace("path: data/", "path: DATA/");
-    let spec = spec.replace("[typst, csv]", "[latex, docx, typst, csv]");
+    let spec = spec.replace("[csv]", "[latex, docx, typst, csv]");
     Project::build(&[
         ("spec.yaml", &spec),
         ("paper.md", include_str!("../../analyses/paper.md")),
